@@ -1,0 +1,21 @@
+# Every kind, as small as it can be. It shows that the pipeline works, not that a model is good.
+
+experiment:
+  name: ci
+  src: en
+  trg: de
+  spm-vocab-size: 1000
+
+datasets:
+  train:
+    - name: pypi_Django==6.1.4
+      sha256: 941282c664a01ab88c5d895c53ddcd30bb171df880a8f21cae526823ee6ce57b
+    - name: pypi_wagtail==8.1.1
+      sha256: 2b6bc059592cfde14da32a1be5112e7c796510e193d4b7cd252db04a142a2055
+
+teacher:
+  model: nano
+  epochs: 2
+
+rl:
+  steps: 4

@@ -1,0 +1,3 @@
+from mtgraph.cli.main import main
+
+main()

@@ -1,0 +1,37 @@
+"""`init` and `check`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mtgraph.cli.options import Assignments, ConfigName
+
+
+def init(
+    src: Annotated[str, typer.Option(metavar="LANG", help="The source language.")],
+    trg: Annotated[str, typer.Option(metavar="LANG", help="The target language.")],
+    files: Annotated[list[Path] | None, typer.Argument(help="Your parallel text.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path(
+        "mtgraph.yml"
+    ),
+) -> None:
+    """Write a commented starter config."""
+    from mtgraph.config import starter
+
+    starter.write(output, src, trg, files or [])
+    print(f"Wrote {output}. Next: mtgraph run {shlex.quote(str(output))}")
+
+
+def check(config: ConfigName, assignments: Assignments = None) -> None:
+    """Validate a config. Runs nothing and needs no network."""
+    from mtgraph.config.load import load
+
+    loaded = load(config, assignments or [])
+    experiment = loaded.values["experiment"]
+    print(f"{loaded.document.name} is valid: {experiment['src']} to {experiment['trg']}")
+    for role, title in (("train", "training"), ("devtest", "validation"), ("test", "test")):
+        names = [dataset.name for dataset in loaded.sets(role)]
+        shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
+        print(f"  {title + ':':<12}{shown or 'held out from training'}")

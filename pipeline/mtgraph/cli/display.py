@@ -1,0 +1,118 @@
+"""Shows a run on stderr: live on a terminal, and as plain lines elsewhere."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from mtgraph.cli.tables import STATE_STYLES, duration
+from mtgraph.events import Event
+from mtgraph.runner.graph import Task
+from mtgraph.runner.machine import Hardware
+from mtgraph.runner.outcome import Outcome
+
+_SECONDS_BETWEEN_PLAIN_LINES = 30
+_MOST_WAITING_SHOWN = 8
+
+
+@dataclass
+class _Progress:
+    started: float = field(default_factory=time.monotonic)
+    printed: float = field(default_factory=time.monotonic)
+    first: Event | None = None  # of the present activity
+    last: Event | None = None
+
+    def update(self, event: Event) -> None:
+        if not self.first or self.first["activity"] != event["activity"]:
+            self.first = event
+        self.last = event
+
+    @property
+    def share(self) -> float | None:
+        return self.last["done"] / self.last["total"] if self.last and self.last["total"] else None
+
+    def describe(self) -> str:
+        first, last = self.first, self.last
+        if not first or not last:
+            return ""
+        if self.share is None:
+            return f"{last['activity']} {last['done']:,}".removesuffix(" 0")
+        text = f"{last['activity']} {self.share:.0%}"
+        if first["done"] < last["done"] < last["total"]:
+            pace = (last["time"] - first["time"]) / (last["done"] - first["done"])
+            text += f", {duration(pace * (last['total'] - last['done']))} left"
+        return text
+
+
+class Display:
+    """Ended tasks scroll up as lines; the others are redrawn below them on a terminal."""
+
+    def __init__(self, tasks: list[Task], console: Console) -> None:
+        self._console = console
+        self._width = max(len(task.label) for task in tasks)
+        self._waiting = dict.fromkeys(task.label for task in tasks)
+        self._running: dict[str, _Progress] = {}
+        self._spinner = Spinner("dots", style="cyan")
+
+    def started(self, task: Task, hardware: Hardware) -> None:
+        del self._waiting[task.label]
+        self._running[task.label] = _Progress()
+        if not self._console.is_terminal:
+            gpus = "".join(f", GPU {gpu}" for gpu in hardware.gpus)
+            cores = f"{hardware.cores} core{'s' * (hardware.cores > 1)}"
+            self._line("started", task.label, cores + gpus)
+
+    def reported(self, task: Task, event: Event) -> None:
+        if event["event"] in ("note", "warning"):
+            self._line(event["event"], task.label, event["message"])
+        elif event["event"] == "progress":
+            progress = self._running[task.label]
+            progress.update(event)
+            is_due = time.monotonic() - progress.printed > _SECONDS_BETWEEN_PLAIN_LINES
+            if is_due and not self._console.is_terminal:
+                progress.printed = time.monotonic()
+                self._line("running", task.label, progress.describe())
+
+    def finished(self, outcome: Outcome) -> None:
+        label, entry = outcome.task.label, outcome.entry
+        self._waiting.pop(label, None)
+        self._running.pop(label, None)
+        took = duration(entry.manifest.seconds) if entry and outcome.state == "done" else ""
+        self._line(outcome.state, label, outcome.reason or took)
+        for message in entry.manifest.messages if entry and outcome.state == "cached" else []:
+            self._line(message.level, label, message.text)
+
+    def _line(self, state: str, label: str, detail: str) -> None:
+        line = Text.assemble((f"{state:<8}", STATE_STYLES.get(state, "")), label.ljust(self._width))
+        line.append(f"  {detail}")
+        line.rstrip()
+        self._console.print(line, soft_wrap=True)
+
+    def __rich__(self) -> RenderableType:
+        rows = Table.grid(padding=(0, 1))
+        for label, progress in list(self._running.items()):
+            share = progress.share
+            bar = self._spinner if share is None else ProgressBar(1, share, width=12)
+            elapsed = duration(time.monotonic() - progress.started)
+            name = Text.assemble(("running ", "cyan"), label.ljust(self._width + 1))
+            rows.add_row(name, elapsed, bar, Text(progress.describe(), no_wrap=True))
+        waiting = [f"waiting {label}" for label in list(self._waiting)]
+        if len(waiting) > _MOST_WAITING_SHOWN + 1:
+            waiting[_MOST_WAITING_SHOWN:] = [f"and {len(waiting) - _MOST_WAITING_SHOWN} more"]
+        return Group(rows, *(Text(line, style="dim") for line in waiting))
+
+
+@contextlib.contextmanager
+def watching(tasks: list[Task]) -> Iterator[Display]:
+    console = Console(stderr=True, highlight=False)
+    display = Display(tasks, console)
+    live = Live(display, console=console, transient=True, redirect_stdout=False)
+    with live if console.is_terminal else contextlib.nullcontext():
+        yield display

@@ -1,0 +1,86 @@
+"""`plan` and `run`."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mtgraph.cli.options import (
+    DEFAULT_WORK_DIR,
+    AsJson,
+    Assignments,
+    ConfigName,
+    Target,
+    WorkDir,
+    print_json,
+)
+
+if TYPE_CHECKING:
+    from mtgraph.config.load import Config
+
+_INTERRUPTED = 130
+
+
+class Venue(StrEnum):
+    LOCAL = "local"
+
+
+def plan(
+    config: ConfigName,
+    target: Target = None,
+    assignments: Assignments = None,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
+    as_json: AsJson = False,
+) -> None:
+    """List the tasks and which are cached. Runs nothing and needs no network."""
+    from mtgraph.cli import tables
+    from mtgraph.runner import graph, outcome
+    from mtgraph.runner.store import Store
+
+    outcomes = outcome.plan(graph.target_tasks(_load(config, assignments, target)), Store(work_dir))
+    if as_json:
+        print_json({"tasks": [task.to_json() for task in outcomes]})
+    else:
+        tables.print_plan(outcomes)
+
+
+def run(
+    config: ConfigName,
+    on: Annotated[Venue, typer.Option(help="Where the tasks run.")] = Venue.LOCAL,
+    target: Target = None,
+    assignments: Assignments = None,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
+    as_json: AsJson = False,
+) -> None:
+    """Run the tasks that are not cached."""
+    from mtgraph.cli import display, tables
+    from mtgraph.runner import graph, machine
+    from mtgraph.runner.local import LocalRun
+    from mtgraph.runner.record import RunRecord
+    from mtgraph.runner.store import Store
+
+    loaded = _load(config, assignments, target)
+    tasks, hardware, store = graph.target_tasks(loaded), machine.for_config(loaded), Store(work_dir)
+    with display.watching(tasks) as observer:
+        local = LocalRun(tasks, store, hardware, RunRecord(store.work_dir, loaded), observer)
+        outcomes = local.execute()
+
+    tables.print_results(outcomes, sys.stderr if as_json else sys.stdout)
+    if as_json:
+        print_json({"tasks": [task.to_json() for task in outcomes]})
+    if local.was_interrupted:
+        raise typer.Exit(_INTERRUPTED)
+    if any(task.state == "failed" for task in outcomes):
+        raise typer.Exit(1)
+
+
+def _load(name: str, assignments: list[str] | None, target: str | None) -> "Config":
+    from mtgraph.config import stages
+    from mtgraph.config.load import load
+    from mtgraph.config.suggest import unknown
+    from mtgraph.errors import UsageError
+
+    if target and target not in stages.names():
+        raise UsageError(f"--target: {unknown('kind', target, stages.names())}")
+    return load(name, [*(assignments or []), *([f"target-stage={target}"] if target else [])])

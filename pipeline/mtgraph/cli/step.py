@@ -1,0 +1,30 @@
+"""`step`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mtgraph.config import stages
+from mtgraph.config.suggest import unknown
+from mtgraph.errors import UsageError
+
+
+def step(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The kind.")],
+    settings: Annotated[Path, typer.Option(help="JSON with its settings and chosen modules.")],
+    inputs: Annotated[Path, typer.Option(help="The folder of its inputs.")],
+    outputs: Annotated[Path, typer.Option(help="The folder for its outputs.")],
+    checkpoint: Annotated[Path, typer.Option(help="A folder that survives a kill.")],
+    threads: Annotated[int, typer.Option(min=1)] = 1,
+    gpus: Annotated[int, typer.Option(min=0)] = 0,
+    lifeline: Annotated[int | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Run one step. This is what every task calls."""
+    from mtgraph.runner import entry
+
+    if name not in stages.kinds():
+        raise UsageError(unknown("step", name, stages.kinds()))
+    if lifeline is not None:
+        entry.die_with_parent(lifeline)
+    entry.run_step(name, settings, inputs, outputs, checkpoint, threads, gpus)

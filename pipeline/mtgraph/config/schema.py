@@ -1,0 +1,154 @@
+"""The one schema of the config: every key, with its default and its meaning."""
+
+import voluptuous as vol
+
+from mtgraph.config import presets, registry, stages
+from mtgraph.config.fields import (
+    COUNT,
+    SHARE,
+    Choice,
+    Flag,
+    Language,
+    ListOf,
+    MappingOf,
+    Number,
+    Section,
+    Text,
+    optional,
+    required,
+)
+
+_CLEAN = Section(
+    {
+        optional("max-words", "Longest segment kept, in words or their equal", 150): COUNT,
+        optional("max-length-ratio", "How much longer one side may be", 2.5): Number(1),
+        optional("min-letter-share", "Least share of letters in a segment", 0.4): SHARE,
+        optional("language-id", "Drop pairs that are clearly in another language", True): Flag(),
+    }
+)
+
+_HELD_OUT = Section(
+    {
+        optional("share", "Share of the pairs that each held-out set takes", 0.03): Number(0, 0.3),
+        optional("max-pairs", "Largest size of each held-out set", 2000): COUNT,
+    }
+)
+
+_BICLEANER = Section(
+    {
+        optional("scorer", "What scores the pairs", "builtin"): Choice("scorer", registry.SCORERS),
+        optional("default-threshold", "Least score kept; 0 skips scoring", 0.5): SHARE,
+        optional("dataset-thresholds", "Thresholds by dataset name", {}): MappingOf(SHARE),
+        optional("train-on", "Training sets that the scorer learns from; else all", []): ListOf(
+            Text()
+        ),
+        optional("sample-size", "Most pairs that the scorer learns from", 100_000): COUNT,
+    }
+)
+
+_EXPERIMENT = Section(
+    {
+        optional("name", "Shown in the report; else the language pair"): Text(),
+        required("src", "Source language"): Language(),
+        required("trg", "Target language"): Language(),
+        optional("seed", "Seeds every random choice", 1): Number(0, 2**31 - 1, whole=True),
+        optional("spm-vocab-size", "Pieces in the vocabulary; else by corpus size"): COUNT,
+        optional("spm-sample-size", "Most lines that it is learned from", 2_000_000): COUNT,
+        optional("clean", "Cleaning rules", {}): _CLEAN,
+        optional("held-out", "Validation and test sets, where none are given", {}): _HELD_OUT,
+        optional("bicleaner", "Scoring and filtering of pairs", {}): _BICLEANER,
+    }
+)
+
+_ANY_DATASET = {
+    required("name", "`provider_name`"): Text(),
+    optional("limit", "Take only the first pairs"): COUNT,
+    optional("sha256", "Checksum that a download must have"): Text(),
+}
+_TRAINING_SET = Section(
+    {**_ANY_DATASET, optional("trusted", "Neither filtered nor scored", False): Flag()},
+    shorthand="name",
+)
+_EVALUATION_SET = Section({**_ANY_DATASET}, shorthand="name")
+
+_DATASETS = Section(
+    {
+        required("train", "Training sets"): ListOf(_TRAINING_SET, may_be_empty=False),
+        optional("devtest", "Validation sets; else held out", []): ListOf(_EVALUATION_SET),
+        optional("test", "Test sets; else held out", []): ListOf(_EVALUATION_SET),
+    }
+)
+
+_TEACHER = Section(
+    {
+        optional("engine", "What trains the model", "torch"): Choice("engine", ["torch"]),
+        optional("model", "Preset that gives the other keys their defaults", "auto"): Choice(
+            "model", ["auto", *presets.PRESETS]
+        ),
+        optional("epochs", "Passes over the training set"): COUNT,
+        optional("encoder-layers", "Layers in the encoder"): COUNT,
+        optional("decoder-layers", "Layers in the decoder"): COUNT,
+        optional("width", "Size of the embeddings"): Number(8, whole=True),
+        optional("feed-forward", "Inner size of the feed-forward blocks"): COUNT,
+        optional("heads", "Attention heads"): COUNT,
+        optional("dropout", "Dropout on embeddings and residual branches"): Number(0, 0.9),
+        optional("label-smoothing", "Probability spread over the vocabulary"): Number(0, 0.9),
+        optional("batch-tokens", "Tokens per batch on its longer side, with padding"): COUNT,
+        optional("learning-rate", "Peak learning rate"): Number(0),
+        optional("warmup-share", "First share of training, in which the rate rises"): SHARE,
+        optional("decay-share", "Last share of training, in which the rate falls"): SHARE,
+        optional("max-tokens", "Longer pairs are left out, and counted"): Number(2, 1024, True),
+    }
+)
+
+_REWARD = Section(
+    {optional(name, f"Weight of the {name} reward"): Number(0) for name in registry.REWARDS}
+)
+
+_RL = Section(
+    {
+        optional("algorithm", "How the policy is updated", "ppo"): Choice("algorithm", ["ppo"]),
+        optional("steps", "Batches of rollouts to learn from", 200): COUNT,
+        optional("reward", "Weights of the rewards", {"chrf": 0.5, "bleu": 0.5}): _REWARD,
+        optional("prompts", "Source sentences per step", 16): COUNT,
+        optional("samples", "Translations sampled per prompt", 8): Number(2, whole=True),
+        optional("temperature", "Of sampling", 0.7): Number(0.01),
+        optional("learning-rate", "Of the policy", 1e-4): Number(0),
+        optional("ppo-epochs", "Passes over each batch of rollouts", 1): COUNT,
+        optional("minibatches", "Updates per pass", 2): COUNT,
+        optional("kl-coefficient", "Penalty for leaving the starting model", 0.02): Number(0),
+        optional("gamma", "Discount", 1.0): SHARE,
+        optional("gae-lambda", "Lambda of generalised advantage estimation", 0.95): SHARE,
+        optional("clip-range", "Of the probability ratio", 0.2): Number(0),
+        optional("value-clip-range", "Of the value's change", 0.2): Number(0),
+        optional("value-coefficient", "Weight of the value loss", 0.5): Number(0),
+        optional("max-prompt-tokens", "Longer prompts are left out, and counted", 64): Number(
+            2, 256, whole=True
+        ),
+        optional("validate-every", "Steps between validations", 25): COUNT,
+    }
+)
+
+_DECODING = Section({optional("beam-size", "Hypotheses kept in beam search", 4): COUNT})
+
+_RESOURCES = Section(
+    {
+        optional("cores", "Most cores to use; else all"): COUNT,
+        optional("gpus", "GPUs to use, which must be there; else all"): Number(0, whole=True),
+    }
+)
+
+ROOT = Section(
+    {
+        required("experiment", "The language pair and the treatment of the data"): _EXPERIMENT,
+        required("datasets", "The corpora"): _DATASETS,
+        optional("teacher", "Supervised training", {}): _TEACHER,
+        optional("rl", "Reinforcement learning; none without this section"): _RL,
+        optional("decoding", "Translation of the test sets", {}): _DECODING,
+        optional("resources", "What a run may use; changes no digest", {}): _RESOURCES,
+        optional("target-stage", "The kind to stop at", stages.WHOLE_GRAPH): Choice(
+            "stage", stages.names()
+        ),
+    }
+)
+SCHEMA = vol.Schema(ROOT)

@@ -1,0 +1,6 @@
+from mtgraph.config.settings.base import LanguagePair
+
+
+class Settings(LanguagePair, frozen=True):
+    seed: int
+    sample_size: int

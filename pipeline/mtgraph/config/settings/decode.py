@@ -1,0 +1,5 @@
+from mtgraph.config.settings.base import Record
+
+
+class Settings(Record, frozen=True):
+    beam_size: int

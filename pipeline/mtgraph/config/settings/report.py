@@ -1,0 +1,6 @@
+from mtgraph.config.settings.base import LanguagePair
+
+
+class Settings(LanguagePair, frozen=True):
+    training_sets: list[str]
+    models: list[str]

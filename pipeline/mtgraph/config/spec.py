@@ -1,0 +1,61 @@
+"""What the graph tells a runner about one task. It travels in the task's `step` attribute."""
+
+from typing import Any, Literal
+
+from mtgraph import digest
+from mtgraph.config.settings.base import Record
+
+
+class Input(Record, frozen=True):
+    """A file or folder among another task's outputs."""
+
+    task: str
+    path: str
+
+
+class LocalFile(Record, frozen=True):
+    path: str
+    sha256: str
+
+
+class Resources(Record, frozen=True):
+    """`share` takes a part of the cores that are free; `all` waits for the whole machine."""
+
+    cores: Literal["one", "share", "all"] = "one"
+    gpu: bool = False
+
+
+class Step(Record, frozen=True):
+    name: str
+    settings: dict[str, Any]
+    uses: dict[str, str]  # role -> the module chosen for it
+    inputs: dict[str, Input]  # by path in the step's input folder, like `files`
+    files: dict[str, LocalFile]
+    reads_run_record: bool
+    resources: Resources
+    code: str  # the digest of what `entry_points` import
+    environment: dict[str, str]
+
+    @property
+    def entry_points(self) -> list[str]:
+        return entry_points(self.name, self.uses)
+
+    @property
+    def own_digest(self) -> str:
+        """Covers all that can change the output, apart from the parents' artifacts."""
+        files = {name: file.sha256 for name, file in self.files.items()}
+        return digest.of_value(
+            [self.name, self.settings, self.uses, self.code, self.environment, files]
+        )
+
+
+def step_module(name: str) -> str:
+    return f"mtgraph.steps.{name.replace('-', '_')}"
+
+
+def settings_module(name: str) -> str:
+    return f"mtgraph.config.settings.{name.replace('-', '_')}"
+
+
+def entry_points(name: str, uses: dict[str, str]) -> list[str]:
+    return [step_module(name), *sorted(uses.values())]

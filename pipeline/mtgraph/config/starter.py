@@ -1,0 +1,53 @@
+"""The commented config that `mtgraph init` writes."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from string import Template
+
+from mtgraph.config import languages
+from mtgraph.config.datasets import LANGUAGE_MARK
+from mtgraph.errors import UsageError
+
+_TEMPLATE = Path(__file__).with_name("starter.yml")
+_WITHOUT_FILES = "pypi_Django==6.1.4  # its interface strings: enough to try mtgraph, no more"
+
+
+def write(path: Path, src: str, trg: str, files: list[Path]) -> None:
+    for option, tag in (("--src", src), ("--trg", trg)):
+        if not languages.canonical(tag):
+            raise UsageError(f'{option}: "{tag}" is not a language code such as de or pt-BR')
+    if languages.canonical(src) == languages.canonical(trg):
+        raise UsageError("--src and --trg are the same language")
+
+    names = dict.fromkeys(_dataset_name(file, src, trg, path.parent) for file in files)
+    entries = [json.dumps(name, ensure_ascii=False) for name in names] or [_WITHOUT_FILES]
+    train = "\n".join(f"    - {entry}" for entry in entries)
+    text = Template(_TEMPLATE.read_text("utf-8")).substitute(src=src, trg=trg, train=train)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise UsageError(f"{path} exists already; name another with --output") from None
+
+
+def _dataset_name(file: Path, src: str, trg: str, base: Path) -> str:
+    """Two aligned files have one name, with the mark where theirs differ."""
+    if not file.is_file() and LANGUAGE_MARK not in str(file):
+        raise UsageError(f"no file {file}")
+    patterns = list(_marked(str(file), src, trg))
+    for pattern in patterns:
+        if all(Path(pattern.replace(LANGUAGE_MARK, code)).is_file() for code in (src, trg)):
+            return f"file_{os.path.relpath(pattern, base)}"
+    if file.suffix in (f".{src}", f".{trg}"):
+        raise UsageError(f"{file} looks like one of two aligned files, but the other is not there")
+    return f"file_{os.path.relpath(file, base)}"
+
+
+def _marked(path: str, *codes: str) -> Iterator[str]:
+    """Each way of reading one part of the path as a language code, the last part first."""
+    code = "|".join(map(re.escape, codes))
+    for match in reversed(list(re.finditer(rf"(?<![A-Za-z])({code})(?![A-Za-z])", path))):
+        yield path[: match.start()] + LANGUAGE_MARK + path[match.end() :]

@@ -1,0 +1,27 @@
+# Paths are relative to this file. Only src, trg and datasets.train are required.
+# After a change, `mtgraph plan` shows what would run again.
+
+experiment:
+  src: $src
+  trg: $trg
+  seed: 1
+  bicleaner:
+    # Pairs that score lower are dropped as misaligned. 0 skips scoring.
+    default-threshold: 0.5
+
+datasets:
+  # file_NAME.[LANG] is two aligned files, and file_NAME is one with a tab between the sides.
+  # For a set that needs no filtering, write {name: file_NAME, trusted: true}.
+  train:
+$train
+  # Validation and test pairs are held out from the training sets, unless you name your own:
+  # devtest: ["file_dev.[LANG]"]
+  # test: ["file_test.[LANG]"]
+
+teacher:
+  # auto chooses by the size of the corpus: nano, tiny, base or big. Above nano, use a GPU.
+  model: auto
+
+# With this section, the model is then tuned by reinforcement learning.
+# rl:
+#   steps: 200

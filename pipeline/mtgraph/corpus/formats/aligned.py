@@ -1,0 +1,22 @@
+"""Two text files, line for line."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtgraph.corpus.segments import Pair
+from mtgraph.corpus.text import read_lines
+from mtgraph.errors import DataError
+
+
+def read(src: Path, trg: Path) -> Iterator[Pair]:
+    rows = itertools.zip_longest(read_lines(src), read_lines(trg))
+    for paired, (source, target) in enumerate(rows):
+        if source is None or target is None:
+            longer = paired + 1 + sum(1 for _ in rows)
+            src_lines, trg_lines = (paired, longer) if source is None else (longer, paired)
+            raise DataError(
+                f"{src} has {src_lines} lines but {trg} has {trg_lines}; "
+                "aligned files need one line for each line of the other"
+            )
+        yield source, target

@@ -1,0 +1,77 @@
+"""`pypi_NAME==VERSION`: the gettext catalogues in a wheel. Nothing of it is installed or run."""
+
+import re
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtgraph import digest
+from mtgraph.config import languages
+from mtgraph.corpus.formats import gettext
+from mtgraph.corpus.importers.base import Request
+from mtgraph.corpus.segments import Pair
+from mtgraph.errors import DataError, TransientError
+
+_ORIGINAL_LANGUAGE = "en"
+_CATALOGUE = re.compile(r"(?P<root>.*/)?(?P<locale>[^/]+)/LC_MESSAGES/(?P<domain>[^/]+)\.[pm]o")
+_LARGEST_CATALOGUE_BYTES = 64 << 20
+
+
+def read(request: Request) -> Iterator[Pair]:
+    settings = request.settings
+    path = _download(str(settings.address), request.scratch)
+    checksum = request.fetched[path.name] = digest.of_file(path)
+    if settings.sha256 not in (None, checksum):
+        raise DataError(f"{path.name} has sha256 {checksum}, but the config asks for another")
+
+    with zipfile.ZipFile(path) as wheel:
+        catalogues = _catalogues(wheel)
+        translated = [side for side in (settings.src, settings.trg) if side != _ORIGINAL_LANGUAGE]
+        if missing := [language for language in translated if language not in catalogues]:
+            offered = ", ".join(sorted(catalogues)) or "none"
+            raise DataError(f"{path.name} has no catalogue for {missing[0]}; it has: {offered}")
+
+        for domain in sorted(catalogues[translated[0]]):
+            texts = {
+                language: _messages(wheel, catalogues[language][domain], request.scratch)
+                for language in translated
+                if domain in catalogues[language]
+            }
+            texts[_ORIGINAL_LANGUAGE] = {message: message[1] for message in texts[translated[0]]}
+            sources, targets = texts.get(settings.src, {}), texts.get(settings.trg, {})
+            yield from ((text, targets[key]) for key, text in sources.items() if key in targets)
+
+
+def _download(requirement: str, folder: Path) -> Path:
+    # A source distribution would run its setup.py merely to be downloaded.
+    options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--no-input"]
+    command = [sys.executable, "-P", "-m", "pip", "download", *options, "--dest", str(folder)]
+    pip = subprocess.run([*command, requirement], capture_output=True, text=True, check=False)
+    if pip.returncode == 0:
+        return next(folder.glob("*.whl"))
+    print(pip.stdout, pip.stderr, file=sys.stderr)
+    if "No matching distribution" in pip.stderr and "Retrying" not in pip.stderr:
+        raise DataError(f"the package index has no wheel for {requirement}")
+    raise TransientError(f"pip could not download {requirement}; is the package index reachable?")
+
+
+def _catalogues(wheel: zipfile.ZipFile) -> dict[str, dict[str, zipfile.ZipInfo]]:
+    """By language and domain. A `.po` sorts after its compiled `.mo`, and so replaces it."""
+    found: dict[str, dict[str, zipfile.ZipInfo]] = {}
+    for member in sorted(wheel.infolist(), key=lambda member: member.filename):
+        match = _CATALOGUE.fullmatch(member.filename)
+        if match and (language := languages.canonical(match["locale"])):
+            found.setdefault(language, {})[f"{match['root']}{match['domain']}"] = member
+    return found
+
+
+def _messages(
+    wheel: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
+) -> dict[gettext.Message, str]:
+    if member.file_size > _LARGEST_CATALOGUE_BYTES:
+        raise DataError(f"{member.filename} expands to {member.file_size:,} bytes: too large")
+    copy = scratch / Path(member.filename).name
+    copy.write_bytes(wheel.read(member))
+    return dict(gettext.read(copy))

@@ -1,0 +1,28 @@
+"""The account that every filtering step gives of its pairs."""
+
+from dataclasses import dataclass
+
+_HEAVY_LOSS = 0.3
+
+
+@dataclass(frozen=True)
+class Funnel:
+    kept: int
+    dropped: dict[str, int]  # by reason
+
+    @property
+    def read(self) -> int:
+        return self.kept + sum(self.dropped.values())
+
+    @property
+    def is_heavy_loss(self) -> bool:
+        return self.read - self.kept > _HEAVY_LOSS * self.read
+
+    def describe(self) -> str:
+        lost = self.read - self.kept
+        text = f"dropped {lost:,} of {self.read:,} pairs ({lost / self.read:.0%})"
+        worst = max(self.dropped, key=lambda reason: self.dropped[reason])
+        return text if len(self.dropped) == 1 else f"{text}, {self.dropped[worst]:,} as {worst}"
+
+    def stats(self) -> dict[str, object]:
+        return {"read": self.read, "kept": self.kept, "dropped": self.dropped}

@@ -1,0 +1,40 @@
+"""Chooses validation and test pairs by a seeded hash of the source alone.
+
+A pair's fate then depends neither on its neighbours nor on any score: the sets stay put when a
+threshold changes, and a growing corpus only adds to them, until they reach their largest size.
+"""
+
+import polars as pl
+
+from mtgraph.corpus.frames import SIDES
+from mtgraph.filters.twins import twin_hashes
+
+_ROLES = ("devtest", "test")
+
+
+class Candidates:
+    """Keeps, for each role, the pairs with the lowest hashes seen so far."""
+
+    def __init__(self, seed: int, max_pairs: int) -> None:
+        self._seed = seed
+        self._max_pairs = max_pairs
+        self._lowest = pl.DataFrame(schema={"src": pl.String, "trg": pl.String, "hash": pl.UInt64})
+
+    def offer(self, pairs: pl.DataFrame) -> None:
+        whole = pairs.select(SIDES).filter(pl.col("src") != "", pl.col("trg") != "")
+        hashed = whole.with_columns(hash=twin_hashes(whole["src"], self._seed))
+        self._lowest = (
+            pl.concat([self._lowest, hashed])
+            .unique("hash", keep="first", maintain_order=True)
+            .sort("hash")
+            .filter(pl.int_range(pl.len()).over(pl.col("hash") % len(_ROLES)) < self._max_pairs)
+        )
+
+    def all(self) -> pl.DataFrame:
+        return self._lowest.select(SIDES)
+
+    def take(self, role: str, share: float) -> pl.DataFrame:
+        """About that share of all the pairs offered, but one at least if there is any."""
+        ours = self._lowest.filter(pl.col("hash") % len(_ROLES) == _ROLES.index(role))
+        within_share = ours.filter(pl.col("hash") / 2.0**64 < share * len(_ROLES))
+        return ours.head(max(within_share.height, 1)).select(SIDES)

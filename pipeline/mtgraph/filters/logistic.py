@@ -1,0 +1,32 @@
+"""Logistic regression by Newton's method."""
+
+import numpy as np
+
+from mtgraph.filters.lexicon import Floats
+
+_ITERATIONS = 25
+_RIDGE = 1.0
+
+
+def fit(features: Floats, labels: Floats, weights: Floats) -> Floats:
+    """The coefficients, with the intercept last."""
+    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
+    design = np.column_stack([(features - mean) / spread, np.ones(len(features))])
+    ridge = _RIDGE * np.eye(design.shape[1])
+    coefficients = np.zeros(design.shape[1])
+    for _ in range(_ITERATIONS):
+        predicted = _sigmoid(design @ coefficients)
+        gradient = design.T @ (weights * (predicted - labels)) + ridge @ coefficients
+        hessian = (design.T * (weights * predicted * (1 - predicted))) @ design + ridge
+        step = np.linalg.solve(hessian, gradient)
+        coefficients -= step / max(1.0, np.linalg.norm(step) / 4)  # a full step can overshoot
+    slopes = coefficients[:-1] / spread
+    return np.append(slopes, coefficients[-1] - slopes @ mean)
+
+
+def predict(coefficients: Floats, features: Floats) -> Floats:
+    return _sigmoid(features @ coefficients[:-1] + coefficients[-1])
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2

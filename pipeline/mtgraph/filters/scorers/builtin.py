@@ -1,0 +1,129 @@
+"""A scorer that learns from the corpus itself, and needs no compiler and no download.
+
+It tells real pairs from synthetic noise by logistic regression on lexical evidence and a few
+surface features. A lexicon vouches for whatever it was trained on, bad pairs included. So the
+pairs fall into folds by their source, and each is judged by the lexicon of the other folds.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from safetensors.numpy import load_file, save_file
+
+from mtgraph.events import Events
+from mtgraph.filters import logistic
+from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, cross_fit, stems
+from mtgraph.filters.pair_features import features
+from mtgraph.filters.twins import twin_hashes
+
+FEWEST_PAIRS = 500
+_FORMAT = 1
+_FOLDS = 5
+_MOST_CLASSIFIER_PAIRS_PER_FOLD = 4000
+_PAIRS_AT_ONCE = 1000  # bounds the arrays of links
+_FITTING_ROUNDS = 3
+_NOISE_SHARE = 0.25  # the prior that makes 0.5 a sensible threshold for a cleaned corpus
+
+
+@dataclass(frozen=True)
+class _Model:
+    vocabulary: pl.Series
+    lexicons: list[Lexicon]
+    coefficients: Floats
+
+
+def train(pairs: pl.DataFrame, folder: Path, seed: int, events: Events) -> None:
+    pairs = pairs.unique(maintain_order=True)
+    if pairs.height < FEWEST_PAIRS:
+        events.warning(
+            f"{pairs.height} pairs are too few to train the scorer, which needs {FEWEST_PAIRS}: "
+            "every pair is let through"
+        )
+        _save(None, folder)
+        return
+
+    words = stems(pl.concat([pairs["src"], pairs["trg"]])).explode().drop_nulls()
+    vocabulary = words.unique().sort()
+    src, trg = Side.of(pairs["src"], vocabulary), Side.of(pairs["trg"], vocabulary)
+    folds = _folds(pairs)
+    generator = np.random.default_rng(seed)
+    lexicons, real, noise = [], [], []
+    for fold, lexicon in enumerate(cross_fit(src, trg, len(vocabulary) + 1, folds, _FOLDS)):
+        unseen = generator.permutation(np.flatnonzero(folds == fold))
+        examples = pairs[unseen[:_MOST_CLASSIFIER_PAIRS_PER_FOLD]]
+        lexicons.append(lexicon)
+        real += _features(examples, vocabulary, lexicon)
+        noise += _features(_misaligned(examples), vocabulary, lexicon)
+        events.progress("training lexicons", fold + 1, _FOLDS)
+    _save(_Model(vocabulary, lexicons, _fit(np.concatenate(real), np.concatenate(noise))), folder)
+
+
+def score(folder: Path, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
+    model = _load(folder)
+    for pairs in frames:
+        yield (_score(model, pairs) if model else np.ones(pairs.height)).tolist()
+
+
+def _score(model: _Model, pairs: pl.DataFrame) -> Floats:
+    scores = np.empty(pairs.height)
+    folds = _folds(pairs)
+    for fold in np.unique(folds):
+        rows = np.flatnonzero(folds == fold)
+        values = np.concatenate(_features(pairs[rows], model.vocabulary, model.lexicons[fold]))
+        scores[rows] = logistic.predict(model.coefficients, values)
+    return scores
+
+
+def _folds(pairs: pl.DataFrame) -> Integers:
+    return (twin_hashes(pairs["src"], seed=_FOLDS) % _FOLDS).astype(np.int64)
+
+
+def _features(pairs: pl.DataFrame, vocabulary: pl.Series, lexicon: Lexicon) -> list[Floats]:
+    return [features(part, vocabulary, lexicon) for part in pairs.iter_slices(_PAIRS_AT_ONCE)]
+
+
+def _misaligned(shuffled: pl.DataFrame) -> pl.DataFrame:
+    """Each source with another's target: once at random, and once one of about its length."""
+    by_length = shuffled.sort(pl.col("trg").str.len_chars(), maintain_order=True)
+    shifted = (part.with_columns(pl.col("trg").shift()) for part in (shuffled, by_length))
+    return pl.concat(shifted).drop_nulls()
+
+
+def _fit(real: Floats, noise: Floats) -> Floats:
+    """The "real" pairs hold noise too. Each counts as real only as far as it looks so."""
+    examples = np.concatenate([real, noise])
+    labels = np.concatenate([np.ones(len(real)), np.zeros(len(noise))])
+    noise_weights = np.full(len(noise), _NOISE_SHARE / (1 - _NOISE_SHARE) * len(real) / len(noise))
+    belief = np.ones(len(real))
+    for _ in range(_FITTING_ROUNDS):
+        coefficients = logistic.fit(examples, labels, np.concatenate([belief, noise_weights]))
+        belief = logistic.predict(coefficients, real)
+    return coefficients
+
+
+def _save(model: _Model | None, folder: Path) -> None:
+    description: dict[str, object] = {"format": _FORMAT, "trained": model is not None}
+    if model:
+        description |= {
+            "coefficients": model.coefficients.round(6).tolist(),
+            "vocabulary": model.vocabulary.to_list(),
+        }
+        for fold, lexicon in enumerate(model.lexicons):
+            arrays = {name: np.ascontiguousarray(a) for name, a in asdict(lexicon).items()}
+            save_file(arrays, folder / f"lexicon-{fold}.safetensors")
+    (folder / "scorer.json").write_text(json.dumps(description))
+
+
+def _load(folder: Path) -> _Model | None:
+    description = json.loads((folder / "scorer.json").read_text())
+    if not description["trained"]:
+        return None
+    return _Model(
+        pl.Series(description["vocabulary"], dtype=pl.String),
+        [Lexicon(**load_file(folder / f"lexicon-{fold}.safetensors")) for fold in range(_FOLDS)],
+        np.array(description["coefficients"]),
+    )

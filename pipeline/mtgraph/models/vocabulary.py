@@ -1,0 +1,33 @@
+"""A SentencePiece vocabulary in Marian's convention: `</s>` is 0, `<unk>` is 1, and no more."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import sentencepiece
+
+from mtgraph.corpus.text import one_line
+
+FILE_NAME = "vocab.spm"
+EOS = 0
+UNK = 1
+
+
+class Vocabulary:
+    def __init__(self, path: Path) -> None:
+        self.serialized = path.read_bytes()
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=self.serialized)
+
+    def __len__(self) -> int:
+        return len(self._processor)
+
+    def pieces(self) -> list[str]:
+        return [self._processor.id_to_piece(id_) for id_ in range(len(self))]
+
+    def encode(self, segments: Sequence[str]) -> list[list[int]]:
+        """Each ends in `EOS`."""
+        ids: list[list[int]] = self._processor.encode(list(segments), add_eos=True, num_threads=1)
+        return ids
+
+    def decode(self, ids: Sequence[int]) -> str:
+        # A model can spell any byte, a line end too.
+        return one_line(self._processor.decode(list(ids))).strip()

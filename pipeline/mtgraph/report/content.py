@@ -1,0 +1,35 @@
+"""What a report tells, as the tasks' own `stats.json` and `metrics.json`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    name: str
+    clean: Json
+    bicleaner: Json
+
+
+@dataclass(frozen=True)
+class Content:
+    name: str
+    src: str
+    trg: str
+    training_sets: list[TrainingSet]
+    merge: Json
+    models: dict[str, Json]
+    scores: list[Json]
+
+    @property
+    def best_model(self) -> str:
+        return best_on_validation(self.models)
+
+
+def best_on_validation(stats_by_kind: Mapping[str, Json]) -> str:
+    """Test scores play no part: choosing by them would spend the test set."""
+    improved = stats_by_kind.get("rl-finetune", {}).get("chosen-step")
+    return "rl-finetune" if improved else "train-teacher"

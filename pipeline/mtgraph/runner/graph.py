@@ -1,0 +1,59 @@
+"""Asks Taskgraph for the tasks that a config wants. There is no other description of them."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from taskgraph.config import GraphConfig
+from taskgraph.generator import TaskGraphGenerator
+from taskgraph.parameters import Parameters
+
+from mtgraph.config.load import Config
+from mtgraph.config.shipped import shipped
+from mtgraph.config.spec import Step
+from mtgraph.errors import UsageError
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    label: str
+    kind: str
+    digest: str
+    dependencies: list[str]
+    step: Step
+
+
+def target_tasks(config: Config) -> list[Task]:
+    """Parents come before their children."""
+
+    def parameters(graph_config: GraphConfig) -> Parameters:
+        # Importable only now that Taskgraph has put its root folder on the path.
+        from mtgraph_taskgraph.parameters import for_local_run
+
+        return for_local_run(config)
+
+    os.environ["TASKGRAPH_SERIAL"] = "1"  # a fork for each kind would parse the same code again
+    generator = TaskGraphGenerator(
+        str(shipped("taskcluster")), parameters, enable_verifications=False
+    )
+    graph = generator.target_task_graph
+    if not graph.tasks:
+        stage = config.values["target-stage"]
+        raise UsageError(f"{config.document.name} has no {stage} task to stop at")
+
+    tasks = [_task(graph.tasks[label]) for label in graph.graph.visit_postorder()]
+    depths: dict[str, int] = {}
+    for task in tasks:
+        depths[task.label] = 1 + max((depths[label] for label in task.dependencies), default=0)
+    return sorted(tasks, key=lambda task: (depths[task.label], task.label))
+
+
+def _task(node: Any) -> Task:
+    return Task(
+        label=node.label,
+        kind=node.kind,
+        digest=node.attributes["digest"],
+        dependencies=sorted(set(node.dependencies.values())),
+        step=msgspec.convert(node.attributes["step"], Step),
+    )

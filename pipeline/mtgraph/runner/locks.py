@@ -1,0 +1,35 @@
+"""Locks that the kernel releases when their holders die, so none can go stale."""
+
+import contextlib
+import fcntl
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+
+@contextlib.contextmanager
+def try_lock(path: Path) -> Iterator[int | None]:
+    """Yields the lock's descriptor, or None if another holds it.
+
+    A child that inherits the descriptor keeps the lock held for as long as it lives.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        held = _acquire(descriptor, path)
+        try:
+            yield descriptor if held else None
+        finally:
+            if held:
+                path.unlink(missing_ok=True)
+    finally:
+        os.close(descriptor)
+
+
+def _acquire(descriptor: int, path: Path) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        # The last holder may have removed the file between our opening and our locking it.
+        return os.path.samestat(os.fstat(descriptor), path.stat())
+    except (BlockingIOError, FileNotFoundError):
+        return False

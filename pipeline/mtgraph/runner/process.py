@@ -1,0 +1,107 @@
+"""Runs `mtgraph step` as a child that cannot outlive us, and neither can its own children."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from mtgraph.config.spec import Step
+from mtgraph.runner.entry import Binding
+from mtgraph.runner.machine import Hardware
+
+_SECONDS_BETWEEN_CHECKS = 0.2
+_THREAD_LIMITS = [
+    "MKL_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "RAYON_NUM_THREADS",
+]
+
+
+@dataclass(frozen=True)
+class Folders:
+    work: Path  # holds `inputs`; may be removed afterwards
+    outputs: Path
+    checkpoint: Path
+
+    @property
+    def inputs(self) -> Path:
+        return self.work / "inputs"
+
+    def link_inputs(self, sources: Mapping[str, Path]) -> None:
+        self.inputs.mkdir(parents=True, exist_ok=True)
+        for name, source in sources.items():
+            (self.inputs / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.inputs / name).symlink_to(source)
+
+
+def run(
+    step: Step,
+    folders: Folders,
+    hardware: Hardware,
+    *,
+    log: int,
+    keep_going: Callable[[], bool],
+    inherit: Sequence[int] = (),
+) -> int:
+    """Returns the exit status: negative for a signal, as when `keep_going` says no."""
+    binding, scratch = folders.work / "settings.json", folders.work / "tmp"
+    binding.write_bytes(msgspec.json.encode(Binding(step.settings, step.uses)))
+    scratch.mkdir()
+    lifeline, held_by_us = os.pipe()
+    options = {
+        "settings": binding,
+        "inputs": folders.inputs,
+        "outputs": folders.outputs,
+        "checkpoint": folders.checkpoint,
+        "threads": hardware.cores,
+        "gpus": len(hardware.gpus),
+        "lifeline": lifeline,
+    }
+    arguments = [f"--{name}={value}" for name, value in options.items()]
+    try:
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "mtgraph", "step", step.name, *arguments],
+            env=os.environ | _environment(hardware, scratch),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[lifeline, *inherit],
+            start_new_session=True,
+        )
+        try:
+            while child.poll() is None and keep_going():
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    child.wait(_SECONDS_BETWEEN_CHECKS)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+        return child.wait()
+    finally:
+        os.close(lifeline)
+        os.close(held_by_us)
+
+
+def describe_status(status: int) -> str:
+    if status >= 0:
+        return f"exit status {status}"
+    hint = "; did memory run out?" if -status == signal.SIGKILL else ""
+    return f"killed by signal {-status} ({signal.strsignal(-status)}){hint}"
+
+
+def _environment(hardware: Hardware, scratch: Path) -> dict[str, str]:
+    return dict.fromkeys(_THREAD_LIMITS, str(hardware.cores)) | {
+        "CUDA_VISIBLE_DEVICES": ",".join(hardware.gpus),
+        "OMP_WAIT_POLICY": "PASSIVE",  # spinning threads starve each other on a busy machine
+        "PYTHONHASHSEED": "0",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONUTF8": "1",
+        "TMPDIR": str(scratch),
+    }

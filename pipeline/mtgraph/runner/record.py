@@ -1,0 +1,47 @@
+"""The record of a run: `runs/ID/run.json`, with the logs of the tasks that it executed."""
+
+import json
+import secrets
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path
+
+from mtgraph.config.load import Config
+from mtgraph.runner.outcome import Outcome
+
+FORMAT = 1
+
+
+class RunRecord:
+    def __init__(self, work_dir: Path, config: Config) -> None:
+        started = datetime.now(UTC)
+        self._work_dir = work_dir
+        self._folder = work_dir / "runs" / f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        self._folder.mkdir(parents=True)
+        self.path = self._folder / "run.json"
+        self._heading = {
+            "format": FORMAT,
+            "mtgraph": metadata.version("mtgraph"),
+            "started": started.isoformat(timespec="seconds"),
+            "experiment": config.name,
+            "config": config.values,
+        }
+
+    def log(self, label: str) -> Path:
+        return self._folder / f"{label}.log"
+
+    def write(self, outcomes: Iterable[Outcome]) -> None:
+        """Replaces the record in one step, so that a reader never sees a part of it."""
+        draft = self.path.with_suffix(".draft")
+        tasks = [self._task(outcome) for outcome in outcomes]
+        draft.write_text(json.dumps(self._heading | {"tasks": tasks}, indent=2) + "\n")
+        draft.replace(self.path)
+
+    def _task(self, outcome: Outcome) -> dict[str, object]:
+        entry = outcome.entry
+        return outcome.to_json() | {
+            # Relative, so that the work directory can be moved.
+            "artifacts": str(entry.output.relative_to(self._work_dir)) if entry else None,
+            "seconds": entry.manifest.seconds if entry else None,
+        }

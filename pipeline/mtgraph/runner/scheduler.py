@@ -1,0 +1,28 @@
+"""Decides which of the ready tasks start, and on what. Nothing is ever oversubscribed."""
+
+from collections.abc import Iterable, Iterator
+
+from mtgraph.runner.graph import Task
+from mtgraph.runner.machine import Hardware
+
+
+def assign(
+    ready: list[Task], machine: Hardware, in_use: Iterable[Hardware]
+) -> Iterator[tuple[Task, Hardware]]:
+    """Tasks that want the whole machine go last, so that they do not start on a sliver of it."""
+    in_use = list(in_use)
+    free_cores = machine.cores - sum(grant.cores for grant in in_use)
+    free_gpus = [gpu for gpu in machine.gpus if not any(gpu in grant.gpus for grant in in_use)]
+
+    queue = sorted(ready, key=lambda task: task.step.resources.cores == "all")
+    sharing = sum(task.step.resources.cores != "all" for task in queue)
+    for position, task in enumerate(queue):
+        wants = task.step.resources
+        on_gpu = wants.gpu and bool(machine.gpus)
+        if wants.cores == "all":
+            cores = max(1, machine.cores // len(machine.gpus)) if on_gpu else machine.cores
+        else:
+            cores = max(1, free_cores // (sharing - position)) if wants.cores == "share" else 1
+        if cores <= free_cores and (free_gpus or not on_gpu):
+            free_cores -= cores
+            yield task, Hardware(cores, (free_gpus.pop(0),) if on_gpu else ())

@@ -1,0 +1,116 @@
+"""One task from key to commit: look it up, lock it, check its code, run its step, store it."""
+
+import shutil
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtgraph import digest, events
+from mtgraph.config import checksums
+from mtgraph.errors import MtgraphError
+from mtgraph.events import Event, EventReader
+from mtgraph.runner import process, store
+from mtgraph.runner.graph import Task
+from mtgraph.runner.machine import Hardware
+from mtgraph.runner.manifest import Message, Provenance
+from mtgraph.runner.outcome import Outcome
+from mtgraph.runner.store import Entry, Store
+from mtgraph.steps.job import RUN_RECORD
+
+_SECONDS_BETWEEN_LOCK_TRIES = 0.2
+_WAITING = {"event": "progress", "activity": "waiting for another run", "done": 0, "total": None}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    task: Task
+    parents: Mapping[str, Entry]
+    store: Store
+    hardware: Hardware
+    log: Path
+    run_record: Path
+    stop: threading.Event
+    on_event: Callable[[Event], None]
+
+    def execute(self) -> Outcome:
+        try:
+            return self._find_or_build()
+        except (MtgraphError, OSError) as error:
+            if self.stop.is_set():
+                return self._interrupted()
+            log = self.log if self.log.exists() else None
+            return Outcome(self.task, "failed", reason=str(error), log=log)
+
+    def _find_or_build(self) -> Outcome:
+        key = store.key_of(self.task.step, self.parents)
+        while not self.stop.is_set():
+            with self.store.try_lock(key) as lock:
+                if entry := self.store.find(self.task.kind, key):
+                    return Outcome(self.task, "cached", entry)
+                if lock is not None:
+                    try:
+                        return Outcome(self.task, "done", self._build(key, lock))
+                    finally:
+                        store.remove(self.store.running(key))
+            self.on_event(_WAITING)
+            self.stop.wait(_SECONDS_BETWEEN_LOCK_TRIES)
+        return self._interrupted()
+
+    def _interrupted(self) -> Outcome:
+        return Outcome(self.task, "skipped", reason="interrupted")
+
+    def _build(self, key: str, lock: int) -> Entry:
+        step, started = self.task.step, time.monotonic()
+        code = digest.code_of(step.entry_points)
+        if code.digest != step.code:
+            raise MtgraphError("its code has changed since this run began; run again")
+
+        running = self.store.running(key)
+        store.remove(running)
+        made = running / "entry"
+        folders = process.Folders(running, made / store.OUTPUT, self.store.checkpoint(key))
+        folders.link_inputs(self._sources())
+        messages = self._run_step(folders, lock)
+        for file in step.files.values():
+            if checksums.of_local_file(Path(file.path)) != file.sha256:
+                raise MtgraphError(f"{file.path} has changed since this run began; run again")
+
+        shutil.copyfile(self.log, made / store.LOG)
+        inputs = store.input_checksums(step, self.parents)
+        provenance = Provenance(step.name, step.settings, code.modules, step.environment, inputs)
+        return self.store.commit(key, made, provenance, messages, time.monotonic() - started)
+
+    def _sources(self) -> dict[str, Path]:
+        step = self.task.step
+        sources = {name: self.parents[i.task].output / i.path for name, i in step.inputs.items()}
+        sources |= {name: Path(file.path) for name, file in step.files.items()}
+        return sources | ({RUN_RECORD: self.run_record} if step.reads_run_record else {})
+
+    def _run_step(self, folders: process.Folders, lock: int) -> list[Message]:
+        reader = EventReader(folders.outputs / events.FILE_NAME)
+        messages = []
+
+        def keep_going() -> bool:
+            for event in reader.read_new():
+                self.on_event(event)
+                if event["event"] in ("note", "warning"):
+                    messages.append(Message(event["event"], event["message"]))
+            return not self.stop.is_set()
+
+        with self.log.open("wb") as log:
+            status = process.run(
+                self.task.step,
+                folders,
+                self.hardware,
+                log=log.fileno(),
+                keep_going=keep_going,
+                inherit=[lock],
+            )
+        keep_going()  # the last events
+        if status:
+            if folders.checkpoint.is_dir() and not any(folders.checkpoint.iterdir()):
+                folders.checkpoint.rmdir()
+            raise MtgraphError(process.describe_status(status))
+        return messages

@@ -1,0 +1,18 @@
+"""Translates a test set. Scoring is another task's business, so a new metric translates nothing."""
+
+from mtgraph.config.settings.decode import Settings
+from mtgraph.corpus.segments import batched, count_segments, read_segments
+from mtgraph.models.folder import StoredModel
+from mtgraph.models.translator import Translator
+from mtgraph.steps.job import Job
+
+_LINES_AT_ONCE = 1000
+
+
+def run(settings: Settings, job: Job) -> None:
+    translator = Translator(StoredModel.load(job.inputs / "model"), settings.beam_size, job.threads)
+    source = job.inputs / "source.zst"
+    batches = batched(read_segments(source), _LINES_AT_ONCE)
+    with (job.outputs / "hypotheses.txt").open("w", encoding="utf-8") as file:
+        for lines in job.tracked("translating", batches, count_segments(source)):
+            file.writelines(f"{line}\n" for line in translator.translate(lines))

@@ -1,0 +1,64 @@
+"""Muon on the layers' matrices and Adam on everything else, as one optimiser.
+
+Muon (https://kellerjordan.github.io/posts/muon/) steps along the orthogonalised momentum.
+`torch.optim.Muon` does that in bfloat16, which most CPUs only emulate.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+_MOMENTUM = 0.95
+_NEWTON_SCHULZ_STEPS = 5
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_ADAM_UPDATE_RMS = 0.2  # scaled to this, Muon takes the same learning rate as Adam
+
+
+class MuonWithAdam(torch.optim.Adam):
+    def __init__(self, model: nn.Module, learning_rate: float) -> None:
+        matrices = [module.weight for module in model.modules() if isinstance(module, nn.Linear)]
+        others = [p for p in model.parameters() if not any(p is matrix for matrix in matrices)]
+        groups = [{"params": others}, {"params": matrices}]
+        super().__init__(groups, lr=learning_rate, betas=(0.9, 0.98), eps=1e-9, fused=True)
+
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        loss = closure() if closure else None
+        self._step_matrices(self.param_groups[1])
+        super().step()
+        return loss
+
+    @torch.no_grad()
+    def _step_matrices(self, group: dict[str, Any]) -> None:
+        by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
+        for matrix in group["params"]:
+            by_shape[matrix.shape].append(matrix)
+        for shape, matrices in by_shape.items():
+            gradients = torch.stack([self._take_gradient(matrix) for matrix in matrices])
+            state = self.state[matrices[0]]
+            momentum = state.setdefault("momentum", torch.zeros_like(gradients))
+            momentum.lerp_(gradients, 1 - _MOMENTUM)
+            updates = orthogonalize(gradients.lerp_(momentum, _MOMENTUM))  # Nesterov
+            rate = group["lr"] * _ADAM_UPDATE_RMS * max(shape) ** 0.5
+            torch._foreach_add_(matrices, updates.unbind(), alpha=-rate)
+
+    @staticmethod
+    def _take_gradient(matrix: Tensor) -> Tensor:
+        """Adam passes over a parameter that has no gradient."""
+        gradient, matrix.grad = matrix.grad, None
+        assert gradient is not None
+        return gradient
+
+
+def orthogonalize(matrices: Tensor) -> Tensor:
+    """Bring the singular values of each of (N, rows, columns) close to 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalize(matrices.mT).mT
+    a, b, c = _NEWTON_SCHULZ
+    x: Tensor = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-7)
+    for _ in range(_NEWTON_SCHULZ_STEPS):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x

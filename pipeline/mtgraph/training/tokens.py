@@ -1,0 +1,52 @@
+"""A corpus as token ids: encoded once, kept on disk and memory-mapped."""
+
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtgraph.corpus.segments import Corpus, batched
+from mtgraph.models.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class TokenizedCorpus:
+    ids: NDArray[np.int32]  # first source, first target, second source...
+    bounds: NDArray[np.int64]  # where each of those starts, and where the last one ends
+    left_out: int
+
+    def __len__(self) -> int:
+        return len(self.bounds) // 2
+
+    def pair(self, index: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        start, middle, end = self.bounds[2 * index : 2 * index + 3]
+        return self.ids[start:middle], self.ids[middle:end]
+
+    def lengths(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
+        """(2, pairs): of the sources, and of the targets."""
+        return np.diff(self.bounds[2 * indices + np.arange(3)[:, None]], axis=0)
+
+
+def tokenize(
+    corpus: Corpus, vocabulary: Vocabulary, max_tokens: int, folder: Path
+) -> TokenizedCorpus:
+    """Pairs with a side of more than `max_tokens` are left out."""
+    folder.mkdir()
+    end = left_out = 0
+    with (folder / "ids").open("wb") as ids, (folder / "bounds").open("wb") as bounds:
+        np.zeros(1, np.int64).tofile(bounds)
+        for batch in batched(corpus):
+            sides = (vocabulary.encode(side) for side in zip(*batch, strict=True))
+            pairs = [pair for pair in zip(*sides, strict=True) if max(map(len, pair)) <= max_tokens]
+            left_out += len(batch) - len(pairs)
+            segments = list(itertools.chain.from_iterable(pairs))
+            np.fromiter(itertools.chain.from_iterable(segments), np.int32).tofile(ids)
+            lengths = np.fromiter(map(len, segments), np.int64)
+            (end + lengths.cumsum()).tofile(bounds)
+            end += int(lengths.sum())
+    # An empty file cannot be mapped.
+    mapped = np.memmap(folder / "ids", np.int32, "r") if end else np.empty(0, np.int32)
+    mapped_bounds = np.memmap(folder / "bounds", np.int64, "r")
+    return TokenizedCorpus(np.asarray(mapped), np.asarray(mapped_bounds), left_out)

@@ -1,0 +1,11 @@
+trust-domain: mtgraph
+task-priority: low
+
+taskgraph:
+  register: mtgraph_taskgraph.register:register
+  repositories:
+    mtgraph:
+      name: mtgraph
+
+workers:
+  aliases: {}

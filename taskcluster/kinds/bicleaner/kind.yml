@@ -1,0 +1,17 @@
+loader: mtgraph_taskgraph.loader:steps
+kind-dependencies: [clean, bicleaner-score]
+
+tasks:
+  "{dataset.slug}":
+    description: Keep the pairs of {dataset.name} that reach the threshold
+    for-each: {dataset: training-sets}
+    settings:
+      src: "{src}"
+      trg: "{trg}"
+      threshold: "{dataset.threshold}"
+    inputs:
+      - task: clean-{dataset.slug}
+        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+      - task: bicleaner-score-{dataset.slug}
+        only-if: dataset.threshold
+        files: [scores.zst]

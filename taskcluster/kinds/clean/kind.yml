@@ -1,0 +1,16 @@
+loader: mtgraph_taskgraph.loader:steps
+kind-dependencies: [dataset]
+
+tasks:
+  "{dataset.slug}":
+    description: Normalise and filter {dataset.name}
+    for-each: {dataset: training-sets}
+    settings:
+      src: "{src}"
+      trg: "{trg}"
+      rules: "{dataset.rules}"
+      held-out: "{dataset.candidates}"
+    inputs:
+      - task: dataset-{dataset.slug}
+        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+    resources: {cores: share}

@@ -1,0 +1,19 @@
+loader: mtgraph_taskgraph.loader:steps
+kind-dependencies: [merge, train-teacher]
+
+tasks:
+  "{pair}":
+    description: Tune the model with reinforcement learning
+    only-if: rl
+    uses: "{rewards}"
+    settings:
+      src: "{src}"
+      trg: "{trg}"
+      seed: "{seed}"
+      tuning: "{rl}"
+    inputs:
+      - task: train-teacher-{pair}
+        files: [model]
+      - task: merge-{pair}
+        files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
+    resources: {cores: all, gpu: true}

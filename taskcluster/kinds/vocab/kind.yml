@@ -1,0 +1,15 @@
+loader: mtgraph_taskgraph.loader:steps
+kind-dependencies: [merge]
+
+tasks:
+  "{pair}":
+    description: Learn the SentencePiece vocabulary
+    settings:
+      src: "{src}"
+      trg: "{trg}"
+      seed: "{seed}"
+      size: "{vocab-size}"
+      sample-size: "{experiment.spm-sample-size}"
+    inputs:
+      - task: merge-{pair}
+        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]

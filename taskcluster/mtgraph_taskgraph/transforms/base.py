@@ -1,0 +1,7 @@
+"""The types that transforms pass along."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Description = dict[str, Any]
+Descriptions = Iterator[Description]

@@ -1,0 +1,33 @@
+"""Joins each task's own digest with its parents', giving one that is known before anything runs.
+
+Parents count by what is read from them and under which name, never by their labels. So
+swapping two test sets changes the digest, and renaming a file does not.
+"""
+
+import voluptuous as vol
+from taskgraph.transforms.base import TransformConfig, TransformSequence
+
+from mtgraph import digest
+from mtgraph_taskgraph.transforms.base import Descriptions
+
+transforms = TransformSequence()
+transforms.add_validate(
+    vol.Schema(
+        {"attributes": {"step": dict, "own-digest": str}}, required=True, extra=vol.ALLOW_EXTRA
+    )
+)
+
+
+@transforms.add
+def join_digests(config: TransformConfig, tasks: Descriptions) -> Descriptions:
+    parents = config.kind_dependencies_tasks
+    for task in tasks:
+        attributes = task["attributes"]
+        if missing := task["dependencies"].keys() - parents.keys():
+            raise KeyError(f"{task['label']} reads from {min(missing)}: not in kind-dependencies")
+        inputs = {
+            name: [parents[input_["task"]].attributes["digest"], input_["path"]]
+            for name, input_ in attributes["step"]["inputs"].items()
+        }
+        attributes["digest"] = digest.of_value([attributes["own-digest"], inputs])
+        yield task
