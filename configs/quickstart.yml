@@ -27,4 +27,4 @@ teacher:
   epochs: 5
 
 rl:
-  steps: 100
+  steps: 50

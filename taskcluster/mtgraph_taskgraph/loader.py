@@ -1,11 +1,12 @@
 """The loader of every kind that runs a step. It supplies the transforms that they all share."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from taskgraph.loader.transform import loader as load_kind_yml
 from taskgraph.parameters import Parameters
 from taskgraph.task import Task
+
+from mtgraph_taskgraph.transforms.base import Descriptions
 
 _DESCRIBE = [
     "mtgraph_taskgraph.transforms.fan_out",
@@ -21,6 +22,7 @@ _PLACE = {
 
 def steps(
     kind: str, path: str, config: dict[str, Any], params: Parameters, loaded_tasks: list[Task]
-) -> Iterator[dict[str, Any]]:
+) -> Descriptions:
     config["transforms"] = _DESCRIBE + _PLACE[params["runs_on"]]
-    return iter(load_kind_yml(kind, path, config, params, loaded_tasks, write_artifacts=False))
+    tasks: Descriptions = load_kind_yml(kind, path, config, params, loaded_tasks, False)
+    return tasks

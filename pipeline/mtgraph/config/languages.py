@@ -3,6 +3,7 @@
 import functools
 
 import langcodes
+from langcodes.data_dicts import LIKELY_SUBTAGS
 
 _ALIASES = {"cmn": "zh"}  # corpora label Mandarin both ways
 
@@ -27,6 +28,6 @@ def canonical(tag: str) -> str | None:
 def script(language: str) -> str | None:
     """The ISO 15924 code of the script that a language is usually written in, if it is known."""
     parsed = langcodes.Language.get(language)
-    if parsed.script is None and parsed.language not in langcodes.LIKELY_SUBTAGS:
+    if parsed.script is None and parsed.language not in LIKELY_SUBTAGS:
         return None
     return parsed.maximize().script

@@ -50,7 +50,7 @@ def _split(assignment: str) -> tuple[str, str]:
     return dotted, text
 
 
-def _slot(parent: object, key: str, origin: str) -> str | int:
+def _slot(parent: object, key: str, origin: str) -> Any:
     if isinstance(parent, dict):
         return key
     if not isinstance(parent, list):

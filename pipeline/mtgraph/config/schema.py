@@ -14,6 +14,7 @@ from mtgraph.config.fields import (
     Number,
     Section,
     Text,
+    Validator,
     optional,
     required,
 )
@@ -60,7 +61,7 @@ _EXPERIMENT = Section(
     }
 )
 
-_ANY_DATASET = {
+_ANY_DATASET: dict[vol.Marker, Validator] = {
     required("name", "`provider_name`"): Text(),
     optional("limit", "Take only the first pairs"): COUNT,
     optional("sha256", "Checksum that a download must have"): Text(),
@@ -69,7 +70,7 @@ _TRAINING_SET = Section(
     {**_ANY_DATASET, optional("trusted", "Neither filtered nor scored", False): Flag()},
     shorthand="name",
 )
-_EVALUATION_SET = Section({**_ANY_DATASET}, shorthand="name")
+_EVALUATION_SET = Section(_ANY_DATASET, shorthand="name")
 
 _DATASETS = Section(
     {

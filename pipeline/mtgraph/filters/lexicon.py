@@ -81,12 +81,13 @@ class Lexicon:
 
     def background(self, side: int) -> Floats:
         """Each word's probability when nothing is known of the other side."""
-        counts = self.counts[side].astype(np.float64) + 0.5
-        return counts / counts.sum()
+        counts: Floats = self.counts[side].astype(np.float64) + 0.5
+        return counts / float(counts.sum())
 
     def ignorance(self, side: int) -> Floats:
         """The part of each word's translations that smoothing leaves to the background."""
-        return _SMOOTHING / (self.counts[side].astype(np.float64) + _SMOOTHING)
+        counts: Floats = self.counts[side].astype(np.float64)
+        return _SMOOTHING / (counts + _SMOOTHING)
 
 
 def cross_fit(src: Side, trg: Side, size: int, folds: Integers, count: int) -> Iterator[Lexicon]:

@@ -25,8 +25,9 @@ def fit(features: Floats, labels: Floats, weights: Floats) -> Floats:
 
 
 def predict(coefficients: Floats, features: Floats) -> Floats:
-    return _sigmoid(features @ coefficients[:-1] + coefficients[-1])
+    return _sigmoid(features @ coefficients[:-1] + float(coefficients[-1]))
 
 
 def _sigmoid(logits: Floats) -> Floats:
-    return (1 + np.tanh(logits / 2)) / 2
+    probabilities: Floats = (1 + np.tanh(logits / 2)) / 2
+    return probabilities

@@ -60,7 +60,7 @@ class Translator:
         def limit(index: int) -> int:
             return 3 * (1 << max(len(sources[index]), 8).bit_length())
 
-        results = {}
+        results: dict[int, ctranslate2.AsyncTranslationResult] = {}
         for most_tokens, group in itertools.groupby(sorted(range(len(sources)), key=limit), limit):
             indices = list(group)
             futures = self._engine.translate_batch(

@@ -13,7 +13,7 @@ from mtgraph.models.transformer import Transformer
 from mtgraph.models.vocabulary import Vocabulary
 from mtgraph.rl.learner import DivergedError, Learner
 from mtgraph.rl.prompts import Prompt, by_length, endless_batches
-from mtgraph.rl.rewards.base import Reward
+from mtgraph.rl.rewards.base import Attempt, Reward
 from mtgraph.rl.rollouts import roll_out
 
 _VALIDATION_BATCH = 128
@@ -61,7 +61,7 @@ def tune(
 def _greedy_reward(
     model: Transformer, vocabulary: Vocabulary, reward: Reward, prompts: list[Prompt]
 ) -> float:
-    attempts = []
+    attempts: list[Attempt] = []
     for batch in batched(sorted(prompts, key=by_length), _VALIDATION_BATCH):
         responses = roll_out(model, [prompt.ids for prompt in batch], samples=1, temperature=0)
         attempts += map(Prompt.attempt, batch, map(vocabulary.decode, responses))

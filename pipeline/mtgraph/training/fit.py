@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from lightning import Trainer
-from lightning.pytorch.plugins.environments import LightningEnvironment
+from lightning.fabric.plugins.environments.lightning import LightningEnvironment
 
 from mtgraph.config.settings.train_teacher import Recipe
 from mtgraph.events import Events

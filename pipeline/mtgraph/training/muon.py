@@ -21,7 +21,7 @@ class MuonWithAdam(torch.optim.Adam):
     def __init__(self, model: nn.Module, learning_rate: float) -> None:
         matrices = [module.weight for module in model.modules() if isinstance(module, nn.Linear)]
         others = [p for p in model.parameters() if not any(p is matrix for matrix in matrices)]
-        groups = [{"params": others}, {"params": matrices}]
+        groups: list[dict[str, Any]] = [{"params": others}, {"params": matrices}]
         super().__init__(groups, lr=learning_rate, betas=(0.9, 0.98), eps=1e-9, fused=True)
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

@@ -26,7 +26,8 @@ class TokenizedCorpus:
 
     def lengths(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
         """(2, pairs): of the sources, and of the targets."""
-        return np.diff(self.bounds[2 * indices + np.arange(3)[:, None]], axis=0)
+        bounds: NDArray[np.int64] = self.bounds[2 * indices + np.arange(3)[:, None]]
+        return bounds[1:] - bounds[:-1]
 
 
 def tokenize(

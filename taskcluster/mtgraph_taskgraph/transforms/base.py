@@ -1,7 +1,21 @@
-"""The types that transforms pass along."""
+"""What the transforms have in common: their types, and a schema for what they are given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
+
+import voluptuous as vol
+from taskgraph.transforms.base import TransformConfig, TransformSequence
 
 Description = dict[str, Any]
 Descriptions = Iterator[Description]
+Transform = Callable[[TransformConfig, Descriptions], Descriptions]
+
+
+def validated(
+    transform: Transform, schema: dict[Any, Any], extra: bool = True
+) -> TransformSequence:
+    """`extra` lets through the keys that are for other transforms."""
+    sequence = TransformSequence()
+    sequence.add_validate(vol.Schema(schema, extra=vol.ALLOW_EXTRA if extra else vol.PREVENT_EXTRA))
+    sequence.add(transform)
+    return sequence

@@ -9,36 +9,30 @@ from pathlib import Path
 
 import msgspec
 import voluptuous as vol
-from taskgraph.transforms.base import TransformConfig, TransformSequence
+from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import digest
 from mtgraph.config import checksums, spec
-from mtgraph_taskgraph.transforms.base import Description, Descriptions
+from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
 
-transforms = TransformSequence()
-transforms.add_validate(
-    vol.Schema(
-        {
-            vol.Required("name"): str,
-            vol.Required("description"): str,
-            vol.Required("settings"): dict,
-            # Outputs of other tasks. A mapping renames them: {name here: name there}.
-            vol.Required("inputs"): [
-                {vol.Required("task"): str, vol.Required("files"): vol.Any(list, dict), "into": str}
-            ],
-            # The user's own files, by their names in the input folder.
-            "files": {str: str},
-            # Modules from the registry, by the role that the step knows them in.
-            "uses": {str: str},
-            "reads-run-record": bool,
-            "resources": dict,
-            "task-from": str,
-        }
-    )
-)
+_SCHEMA = {
+    vol.Required("name"): str,
+    vol.Required("description"): str,
+    vol.Required("settings"): dict,
+    # Outputs of other tasks. A mapping renames them: {name here: name there}.
+    vol.Required("inputs"): [
+        {vol.Required("task"): str, vol.Required("files"): vol.Any(list, dict), "into": str}
+    ],
+    # The user's own files, by their names in the input folder.
+    "files": {str: str},
+    # Modules from the registry, by the role that the step knows them in.
+    "uses": {str: str},
+    "reads-run-record": bool,
+    "resources": dict,
+    "task-from": str,
+}
 
 
-@transforms.add
 def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     settings_type = import_module(spec.settings_module(config.kind)).Settings
     code_by_entry_points: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
@@ -79,3 +73,6 @@ def _inputs(declared: list[Description]) -> dict[str, spec.Input]:
         for here, there in names.items():
             inputs[posixpath.join(group.get("into", ""), here)] = spec.Input(group["task"], there)
     return inputs
+
+
+transforms = validated(bind, _SCHEMA, extra=False)

@@ -5,20 +5,16 @@ swapping two test sets changes the digest, and renaming a file does not.
 """
 
 import voluptuous as vol
-from taskgraph.transforms.base import TransformConfig, TransformSequence
+from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import digest
-from mtgraph_taskgraph.transforms.base import Descriptions
+from mtgraph_taskgraph.transforms.base import Descriptions, validated
 
-transforms = TransformSequence()
-transforms.add_validate(
-    vol.Schema(
-        {"attributes": {"step": dict, "own-digest": str}}, required=True, extra=vol.ALLOW_EXTRA
-    )
-)
+_SCHEMA = {
+    vol.Required("attributes"): {vol.Required("step"): dict, vol.Required("own-digest"): str}
+}
 
 
-@transforms.add
 def join_digests(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     parents = config.kind_dependencies_tasks
     for task in tasks:
@@ -31,3 +27,6 @@ def join_digests(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         }
         attributes["digest"] = digest.of_value([attributes["own-digest"], inputs])
         yield task
+
+
+transforms = validated(join_digests, _SCHEMA)

@@ -11,21 +11,17 @@ from collections.abc import Mapping
 from typing import Any
 
 import voluptuous as vol
-from taskgraph.transforms.base import TransformConfig, TransformSequence
+from taskgraph.transforms.base import TransformConfig
 
 from mtgraph_taskgraph import context
 from mtgraph_taskgraph.placeholders import look_up
-from mtgraph_taskgraph.transforms.base import Description, Descriptions
+from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
 
 _FAN_OUT = {vol.Optional("for-each"): {str: str}, vol.Optional("only-if"): str}
 
-transforms = TransformSequence()
-transforms.add_validate(
-    vol.Schema({**_FAN_OUT, vol.Optional("inputs"): [_FAN_OUT]}, extra=vol.ALLOW_EXTRA)
-)
+_SCHEMA = {**_FAN_OUT, vol.Optional("inputs"): [_FAN_OUT]}
 
 
-@transforms.add
 def fan_out(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     outermost = context.of_parameters(config.params)
     for template in tasks:
@@ -42,3 +38,6 @@ def _copies(template: Description, outer: Mapping[str, Any]) -> Descriptions:
         scope = {**outer, **dict(zip(loops, members, strict=True))}
         if "only-if" not in template or look_up(template["only-if"], scope):
             yield body | {"scope": scope}
+
+
+transforms = validated(fan_out, _SCHEMA)

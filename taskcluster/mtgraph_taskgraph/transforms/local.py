@@ -1,13 +1,16 @@
 """Finishes a task for a runner other than Taskcluster, which has no use for a definition."""
 
-from taskgraph.transforms.base import TransformConfig, TransformSequence
+import voluptuous as vol
+from taskgraph.transforms.base import TransformConfig
 
-from mtgraph_taskgraph.transforms.base import Descriptions
+from mtgraph_taskgraph.transforms.base import Descriptions, validated
 
-transforms = TransformSequence()
+_SCHEMA = {vol.Required("label"): str, vol.Required("attributes"): dict}
 
 
-@transforms.add
 def without_definition(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     for task in tasks:
         yield task | {"task": {}}
+
+
+transforms = validated(without_definition, _SCHEMA)

@@ -1,18 +1,14 @@
 """Fills the placeholders of each task, and fails on one that is unknown."""
 
 import voluptuous as vol
-from taskgraph.transforms.base import TransformConfig, TransformSequence
+from taskgraph.transforms.base import TransformConfig
 
 from mtgraph_taskgraph.placeholders import PlaceholderError, fill
-from mtgraph_taskgraph.transforms.base import Description, Descriptions
+from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
 
-transforms = TransformSequence()
-transforms.add_validate(
-    vol.Schema({"scope": dict, "inputs": list}, required=True, extra=vol.ALLOW_EXTRA)
-)
+_SCHEMA = {vol.Required("scope"): dict, vol.Required("inputs"): list}
 
 
-@transforms.add
 def substitute(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     for task in tasks:
         try:
@@ -26,3 +22,6 @@ def _filled(description: Description) -> Description:
     scope = description.pop("scope")
     filled: Description = fill(description, scope)
     return filled
+
+
+transforms = validated(substitute, _SCHEMA)

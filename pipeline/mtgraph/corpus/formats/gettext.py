@@ -14,7 +14,7 @@ Message = tuple[str, str]  # context, and the original text
 def read(path: Path) -> Iterator[tuple[Message, str]]:
     """Each message with its translation. Drafts and obsolete entries are left out."""
     try:
-        catalogue = polib.mofile(path) if path.suffix == ".mo" else polib.pofile(path)
+        catalogue = polib.mofile(str(path)) if path.suffix == ".mo" else polib.pofile(path)
     except (OSError, ValueError, struct.error) as error:
         raise DataError(f"{path.name}: not a gettext catalogue ({error})") from None
     for entry in catalogue:

@@ -1,0 +1,25 @@
+"""A model with random weights, for tests of arithmetic."""
+
+import itertools
+
+import torch
+
+from mtgraph.models import vocabulary_training
+from mtgraph.models.architecture import Architecture
+from mtgraph.models.folder import StoredModel
+from mtgraph.models.transformer import Transformer
+from mtgraph.models.vocabulary import Vocabulary
+from support import toy
+
+
+def random_model(folder):
+    text = list(itertools.chain.from_iterable(toy.pairs(200)))
+    (folder / "vocab.spm").write_bytes(vocabulary_training.train(text, 400, seed=1))
+    vocabulary = Vocabulary(folder / "vocab.spm")
+    shape = Architecture(len(vocabulary), 2, 2, width=32, feed_forward=48, heads=4)
+    torch.manual_seed(0)
+    model = Transformer(shape)
+    with torch.no_grad():
+        for parameter in model.parameters():  # so that biases and norms matter too
+            parameter += 0.1 * torch.randn_like(parameter)
+    return StoredModel("en", "de", shape, model.weights(), vocabulary)

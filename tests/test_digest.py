@@ -1,0 +1,143 @@
+import shutil
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtgraph import digest
+from support import toy
+from support.project import REPOSITORY, Project
+
+AFTER_RL = {"rl-finetune", "decode", "evaluate", "report"}
+AFTER_TEACHER = AFTER_RL | {"train-teacher"}
+AFTER_MERGE = AFTER_TEACHER | {"merge", "vocab"}
+AFTER_CLEAN = AFTER_MERGE | {"clean", "bicleaner-model", "bicleaner-score", "bicleaner"}
+
+
+def code(root, **modules):
+    for name, text in {"__init__": "", **modules}.items():
+        (root / "mtgraph").mkdir(exist_ok=True)
+        (root / "mtgraph" / f"{name}.py").write_text(text)
+    return digest.code_of(["mtgraph.step"], root)
+
+
+def test_imports_are_followed_in_every_form(tmp_path):
+    step = "import os, mtgraph.a\nfrom mtgraph import b\ndef f():\n    from .c import name\n"
+    found = code(tmp_path, step=step, a="import numpy.linalg", b="", c="from . import a", d="")
+    assert set(found.modules) == {"mtgraph", *(f"mtgraph.{m}" for m in ("step", "a", "b", "c"))}
+    assert found.libraries == {"numpy"}
+
+
+def test_comments_docstrings_and_layout_do_not_count(tmp_path):
+    plain = code(tmp_path, step="def f(a, b):\n    return a + 1")
+    dressed = '"""Module."""\ndef f(\n  a,\n  b,\n):\n  "Function."\n  return (a+1)  # one\n'
+    assert code(tmp_path, step=dressed).digest == plain.digest
+
+
+def test_values_that_look_alike_differ(tmp_path):
+    values = ["0", "1", "1.0", "True", "False", "None", "''", "'1'", "b'1'", "[]", "()", "..."]
+    assert len({code(tmp_path, step=f"x = {value}").digest for value in values}) == len(values)
+
+
+def test_a_library_counts_by_its_installed_version(tmp_path):
+    environment = code(tmp_path, step="import yaml, not_installed_anywhere").environment()
+    assert environment["yaml"] == yaml.__version__
+    assert environment["not_installed_anywhere"] == "absent"
+
+
+@given(st.dictionaries(st.text(), st.integers()), st.randoms())
+def test_the_order_of_keys_does_not_count(mapping, generator):
+    shuffled = dict(generator.sample(list(mapping.items()), len(mapping)))
+    assert digest.of_value(shuffled) == digest.of_value(mapping)
+
+
+@given(st.lists(st.text('ab,"')), st.lists(st.text('ab,"')))
+def test_different_values_differ(first, second):
+    assert (digest.of_value(first) == digest.of_value(second)) == (first == second)
+
+
+def configured(folder):
+    project = Project(folder)
+    sets = [project.write_pairs(name, toy.pairs(5, 5 * i)) for i, name in enumerate("abcd")]
+    project.configure(sets[:2], devtest=[sets[2]], test=[sets[3]], teacher={"model": "nano"}, rl={})
+    return project
+
+
+@pytest.fixture(scope="module")
+def before(tmp_path_factory):
+    return configured(tmp_path_factory.mktemp("before")).plan()
+
+
+@pytest.fixture
+def edited(project, tmp_path):
+    """Plans with a copy of mtgraph in which one text has been replaced."""
+
+    def plan_with(path, old, new):
+        for folder in ("pipeline", "taskcluster", "configs"):
+            shutil.copytree(REPOSITORY / folder, tmp_path / folder)
+        file = tmp_path / "pipeline" / "mtgraph" / path
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new, 1))
+        copy = configured(project.folder)
+        copy.env["PYTHONPATH"] = str(tmp_path / "pipeline")
+        return copy.plan()
+
+    return plan_with
+
+
+def test_moving_and_reordering_change_nothing(project, before):
+    configured(project.folder)
+    path = project.folder / "run.yml"
+    config = yaml.safe_load(path.read_text())
+    config["experiment"] |= {"name": "renamed", "seed": 1}
+    config["datasets"]["test"] = [f"file_{project.folder}/d.[LANG]"]
+    config["resources"] = {"cores": 1}
+    path.write_text("# new\n" + yaml.safe_dump(dict(reversed(config.items())), sort_keys=False))
+    assert project.plan().changed_since(before) == set()
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "changed"),
+    [
+        ("filters/rules.py", '"""The rules', '# A comment.\n"""All the rules', set()),
+        ("cli/tables.py", "_LOG_LINES_SHOWN = ", "_LOG_LINES_SHOWN = 1 + ", set()),
+        ("config/schema.py", '"Discount"', '"The discount"', set()),
+        ("config/presets.py", '"heads": 16', '"heads": 8', set()),
+        ("config/presets.py", '"width": 128', '"width": 64', AFTER_TEACHER),
+        ("corpus/importers/pypi.py", '= "en"', '= "fr"', set()),
+        ("filters/language_id.py", "_SHORTEST = ", "_SHORTEST = 1 + ", AFTER_CLEAN),
+        ("training/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9", AFTER_TEACHER),
+        ("rl/rewards/chrf.py", "beta=1.0", "beta=2.0", AFTER_RL),
+        ("report/templates/report.css", "16px", "17px", {"report"}),
+    ],
+)
+def test_an_edit_changes_its_step_and_the_descendants(edited, before, path, old, new, changed):
+    assert edited(path, old, new).changed_since(before) == changed
+
+
+@pytest.mark.parametrize(
+    ("assignment", "changed"),
+    [
+        ("rl.steps=3", AFTER_RL),
+        ("decoding.beam-size=1", {"decode", "evaluate", "report"}),
+        ("experiment.bicleaner.default-threshold=0.6", AFTER_MERGE | {"bicleaner"}),
+        ("experiment.held-out.share=0.1", set()),  # nothing is held out here
+        ("teacher.width=128", set()),  # as in the preset
+    ],
+)
+def test_a_setting_changes_its_step_and_the_descendants(project, before, assignment, changed):
+    assert configured(project.folder).plan("--set", assignment).changed_since(before) == changed
+
+
+def test_a_changed_file_leaves_the_other_datasets_alone(project, before):
+    configured(project.folder).write_pairs("b", toy.pairs(6))
+    known = {task["digest"] for task in before}
+    same = {task["label"] for task in project.plan() if task["digest"] in known}
+    assert same == {"dataset-file-a", "dataset-file-c", "dataset-file-d", "clean-file-a"}
+
+
+def test_swapping_validation_and_test_sets_counts(project, before):
+    swap = ["datasets.devtest=['file_d.[LANG]']", "datasets.test=['file_c.[LANG]']"]
+    after = configured(project.folder).plan(*(f"--set={assignment}" for assignment in swap))
+    assert after.changed_since(before) == AFTER_MERGE

@@ -1,0 +1,132 @@
+import json
+
+import ctranslate2
+import numpy as np
+import pytest
+import sentencepiece
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.corpus.segments import Corpus
+from mtgraph.errors import DataError, MtgraphError
+from mtgraph.filters.normalize import normalize_lines
+from mtgraph.models import ctranslate, device, vocabulary_training
+from mtgraph.models.folder import StoredModel
+from mtgraph.models.padding import Padded
+from mtgraph.models.transformer import Transformer
+from mtgraph.training.batches import Batches
+from mtgraph.training.muon import orthogonalize
+from mtgraph.training.schedule import warmup_stable_decay
+from mtgraph.training.tokens import tokenize
+from support import toy
+from support.models import random_model
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    return random_model(tmp_path_factory.mktemp("model"))
+
+
+def test_the_vocabulary_follows_marian(stored):
+    pieces = sentencepiece.SentencePieceProcessor(model_proto=stored.vocabulary.serialized)
+    assert (pieces.eos_id(), pieces.unk_id(), pieces.bos_id(), pieces.pad_id()) == (0, 1, -1, -1)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="▁")))
+def test_the_vocabulary_loses_no_character(stored, text):
+    [text] = normalize_lines([text])
+    assert stored.vocabulary.decode(stored.vocabulary.encode([text])[0]) == text
+
+
+@pytest.mark.parametrize("asked", [10, 32_000])
+def test_the_vocabulary_fits_itself_to_the_text(asked):
+    model = vocabulary_training.train([src for src, _ in toy.pairs(50)], asked, seed=1)
+    assert 258 < len(sentencepiece.SentencePieceProcessor(model_proto=model)) < 500
+
+
+@torch.no_grad()
+def log_probabilities(model, sources, targets):
+    target = Padded.of(targets)
+    logits = model.logits(model.decode(model.encode(*Padded.of(sources)), target.ids))
+    return (logits.log_softmax(-1).gather(2, target.ids[..., None])[..., 0] * target.mask).sum(1)
+
+
+def encoded(stored, count):
+    pairs = [("Hi", "Hallo"), *toy.pairs(count - 1)]
+    return [stored.vocabulary.encode(side) for side in zip(*pairs, strict=True)]
+
+
+def test_ctranslate2_scores_each_sentence_as_torch_scores_the_padded_batch(stored, tmp_path):
+    sources, targets = encoded(stored, 8)
+    ctranslate.convert(stored, tmp_path)
+    pieces = np.array(stored.vocabulary.pieces())
+    results = ctranslate2.Translator(str(tmp_path)).score_batch(
+        [pieces[ids].tolist() for ids in sources],
+        [pieces[ids[:-1]].tolist() for ids in targets],
+        max_batch_size=1,
+    )
+    ours = log_probabilities(Transformer.from_stored(stored), sources, targets)
+    assert ours.tolist() == pytest.approx([sum(result.log_probs) for result in results], abs=1e-3)
+
+
+@torch.no_grad()
+def test_decoding_step_by_step_equals_decoding_at_once(stored):
+    model = Transformer.from_stored(stored)
+    source, target = map(Padded.of, encoded(stored, 3))
+    state = model.encode(*source)
+    steps = [model.decode_next(state, previous) for previous in [None, *target.ids.T[:-1]]]
+    torch.testing.assert_close(
+        torch.stack(steps, 1), model.decode(model.encode(*source), target.ids)
+    )
+
+
+def test_a_model_from_a_later_release_or_a_damaged_one_is_refused(stored, tmp_path):
+    folder = tmp_path / "model"
+    stored.save(folder)
+    assert StoredModel.load(folder).architecture == stored.architecture
+    (folder / "model.safetensors").write_bytes(b"cut")
+    with pytest.raises(DataError, match="damaged"):
+        StoredModel.load(folder)
+    (folder / "model.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(DataError, match="upgrade mtgraph"):
+        StoredModel.load(folder)
+
+
+def test_a_task_does_not_fall_back_from_a_gpu_to_the_cpu():
+    with pytest.raises(MtgraphError, match="was given 64 GPU"):
+        device.claim(threads=1, gpus=64)
+
+
+def test_an_epoch_holds_each_pair_once_with_little_padding(stored, tmp_path):
+    pairs = toy.pairs(500)
+    corpus = Corpus.at(tmp_path, LanguagePair("en", "de"))
+    corpus.write([*pairs, ("word " * 99, "Wort")])
+    tokens = tokenize(corpus, stored.vocabulary, 60, tmp_path / "tokens")
+    assert tokens.left_out == 1
+
+    def texts(side):
+        return [
+            stored.vocabulary.decode(ids[mask].tolist()) for ids, mask in zip(*side, strict=True)
+        ]
+
+    batches = Batches(tokens, 300, seed=1)
+    epochs = [list(batches), list(batches)]
+    seen = [[pair for b in e for pair in zip(*map(texts, b), strict=True)] for e in epochs]
+    assert sorted(seen[0]) == sorted(seen[1]) == sorted(pairs)
+    assert seen[0] != seen[1]
+    assert max(side.ids.numel() for batch in epochs[0] for side in batch) <= 300
+    assert torch.cat([batch.target.mask.flatten() for batch in epochs[0]]).float().mean() > 0.9
+
+
+@pytest.mark.parametrize("shape", [(2, 16, 48), (2, 48, 16)])
+def test_orthogonalising_evens_out_the_singular_values(shape):
+    torch.manual_seed(0)
+    values = torch.linalg.svdvals(orthogonalize(torch.randn(shape) * 7))
+    assert 0.6 < values.min() <= values.max() < 1.25
+
+
+def test_the_rate_rises_holds_and_falls():
+    factors = [warmup_stable_decay(at, 0.1, 0.5) for at in (0.05, 0.1, 0.5, 0.75, 1)]
+    assert factors == pytest.approx([0.5, 1, 1, 0.5, 0])

@@ -1,0 +1,127 @@
+"""The whole graph on a tiny corpus."""
+
+import json
+import shlex
+import subprocess
+
+import pytest
+
+from mtgraph.config import stages
+from support import toy
+from support.project import TINY_TEACHER, Project
+
+NAME = "<b>toy</b> {src} | `@all`"
+# Notes the mtgraph modules that a step loads beyond those of the entry point.
+MODULE_SPY = """
+import atexit, json, pathlib, sys
+if "step" in sys.orig_argv:
+    import mtgraph.cli.main, mtgraph.runner.entry
+    before = set(sys.modules)
+    def note():
+        loaded = [m for m in set(sys.modules) - before if m.split(".")[0] == "mtgraph"]
+        kind = sys.orig_argv[sys.orig_argv.index("step") + 1]
+        notes = pathlib.Path(__file__).with_name(kind + ".json")
+        notes.write_text(json.dumps([loaded, list(before)]))
+    atexit.register(note)
+"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("it's a $project"))
+    (project.folder / "spy").mkdir()
+    (project.folder / "spy" / "sitecustomize.py").write_text(MODULE_SPY)
+    project.env["PYTHONPATH"] = str(project.folder / "spy")
+    project.configure(
+        [project.write_pairs("train", toy.misalign(toy.pairs(1200), 0.05)[0])],
+        experiment={"name": NAME, "spm-vocab-size": 5000},
+        teacher=TINY_TEACHER,
+        rl={"steps": 2, "prompts": 4},
+        resources={"cores": 1},
+    )
+    return project
+
+
+@pytest.fixture(scope="module")
+def first(project):
+    return project.run()
+
+
+def test_every_kind_runs_and_the_model_learns(first):
+    assert first.kinds("done") == set(stages.kinds())
+    assert "vocabulary reduced from 5000" in first.stderr
+    references = first.pairs("merge", "test-0")
+    models = set()
+    for folder in first.outputs("evaluate"):
+        metrics = json.loads((folder / "metrics.json").read_text())
+        models.add(metrics["model"])
+        assert metrics["chrf"]["score"] > 80
+        assert "tok:13a" in metrics["bleu"]["signature"]
+        assert len((folder / "hypotheses.txt").read_text().splitlines()) == len(references)
+    assert models == {"train-teacher", "rl-finetune"}
+
+
+def test_each_step_loads_exactly_the_modules_that_were_hashed(project, first):
+    for task in first:
+        manifest = json.loads((first.outputs(task["kind"])[0].parent / "manifest.json").read_text())
+        hashed = set(manifest["provenance"]["modules"])
+        loaded, entry_point = json.loads((project.folder / f"spy/{task['kind']}.json").read_text())
+        assert set(loaded) == hashed - set(entry_point), task["kind"]
+
+
+def test_the_report_keeps_text_as_text(first):
+    page = (first.output("report") / "report.html").read_text()
+    assert "&lt;b&gt;toy&lt;/b&gt; {src}" in page
+    assert "<b>" not in page
+    summary = (first.output("report") / "summary.md").read_text()
+    assert summary.startswith(r"## `` <b>toy</b> {src} \| `@all` ``")
+    assert "| train-teacher | `held-out` |" in summary
+
+
+def test_a_second_run_executes_nothing_and_prints_a_command_that_works(project, first):
+    assert project.plan().kinds("pending") == set()
+    stdout = project.mtgraph("run", "run.yml").stdout
+    assert f"{len(first)} tasks: {len(first)} cached" in stdout
+    src, trg = toy.pairs(1)[0]
+    command = shlex.split(stdout.splitlines()[-1].partition("| ")[2])
+    assert subprocess.check_output(command, input=src, text=True, cwd=project.folder) == f"{trg}\n"
+
+
+def test_an_rl_setting_reruns_only_what_follows_it(project, first):
+    tasks = project.run("--set", "rl.steps=1")
+    done = {task["label"] for task in tasks if task["state"] == "done"}
+    assert {"rl-finetune-en-de"} <= done
+    assert done <= {
+        "rl-finetune-en-de",
+        "decode-rl-held-out",
+        "evaluate-rl-held-out",
+        "report-en-de",
+    }
+
+
+def test_a_threshold_that_drops_no_further_pair_does_not_retrain(project, first):
+    tasks = project.run("--set", "experiment.bicleaner.default-threshold=0.49995")
+    assert tasks.kinds("done") == {"bicleaner", "report"}
+
+
+def test_another_threshold_leaves_the_held_out_sets_alone(project, first):
+    tasks = project.run("--set", "experiment.bicleaner.default-threshold=0", "--target", "merge")
+    assert len(tasks.pairs("merge")) > len(first.pairs("merge"))
+    for name in ("devtest", "test-0"):
+        assert tasks.pairs("merge", name) == first.pairs("merge", name)
+
+
+def test_translate_answers_line_for_line(project, first):
+    pairs = toy.pairs(400)
+    lines = [src for src, _ in pairs] * 20  # several chunks of input, and many batches
+    odd = {3: "", 700: " \t", 4000: " ".join(lines[:300]), 7000: "x" * 900, 7001: "a\u2028b\rc"}
+    for index, line in odd.items():
+        lines[index] = line
+    model = first.output("train-teacher") / "model"
+    stdout = project.mtgraph("translate", model, "--beam-size", "2", stdin="\n".join(lines)).stdout
+
+    output = stdout.splitlines()
+    assert len(output) == len(lines)
+    assert output[3] == output[700] == ""
+    right = [output[i] == pairs[i % 400][1] for i in range(len(lines)) if i not in odd]
+    assert sum(right) > 0.8 * len(right)

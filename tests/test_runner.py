@@ -1,0 +1,141 @@
+import os
+import signal
+import time
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtgraph.config.spec import Resources
+from mtgraph.runner import scheduler
+from mtgraph.runner.machine import Hardware
+from support import toy
+
+
+def test_a_failure_skips_its_descendants_and_the_others_finish(project):
+    good, bad = project.write_pairs("good", toy.pairs(9)), project.write_pairs("bad", toy.pairs(3))
+    (project.folder / "bad.de").write_text("1\n2\n3\n4\n")
+    project.configure([good, bad])
+    tasks = project.run(status=1)
+
+    states = {task["label"]: task["state"] for task in tasks if task["state"] != "skipped"}
+    assert states == {
+        "dataset-file-bad": "failed",
+        "dataset-file-good": "done",
+        "clean-file-good": "done",
+    }
+    assert all((task["artifacts"] is None) == (task["state"] != "done") for task in tasks)
+    assert f"bad.en has 3 lines but {project.folder}/bad.de has 4" in tasks.stderr
+    log = tasks.stderr.partition("The whole log: ")[2].splitlines()[0]
+    assert "has 3 lines" in (project.folder / log).read_text()
+
+
+def test_a_damaged_entry_is_rebuilt_and_its_children_stay_cached(project):
+    project.configure([project.write_pairs("a", toy.pairs(9))])
+    corpus = project.run("--target", "clean").output("dataset") / "corpus.de.zst"
+    original = corpus.read_bytes()
+    corpus.write_bytes(original[::-1])
+    tasks = project.run("--target", "clean")
+    assert (tasks.kinds("done"), tasks.kinds("cached")) == ({"dataset"}, {"clean"})
+    assert corpus.read_bytes() == original
+
+
+def test_two_runs_at_once_build_a_task_once(project):
+    project.configure([project.write_pairs("a", toy.pairs(9))])
+    runs = [project.start("run", "run.yml", "--json", "--target", "clean") for _ in range(2)]
+    output = "".join(run.communicate(timeout=120)[0] for run in runs)
+    assert (output.count('"done"'), output.count('"cached"')) == (2, 2)
+
+
+@pytest.fixture
+def stuck(project):
+    """A run whose step waits for a child, pip, that will never end."""
+    hooks = project.folder / "hooks"
+    hooks.mkdir()
+    (hooks / "sitecustomize.py").write_text(
+        "import sys, time\nif 'pip' in sys.orig_argv:\n    time.sleep(600)\n"
+    )
+    project.env["PYTHONPATH"] = str(hooks)
+    project.configure(["pypi_demo==1.0"])
+    run = project.start("run", "run.yml", "--target", "clean")
+    deadline = time.monotonic() + 60
+    while len(family := psutil.Process(run.pid).children(recursive=True)) < 2:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    yield SimpleNamespace(run=run, step=family[0], pip=family[1])
+    run.kill()
+    run.communicate()
+
+
+def assert_nothing_is_left(project, stuck):
+    deadline = time.monotonic() + 10
+    for process in (stuck.step, stuck.pip):
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    assert project.plan("--target", "clean").kinds("cached") == set()
+    assert not list(project.folder.glob(".mtgraph/store/*/*"))
+
+
+@pytest.mark.parametrize("victim", ["pip", "step"])
+def test_a_dying_process_fails_the_task(project, stuck, victim):
+    getattr(stuck, victim).kill()
+    assert "dataset-pypi-demo-1-0 failed" in stuck.run.communicate(timeout=30)[1]
+    assert stuck.run.returncode == 1
+    assert_nothing_is_left(project, stuck)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_nothing_behind(project, stuck, number):
+    os.kill(stuck.run.pid, number)
+    assert "Traceback" not in stuck.run.communicate(timeout=30)[1]
+    assert stuck.run.returncode == 130
+    assert_nothing_is_left(project, stuck)
+    for folder in ("running", "locks", "checkpoints"):
+        assert not list(project.folder.glob(f".mtgraph/{folder}/*"))
+
+
+def test_steps_die_with_a_killed_runner_and_the_next_run_tidies_up(project, stuck):
+    stuck.run.kill()
+    assert_nothing_is_left(project, stuck)
+    project.configure([project.write_pairs("a", toy.pairs(3))])
+    project.run("--target", "dataset")
+    for folder in ("running", "locks"):
+        assert not list(project.folder.glob(f".mtgraph/{folder}/*"))
+
+
+def test_a_missing_gpu_is_an_error(project):
+    project.env["CUDA_VISIBLE_DEVICES"] = ""
+    project.configure([project.write_pairs("a", toy.pairs(3))], resources={"gpus": 1})
+    stderr = project.mtgraph("run", "run.yml", status=2).stderr
+    assert "resources.gpus: 1 asked for, but this machine has no GPU" in stderr
+
+
+def task_wanting(cores, gpu=False):
+    return SimpleNamespace(step=SimpleNamespace(resources=Resources(cores, gpu)))
+
+
+@given(
+    st.lists(st.builds(task_wanting, st.sampled_from(["one", "share", "all"]), st.booleans())),
+    st.integers(1, 9),
+    st.integers(0, 3),
+)
+def test_every_task_starts_and_nothing_is_oversubscribed(tasks, cores, gpus):
+    machine, running = Hardware(cores, tuple(map(str, range(gpus)))), []
+    while tasks:
+        for task, grant in scheduler.assign(tasks, machine, running):
+            assert grant.cores >= 1
+            assert len(grant.gpus) == (task.step.resources.gpu and gpus > 0)
+            tasks = [other for other in tasks if other is not task]
+            running.append(grant)
+        assert 0 < sum(grant.cores for grant in running) <= cores
+        taken = [gpu for grant in running for gpu in grant.gpus]
+        assert len(taken) == len(set(taken))
+        running.pop(0)
+
+
+def test_cores_are_shared_out():
+    tasks = [task_wanting("all"), task_wanting("share"), task_wanting("share")]
+    assert [grant.cores for _, grant in scheduler.assign(tasks, Hardware(8), [])] == [4, 4]
