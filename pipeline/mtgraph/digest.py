@@ -41,7 +41,7 @@ class Code:
     modules: dict[str, str]  # dotted name -> digest, the data files that it names included
     libraries: frozenset[str]  # top-level imports from outside the standard library
 
-    @property
+    @functools.cached_property
     def digest(self) -> str:
         return of_value(self.modules)
 

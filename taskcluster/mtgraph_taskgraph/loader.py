@@ -1,4 +1,4 @@
-"""The loader of every kind that runs a step. It supplies the transforms that they all share."""
+"""The loaders of all the kinds. They supply the transforms that the kinds share."""
 
 from typing import Any
 
@@ -8,21 +8,38 @@ from taskgraph.task import Task
 
 from mtgraph_taskgraph.transforms.base import Descriptions
 
-_DESCRIBE = [
-    "mtgraph_taskgraph.transforms.fan_out",
-    "mtgraph_taskgraph.transforms.substitute",
-    "mtgraph_taskgraph.transforms.bind",
-    "mtgraph_taskgraph.transforms.digest",
-]
-_PLACE = {
-    "local": ["mtgraph_taskgraph.transforms.local"],
-    "taskcluster": ["mtgraph_taskgraph.transforms.local"],
+_OURS = "mtgraph_taskgraph.transforms"
+_DESCRIBE_STEP = [f"{_OURS}.{name}" for name in ("fan_out", "substitute", "bind", "digest")]
+_DEFINE_TASK = [f"{_OURS}.trust", "taskgraph.transforms.task", f"{_OURS}.definition"]
+_PLACE_STEP = {
+    "local": [f"{_OURS}.local"],
+    "taskcluster": [
+        f"{_OURS}.treeherder",
+        f"{_OURS}.worker",
+        "taskgraph.transforms.run",
+        f"{_OURS}.cache",
+        f"{_OURS}.reuse",
+        *_DEFINE_TASK,
+    ],
 }
 
 
 def steps(
     kind: str, path: str, config: dict[str, Any], params: Parameters, loaded_tasks: list[Task]
 ) -> Descriptions:
-    config["transforms"] = _DESCRIBE + _PLACE[params["runs_on"]]
+    """For a kind that runs the step of its name, anywhere."""
+    config["transforms"] = _DESCRIBE_STEP + _PLACE_STEP[params["runs_on"]]
+    tasks: Descriptions = load_kind_yml(kind, path, config, params, loaded_tasks, False)
+    return tasks
+
+
+def taskcluster_only(
+    kind: str, path: str, config: dict[str, Any], params: Parameters, loaded_tasks: list[Task]
+) -> Descriptions:
+    """For an ordinary Taskgraph kind, which other runners have no use for."""
+    if params["runs_on"] != "taskcluster":
+        config["transforms"] = []
+        return iter([])
+    config["transforms"] += _DEFINE_TASK
     tasks: Descriptions = load_kind_yml(kind, path, config, params, loaded_tasks, False)
     return tasks

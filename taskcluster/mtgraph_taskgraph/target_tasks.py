@@ -2,7 +2,7 @@
 
 from taskgraph.config import GraphConfig
 from taskgraph.parameters import Parameters
-from taskgraph.target_tasks import register_target_task
+from taskgraph.target_tasks import register_target_task, standard_filter
 from taskgraph.taskgraph import TaskGraph
 
 from mtgraph.config import stages
@@ -16,4 +16,15 @@ def pipeline(graph: TaskGraph, parameters: Parameters, graph_config: GraphConfig
     return [label for label, task in graph.tasks.items() if task.kind in kinds]
 
 
-register_target_task("pipeline")(pipeline)
+def ci(graph: TaskGraph, parameters: Parameters, graph_config: GraphConfig) -> list[str]:
+    """Those, and whatever else runs on this push or pull request."""
+    others = [
+        label
+        for label, task in graph.tasks.items()
+        if "step" not in task.attributes and standard_filter(task, parameters)
+    ]
+    return pipeline(graph, parameters, graph_config) + others
+
+
+for method in (pipeline, ci):
+    register_target_task(method.__name__)(method)

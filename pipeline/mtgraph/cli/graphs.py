@@ -2,7 +2,7 @@
 
 import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,11 +13,9 @@ from mtgraph.cli.options import (
     ConfigName,
     Target,
     WorkDir,
+    load_config,
     print_json,
 )
-
-if TYPE_CHECKING:
-    from mtgraph.config.load import Config
 
 _INTERRUPTED = 130
 
@@ -38,7 +36,9 @@ def plan(
     from mtgraph.runner import graph, outcome
     from mtgraph.runner.store import Store
 
-    outcomes = outcome.plan(graph.target_tasks(_load(config, assignments, target)), Store(work_dir))
+    outcomes = outcome.plan(
+        graph.target_tasks(load_config(config, assignments, target)), Store(work_dir)
+    )
     if as_json:
         print_json({"tasks": [task.to_json() for task in outcomes]})
     else:
@@ -60,7 +60,12 @@ def run(
     from mtgraph.runner.record import RunRecord
     from mtgraph.runner.store import Store
 
-    loaded = _load(config, assignments, target)
+    loaded = load_config(config, assignments, target)
+    if loaded.values["previous-group-ids"]:
+        problem = "only Taskcluster can reuse its groups; here, the store decides what runs"
+        print(
+            f"warning: {loaded.document.describe(['previous-group-ids'], problem)}", file=sys.stderr
+        )
     tasks, hardware, store = graph.target_tasks(loaded), machine.for_config(loaded), Store(work_dir)
     with display.watching(tasks) as observer:
         local = LocalRun(tasks, store, hardware, RunRecord(store.work_dir, loaded), observer)
@@ -73,14 +78,3 @@ def run(
         raise typer.Exit(_INTERRUPTED)
     if any(task.state == "failed" for task in outcomes):
         raise typer.Exit(1)
-
-
-def _load(name: str, assignments: list[str] | None, target: str | None) -> "Config":
-    from mtgraph.config import stages
-    from mtgraph.config.load import load
-    from mtgraph.config.suggest import unknown
-    from mtgraph.errors import UsageError
-
-    if target and target not in stages.names():
-        raise UsageError(f"--target: {unknown('kind', target, stages.names())}")
-    return load(name, [*(assignments or []), *([f"target-stage={target}"] if target else [])])

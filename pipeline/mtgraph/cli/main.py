@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mtgraph.cli import configs, graphs, models, step
+from mtgraph.cli import cluster, configs, graphs, models, step
 from mtgraph.errors import MtgraphError
 
 app = typer.Typer(
@@ -20,9 +20,11 @@ for command in (
     configs.check,
     graphs.plan,
     graphs.run,
+    cluster.submit,
     models.translate,
     models.score,
     step.step,
+    cluster.task,
 ):
     app.command()(command)
 

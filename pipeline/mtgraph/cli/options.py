@@ -2,9 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from mtgraph.config.load import Config
 
 ConfigName = Annotated[
     str, typer.Argument(metavar="CONFIG", help="A path, or the name of a shipped config.")
@@ -24,3 +27,14 @@ DEFAULT_WORK_DIR = Path(".mtgraph")
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
+
+
+def load_config(name: str, assignments: list[str] | None, target: str | None) -> "Config":
+    from mtgraph.config import stages
+    from mtgraph.config.load import load
+    from mtgraph.config.suggest import unknown
+    from mtgraph.errors import UsageError
+
+    if target and target not in stages.names():
+        raise UsageError(f"--target: {unknown('kind', target, stages.names())}")
+    return load(name, [*(assignments or []), *([f"target-stage={target}"] if target else [])])

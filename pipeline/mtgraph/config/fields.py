@@ -14,6 +14,8 @@ from mtgraph.config.suggest import unknown
 
 Validator = Callable[[Any], Any]
 
+FLAG_WORDS = {"yes": True, "on": True, "no": False, "off": False}
+
 
 def _expected(what: str, value: object) -> vol.Invalid:
     found = {dict: "a mapping", list: "a list", type(None): "nothing"}.get(type(value))
@@ -60,8 +62,8 @@ class Flag:
     def __call__(self, value: object) -> bool:
         if isinstance(value, bool):
             return value
-        if str(value).lower() in ("yes", "no", "on", "off"):
-            return str(value).lower() in ("yes", "on")
+        if str(value).lower() in FLAG_WORDS:
+            return FLAG_WORDS[str(value).lower()]
         raise _expected("true or false", value)
 
 
@@ -158,6 +160,10 @@ def required(key: str, description: str) -> vol.Marker:
 
 def optional(key: str, description: str, default: object = vol.UNDEFINED) -> vol.Marker:
     return vol.Optional(key, default=default, description=description)
+
+
+def default_of(key: vol.Marker) -> object:
+    return key.default() if isinstance(key, vol.Optional) and callable(key.default) else None
 
 
 COUNT = Number(1, whole=True)

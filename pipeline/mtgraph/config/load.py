@@ -30,6 +30,10 @@ class Config:
         experiment = self.values["experiment"]
         return str(experiment.get("name", f"{experiment['src']}-{experiment['trg']}"))
 
+    @property
+    def start_stage(self) -> str:
+        return str(self.values.get("start-stage") or self.values.get("start-task-prefix", ""))
+
     def sets(self, role: str) -> list[Dataset]:
         return [dataset for dataset in self.datasets if dataset.role == role]
 
@@ -131,6 +135,13 @@ def _contradictions(config: Config) -> Iterator[_Problem]:
             sizes = f"width {recipe['width']} with {recipe['heads']} heads"
             yield ("teacher",), f"{sizes}: the width must be a multiple of twice the heads"
             break
+
+    if config.values["previous-group-ids"] and not config.start_stage:
+        yield ("previous-group-ids",), "needs start-stage, to say which tasks are reused"
+    elif config.start_stage and not config.values["previous-group-ids"]:
+        yield ("start-stage",), "needs previous-group-ids, to take the earlier tasks from"
+    if {"start-stage", "start-task-prefix"} <= config.values.keys():
+        yield ("start-task-prefix",), "another name for start-stage; give one of them"
 
     if "rl" in config.values and not any(config.values["rl"]["reward"].values()):
         yield ("rl", "reward"), "at least one reward needs a weight above 0"

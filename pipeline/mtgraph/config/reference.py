@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import voluptuous as vol
 
-from mtgraph.config.fields import Choice, ListOf, Section
+from mtgraph.config.fields import Choice, ListOf, Section, default_of
 from mtgraph.config.schema import ROOT
 
 _INTRODUCTION = """\
@@ -41,7 +41,7 @@ def _tables(path: str, section: Section) -> Iterator[str]:
 def _default(key: vol.Marker) -> str:
     if isinstance(key, vol.Required):
         return "required"
-    value = key.default() if isinstance(key, vol.Optional) and callable(key.default) else None
+    value = default_of(key)
     return "" if value in (None, {}, []) else f"`{json.dumps(value).replace(chr(34), '')}`"
 
 

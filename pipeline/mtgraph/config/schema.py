@@ -106,7 +106,7 @@ _REWARD = Section(
     {optional(name, f"Weight of the {name} reward"): Number(0) for name in registry.REWARDS}
 )
 
-_RL = Section(
+RL = Section(
     {
         optional("algorithm", "How the policy is updated", "ppo"): Choice("algorithm", ["ppo"]),
         optional("steps", "Batches of rollouts to learn from", 200): COUNT,
@@ -139,17 +139,38 @@ _RESOURCES = Section(
     }
 )
 
+_WORKER_CLASS = Choice("worker class", ["spot", "standard", "gcp-spot", "gcp-standard"])
+_WORKER_CLASSES = Section(
+    {
+        optional("default", "For the kinds not named here; else each kind's own"): _WORKER_CLASS,
+        **{optional(kind, "For this kind"): _WORKER_CLASS for kind in stages.kinds()},
+    }
+)
+_TASKCLUSTER = Section(
+    {optional("worker-classes", "Pre-emptible workers, or standard ones", {}): _WORKER_CLASSES}
+)
+
+_KIND = Choice("stage", stages.kinds())
+_REUSE: dict[vol.Marker, Validator] = {
+    optional("previous-group-ids", "Taskcluster groups to reuse tasks of", []): ListOf(Text()),
+    optional("start-stage", "The first kind that is not taken from those groups"): _KIND,
+    optional("start-task-prefix", "Another name for `start-stage`"): _KIND,
+}
+REUSE_KEYS = [str(key) for key in _REUSE]
+
 ROOT = Section(
     {
         required("experiment", "The language pair and the treatment of the data"): _EXPERIMENT,
         required("datasets", "The corpora"): _DATASETS,
         optional("teacher", "Supervised training", {}): _TEACHER,
-        optional("rl", "Reinforcement learning; none without this section"): _RL,
+        optional("rl", "Reinforcement learning; none without this section"): RL,
         optional("decoding", "Translation of the test sets", {}): _DECODING,
         optional("resources", "What a run may use; changes no digest", {}): _RESOURCES,
         optional("target-stage", "The kind to stop at", stages.WHOLE_GRAPH): Choice(
             "stage", stages.names()
         ),
+        **_REUSE,
+        optional("taskcluster", "Workers on Taskcluster; changes no digest", {}): _TASKCLUSTER,
     }
 )
 SCHEMA = vol.Schema(ROOT)

@@ -5,6 +5,9 @@ from typing import Any, Literal
 from mtgraph import digest
 from mtgraph.config.settings.base import Record
 
+# The key by which the train action is told where a config's relative paths start.
+CONFIG_FOLDER = "config-folder"
+
 
 class Input(Record, frozen=True):
     """A file or folder among another task's outputs."""

@@ -1,16 +1,18 @@
-"""The stages that a run can stop at: the kinds that run a step."""
+"""The stages that a run can start or stop at: the kinds that run a step."""
 
 import functools
+from pathlib import Path
 
 from mtgraph.config.shipped import shipped
 
 WHOLE_GRAPH = "all"
+_STEPS = Path(__file__).parents[1] / "steps"
 
 
 @functools.cache
 def kinds() -> tuple[str, ...]:
-    steps = shipped("taskcluster").joinpath("kinds").glob("*/kind.yml")
-    return tuple(sorted(kind.parent.name for kind in steps))
+    every = (kind.parent.name for kind in shipped("taskcluster").glob("kinds/*/kind.yml"))
+    return tuple(sorted(k for k in every if (_STEPS / f"{k.replace('-', '_')}.py").exists()))
 
 
 def names() -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Asks Taskgraph for the tasks that a config wants. There is no other description of them."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +32,6 @@ def target_tasks(config: Config) -> list[Task]:
 
         return for_local_run(config)
 
-    os.environ["TASKGRAPH_SERIAL"] = "1"  # a fork for each kind would parse the same code again
     generator = TaskGraphGenerator(
         str(shipped("taskcluster")), parameters, enable_verifications=False
     )

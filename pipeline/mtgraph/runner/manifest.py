@@ -1,10 +1,18 @@
-"""`manifest.json`: what an entry of the store holds, and how it was made."""
+"""`manifest.json`: what a finished task has left, and how that was made."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
 
 import msgspec
 
+from mtgraph import digest
+from mtgraph.config.spec import Step
+from mtgraph.errors import MtgraphError
+from mtgraph.events import Event
+
 FORMAT = 1
+FILE_NAME = "manifest.json"
 
 
 class File(msgspec.Struct, frozen=True):
@@ -19,7 +27,12 @@ class Provenance(msgspec.Struct, frozen=True):
     settings: dict[str, Any]
     modules: dict[str, str]
     environment: dict[str, str]
-    inputs: dict[str, str]  # checksums, by path in the step's input folder
+    inputs: dict[str, str]
+
+    @classmethod
+    def of(cls, step: Step, code: digest.Code, parents: Mapping[str, "Manifest"]) -> Self:
+        inputs = input_checksums(step, parents)
+        return cls(step.name, step.settings, code.modules, step.environment, inputs)
 
 
 class Message(msgspec.Struct, frozen=True):
@@ -33,3 +46,43 @@ class Manifest(msgspec.Struct, frozen=True):
     provenance: Provenance
     messages: list[Message]
     seconds: float
+
+    def under(self, path: str) -> dict[str, File]:
+        """The file of that name, or the files in the folder of that name."""
+        return {name: f for name, f in self.files.items() if f"{name}/".startswith(f"{path}/")}
+
+    def write(self, path: Path) -> None:
+        path.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def describe(
+    output: Path, provenance: Provenance, events: Iterable[Event], seconds: float
+) -> Manifest:
+    files = {
+        str(path.relative_to(output)): File(path.stat().st_size, digest.of_file(path))
+        for path in sorted(output.rglob("*"))
+        if path.is_file()
+    }
+    messages = [Message(event["event"], event["message"]) for event in events if "message" in event]
+    return Manifest(FORMAT, files, provenance, messages, round(seconds, 2))
+
+
+def read(path: Path) -> Manifest:
+    text = path.read_bytes()
+    if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
+        raise MtgraphError(f"{path} has format {version}; upgrade mtgraph to read it")
+    return msgspec.json.decode(text, type=Manifest)
+
+
+def input_checksums(step: Step, parents: Mapping[str, Manifest]) -> dict[str, str]:
+    """The checksum of every file that the step reads, by its path in the input folder."""
+    found = {name: file.sha256 for name, file in step.files.items()}
+    for name, input_ in step.inputs.items():
+        if not (files := parents[input_.task].under(input_.path)):
+            raise MtgraphError(f"{input_.task} left no {input_.path}")
+        found |= {name + path.removeprefix(input_.path): f.sha256 for path, f in files.items()}
+    return found

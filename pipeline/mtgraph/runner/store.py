@@ -18,14 +18,12 @@ import msgspec
 from mtgraph import digest
 from mtgraph.config import checksums
 from mtgraph.config.spec import Step
-from mtgraph.errors import MtgraphError
 from mtgraph.runner import manifest
 from mtgraph.runner.locks import try_lock
-from mtgraph.runner.manifest import File, Manifest, Message, Provenance
+from mtgraph.runner.manifest import Manifest
 
 OUTPUT = "output"
 LOG = "log.txt"
-_MANIFEST = "manifest.json"
 _KEY_DIGITS = 32
 
 
@@ -39,20 +37,10 @@ class Entry:
         return self.folder / OUTPUT
 
 
-def input_checksums(step: Step, parents: Mapping[str, Entry]) -> dict[str, str]:
-    """The checksum of every file that the step reads, by its path in the input folder."""
-    found = {name: file.sha256 for name, file in step.files.items()}
-    for name, input_ in step.inputs.items():
-        files = parents[input_.task].manifest.files
-        inside = [path for path in files if f"{path}/".startswith(f"{input_.path}/")]
-        if not inside:
-            raise MtgraphError(f"{input_.task} left no {input_.path}")
-        found |= {name + path.removeprefix(input_.path): files[path].sha256 for path in inside}
-    return found
-
-
 def key_of(step: Step, parents: Mapping[str, Entry]) -> str:
-    return digest.of_value([step.own_digest, input_checksums(step, parents)])[:_KEY_DIGITS]
+    manifests = {input_.task: parents[input_.task].manifest for input_ in step.inputs.values()}
+    inputs = manifest.input_checksums(step, manifests)
+    return digest.of_value([step.own_digest, inputs])[:_KEY_DIGITS]
 
 
 class Store:
@@ -63,7 +51,7 @@ class Store:
         """The entry, if it is there and whole."""
         folder = self.work_dir / "store" / kind / key
         try:
-            entry = Entry(folder, _read_manifest(folder / _MANIFEST))
+            entry = Entry(folder, manifest.read(folder / manifest.FILE_NAME))
             whole = all(
                 checksums.of_local_file(entry.output / name) == file.sha256
                 for name, file in entry.manifest.files.items()
@@ -81,22 +69,14 @@ class Store:
     def checkpoint(self, key: str) -> Path:
         return self.work_dir / "checkpoints" / key
 
-    def commit(
-        self, key: str, made: Path, provenance: Provenance, messages: list[Message], seconds: float
-    ) -> Entry:
+    def commit(self, key: str, made: Path, record: Manifest) -> Entry:
         """Turn the folder `made`, which holds `OUTPUT`, into an entry. Needs the key's lock."""
-        paths = sorted(path for path in (made / OUTPUT).rglob("*") if path.is_file())
-        files = {
-            str(path.relative_to(made / OUTPUT)): File(path.stat().st_size, digest.of_file(path))
-            for path in paths
-        }
-        record = Manifest(manifest.FORMAT, files, provenance, messages, round(seconds, 2))
-        (made / _MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(record)))
-        for path in [*paths, made / _MANIFEST]:
+        record.write(made / manifest.FILE_NAME)
+        for path in [made / manifest.FILE_NAME, *(made / OUTPUT / name for name in record.files)]:
             with path.open("rb") as file:
                 os.fsync(file.fileno())
 
-        folder = self.work_dir / "store" / provenance.kind / key
+        folder = self.work_dir / "store" / record.provenance.kind / key
         folder.parent.mkdir(parents=True, exist_ok=True)
         remove(folder)  # a damaged entry
         made.rename(folder)
@@ -115,14 +95,3 @@ class Store:
 def remove(folder: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
         shutil.rmtree(folder)
-
-
-class _Versioned(msgspec.Struct):
-    format: int
-
-
-def _read_manifest(path: Path) -> Manifest:
-    text = path.read_bytes()
-    if (version := msgspec.json.decode(text, type=_Versioned).format) > manifest.FORMAT:
-        raise MtgraphError(f"{path} has format {version}; upgrade mtgraph to use this store")
-    return msgspec.json.decode(text, type=Manifest)

@@ -11,10 +11,10 @@ from mtgraph import digest, events
 from mtgraph.config import checksums
 from mtgraph.errors import MtgraphError
 from mtgraph.events import Event, EventReader
-from mtgraph.runner import process, store
+from mtgraph.runner import manifest, process, store
 from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
-from mtgraph.runner.manifest import Message, Provenance
+from mtgraph.runner.manifest import Provenance
 from mtgraph.runner.outcome import Outcome
 from mtgraph.runner.store import Entry, Store
 from mtgraph.steps.job import RUN_RECORD
@@ -72,15 +72,18 @@ class Attempt:
         made = running / "entry"
         folders = process.Folders(running, made / store.OUTPUT, self.store.checkpoint(key))
         folders.link_inputs(self._sources())
-        messages = self._run_step(folders, lock)
+        self._run_step(folders, lock)
         for file in step.files.values():
             if checksums.of_local_file(Path(file.path)) != file.sha256:
                 raise MtgraphError(f"{file.path} has changed since this run began; run again")
 
         shutil.copyfile(self.log, made / store.LOG)
-        inputs = store.input_checksums(step, self.parents)
-        provenance = Provenance(step.name, step.settings, code.modules, step.environment, inputs)
-        return self.store.commit(key, made, provenance, messages, time.monotonic() - started)
+        provenance = Provenance.of(step, code, {k: v.manifest for k, v in self.parents.items()})
+        reported = EventReader(folders.outputs / events.FILE_NAME).read_new()
+        record = manifest.describe(
+            folders.outputs, provenance, reported, time.monotonic() - started
+        )
+        return self.store.commit(key, made, record)
 
     def _sources(self) -> dict[str, Path]:
         step = self.task.step
@@ -88,15 +91,12 @@ class Attempt:
         sources |= {name: Path(file.path) for name, file in step.files.items()}
         return sources | ({RUN_RECORD: self.run_record} if step.reads_run_record else {})
 
-    def _run_step(self, folders: process.Folders, lock: int) -> list[Message]:
+    def _run_step(self, folders: process.Folders, lock: int) -> None:
         reader = EventReader(folders.outputs / events.FILE_NAME)
-        messages = []
 
         def keep_going() -> bool:
             for event in reader.read_new():
                 self.on_event(event)
-                if event["event"] in ("note", "warning"):
-                    messages.append(Message(event["event"], event["message"]))
             return not self.stop.is_set()
 
         with self.log.open("wb") as log:
@@ -113,4 +113,3 @@ class Attempt:
             if folders.checkpoint.is_dir() and not any(folders.checkpoint.iterdir()):
                 folders.checkpoint.rmdir()
             raise MtgraphError(process.describe_status(status))
-        return messages

@@ -1,5 +1,6 @@
+title: Train the scorer
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [clean]
+kind-dependencies: [docker-image, clean]
 
 tasks:
   "{pair}":
@@ -18,3 +19,4 @@ tasks:
         only-if: dataset.teaches-scorer
         into: train/{dataset.index}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+    worker: {hours: 6}

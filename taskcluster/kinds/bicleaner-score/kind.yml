@@ -1,5 +1,6 @@
+title: Score pairs
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [clean, bicleaner-model]
+kind-dependencies: [docker-image, clean, bicleaner-model]
 
 tasks:
   "{dataset.slug}":
@@ -16,3 +17,4 @@ tasks:
         files: [scorer]
       - task: clean-{dataset.slug}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+    worker: {hours: 20}

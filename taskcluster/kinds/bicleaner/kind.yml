@@ -1,5 +1,6 @@
+title: Apply the threshold
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [clean, bicleaner-score]
+kind-dependencies: [docker-image, clean, bicleaner-score]
 
 tasks:
   "{dataset.slug}":
@@ -15,3 +16,4 @@ tasks:
       - task: bicleaner-score-{dataset.slug}
         only-if: dataset.threshold
         files: [scores.zst]
+    worker: {hours: 2}

@@ -1,5 +1,6 @@
+title: Clean a training set
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [dataset]
+kind-dependencies: [docker-image, dataset]
 
 tasks:
   "{dataset.slug}":
@@ -14,3 +15,4 @@ tasks:
       - task: dataset-{dataset.slug}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
     resources: {cores: share}
+    worker: {hours: 6}

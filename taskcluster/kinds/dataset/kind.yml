@@ -1,4 +1,6 @@
+title: Read a dataset
 loader: mtgraph_taskgraph.loader:steps
+kind-dependencies: [docker-image]
 
 tasks:
   "{dataset.slug}":
@@ -13,3 +15,4 @@ tasks:
       sha256: "{dataset.sha256}"
       limit: "{dataset.limit}"
     files: "{dataset.files}"
+    worker: {hours: 4}

@@ -1,5 +1,6 @@
+title: Translate a test set
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [merge, train-teacher, rl-finetune]
+kind-dependencies: [docker-image, merge, train-teacher, rl-finetune]
 
 tasks:
   "{model.slug}-{test.slug}":
@@ -14,3 +15,4 @@ tasks:
         files:
           source.zst: test-{test.index}.{src}.zst
     resources: {cores: share}
+    worker: {hours: 4}

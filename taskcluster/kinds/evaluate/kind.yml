@@ -1,5 +1,6 @@
+title: Score translations
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [merge, decode]
+kind-dependencies: [docker-image, merge, decode]
 
 tasks:
   "{model.slug}-{test.slug}":
@@ -15,3 +16,4 @@ tasks:
       - task: merge-{pair}
         files:
           reference.zst: test-{test.index}.{trg}.zst
+    worker: {hours: 1}

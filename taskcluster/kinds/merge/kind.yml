@@ -1,5 +1,6 @@
+title: Merge the training sets
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [dataset, clean, bicleaner]
+kind-dependencies: [docker-image, dataset, clean, bicleaner]
 
 tasks:
   "{pair}":
@@ -27,3 +28,4 @@ tasks:
         into: test/{dataset.index}
         files: *corpus
     resources: {cores: share}
+    worker: {hours: 6}

@@ -1,5 +1,6 @@
+title: Write the report
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [clean, bicleaner, merge, train-teacher, rl-finetune, evaluate]
+kind-dependencies: [docker-image, clean, bicleaner, merge, train-teacher, rl-finetune, evaluate]
 
 tasks:
   "{pair}":
@@ -30,3 +31,4 @@ tasks:
         for-each: {model: models, test: test-sets}
         into: "{model.name}/scores/{test.index}"
         files: [metrics.json]
+    worker: {hours: 1, check-text: summary.md}

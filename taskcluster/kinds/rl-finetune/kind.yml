@@ -1,5 +1,6 @@
+title: Tune with RL
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [merge, train-teacher]
+kind-dependencies: [docker-image, merge, train-teacher]
 
 tasks:
   "{pair}":
@@ -17,3 +18,4 @@ tasks:
       - task: merge-{pair}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
     resources: {cores: all, gpu: true}
+    worker: {hours: 23, class: standard}

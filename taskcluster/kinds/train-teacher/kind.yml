@@ -1,5 +1,6 @@
+title: Train the teacher
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [merge, vocab]
+kind-dependencies: [docker-image, merge, vocab]
 
 tasks:
   "{pair}":
@@ -15,3 +16,4 @@ tasks:
       - task: vocab-{pair}
         files: [vocab.spm]
     resources: {cores: all, gpu: true}
+    worker: {hours: 23, class: standard}

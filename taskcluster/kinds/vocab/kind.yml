@@ -1,5 +1,6 @@
+title: Learn the vocabulary
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [merge]
+kind-dependencies: [docker-image, merge]
 
 tasks:
   "{pair}":
@@ -13,3 +14,4 @@ tasks:
     inputs:
       - task: merge-{pair}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+    worker: {hours: 4}

@@ -19,3 +19,13 @@ def validated(
     sequence.add_validate(vol.Schema(schema, extra=vol.ALLOW_EXTRA if extra else vol.PREVENT_EXTRA))
     sequence.add(transform)
     return sequence
+
+
+def parents_of(task: Description) -> dict[str, str]:
+    """The `dependencies` of a task that has been bound to its step."""
+    labels = (input_["task"] for input_ in task["attributes"]["step"]["inputs"].values())
+    return {label: label for label in labels}
+
+
+def image_of(worker: Description, can_use_gpu: bool) -> str:
+    return str(worker.get("image", "train" if can_use_gpu else "base"))

@@ -3,17 +3,20 @@
 The result is the `step` attribute, a `mtgraph.config.spec.Step`, which is all that a runner needs.
 """
 
+import functools
 import posixpath
 from importlib import import_module
 from pathlib import Path
 
 import msgspec
+import taskgraph
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import digest
 from mtgraph.config import checksums, spec
-from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
+from mtgraph_taskgraph.parameters import in_repository
+from mtgraph_taskgraph.transforms.base import Description, Descriptions, image_of, validated
 
 _SCHEMA = {
     vol.Required("name"): str,
@@ -29,38 +32,33 @@ _SCHEMA = {
     "uses": {str: str},
     "reads-run-record": bool,
     "resources": dict,
+    vol.Required("worker"): dict,
     "task-from": str,
 }
 
 
 def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     settings_type = import_module(spec.settings_module(config.kind)).Settings
-    code_by_entry_points: dict[tuple[str, ...], tuple[str, dict[str, str]]] = {}
+    is_local = config.params["runs_on"] == "local"
+    code_of = functools.cache(digest.code_of)
     for task in tasks:
         uses = task.pop("uses", {})
-        entry_points = tuple(spec.entry_points(config.kind, uses))
-        if entry_points not in code_by_entry_points:
-            code = digest.code_of(entry_points)
-            code_by_entry_points[entry_points] = code.digest, code.environment()
-        code_digest, environment = code_by_entry_points[entry_points]
-
+        code = code_of(tuple(spec.entry_points(config.kind, uses)))
+        resources = msgspec.convert(task.pop("resources", {}), spec.Resources)
+        image = image_of(task["worker"], resources.gpu)
         step = spec.Step(
             name=config.kind,
             # The round trip gives the canonical form: 1 and 1.0 are the same rate.
             settings=msgspec.to_builtins(msgspec.convert(task.pop("settings"), settings_type)),
             uses=uses,
             inputs=_inputs(task.pop("inputs")),
-            files={
-                name: spec.LocalFile(path, checksums.of_local_file(Path(path)))
-                for name, path in task.pop("files", {}).items()
-            },
+            files={name: _file(Path(p), is_local) for name, p in task.pop("files", {}).items()},
             reads_run_record=task.pop("reads-run-record", False),
-            resources=msgspec.convert(task.pop("resources", {}), spec.Resources),
-            code=code_digest,
-            environment=environment,
+            resources=resources,
+            code=code.digest,
+            environment=code.environment() if is_local else _image_digest(config, image),
         )
-        task["label"] = f"{config.kind}-{task.pop('name')}"
-        task["dependencies"] = {input_.task: input_.task for input_ in step.inputs.values()}
+        task["label"] = f"{config.kind}-{task['name']}"
         task["attributes"] = {"step": msgspec.to_builtins(step), "own-digest": step.own_digest}
         yield task
 
@@ -73,6 +71,19 @@ def _inputs(declared: list[Description]) -> dict[str, spec.Input]:
         for here, there in names.items():
             inputs[posixpath.join(group.get("into", ""), here)] = spec.Input(group["task"], there)
     return inputs
+
+
+def _file(path: Path, is_local: bool) -> spec.LocalFile:
+    where = path if is_local else in_repository(path) or path  # a worker has its own clone
+    return spec.LocalFile(str(where), checksums.of_local_file(path))
+
+
+def _image_digest(config: TransformConfig, image: str) -> dict[str, str]:
+    """Taskgraph adds the image as a parent too late for it to count, so it counts here."""
+    if taskgraph.fast:  # images are not hashed then
+        return {"image": image}
+    attributes = config.kind_dependencies_tasks[f"docker-image-{image}"].attributes
+    return {"image": attributes["cached_task"]["digest"]}
 
 
 transforms = validated(bind, _SCHEMA, extra=False)

@@ -8,7 +8,7 @@ import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import digest
-from mtgraph_taskgraph.transforms.base import Descriptions, validated
+from mtgraph_taskgraph.transforms.base import Descriptions, parents_of, validated
 
 _SCHEMA = {
     vol.Required("attributes"): {vol.Required("step"): dict, vol.Required("own-digest"): str}
@@ -19,8 +19,8 @@ def join_digests(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     parents = config.kind_dependencies_tasks
     for task in tasks:
         attributes = task["attributes"]
-        if missing := task["dependencies"].keys() - parents.keys():
-            raise KeyError(f"{task['label']} reads from {min(missing)}: not in kind-dependencies")
+        if missing := [label for label in parents_of(task) if label not in parents]:
+            raise KeyError(f"{task['label']} reads from {missing[0]}: not in kind-dependencies")
         inputs = {
             name: [parents[input_["task"]].attributes["digest"], input_["path"]]
             for name, input_ in attributes["step"]["inputs"].items()

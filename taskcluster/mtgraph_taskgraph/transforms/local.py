@@ -3,14 +3,14 @@
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
-from mtgraph_taskgraph.transforms.base import Descriptions, validated
+from mtgraph_taskgraph.transforms.base import Descriptions, parents_of, validated
 
 _SCHEMA = {vol.Required("label"): str, vol.Required("attributes"): dict}
 
 
 def without_definition(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     for task in tasks:
-        yield task | {"task": {}}
+        yield task | {"task": {}, "dependencies": parents_of(task)}
 
 
 transforms = validated(without_definition, _SCHEMA)

@@ -1,0 +1,48 @@
+"""The config's schema as JSON Schema, for the forms of Taskcluster's actions."""
+
+from typing import Any
+
+import voluptuous as vol
+
+from mtgraph.config import fields
+
+JsonSchema = dict[str, Any]
+
+
+def of(validator: fields.Validator) -> JsonSchema:
+    match validator:
+        case fields.Number(least, most, whole):
+            bounds = {"minimum": least} | ({} if most is None else {"maximum": most})
+            return {"type": "integer" if whole else "number", **bounds}
+        case fields.Flag():
+            return {"enum": [True, False, *fields.FLAG_WORDS]}
+        case fields.Text():
+            return {"type": ["string", "integer"], "minLength": 1}
+        case fields.Language():
+            return {"type": "string"}
+        case fields.Choice(options=options):
+            return {"type": "string", "enum": list(options)}
+        case fields.ListOf(item, may_be_empty=True):
+            return {"type": ["array", "null"], "items": of(item)}
+        case fields.ListOf(item):
+            return {"type": "array", "items": of(item), "minItems": 1}
+        case fields.MappingOf(value):
+            return {"type": ["object", "null"], "additionalProperties": of(value)}
+        case fields.Section():
+            return _of_section(validator)
+    raise TypeError(f"no JSON Schema for {validator!r}")
+
+
+def _of_section(section: fields.Section) -> JsonSchema:
+    properties = {}
+    for key, validator in section.keys.items():
+        properties[str(key)] = of(validator) | {"description": key.description}
+        if (default := fields.default_of(key)) is not None:
+            properties[str(key)]["default"] = default
+    required = [str(key) for key in section.keys if isinstance(key, vol.Required)]
+    mapping = {
+        "type": "object" if required else ["object", "null"],
+        "properties": properties,
+        "additionalProperties": False,
+    } | ({"required": required} if required else {})
+    return {"anyOf": [{"type": "string"}, mapping]} if section.shorthand else mapping

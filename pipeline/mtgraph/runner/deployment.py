@@ -1,0 +1,57 @@
+"""Calls to a Taskcluster deployment, with its failures as ours."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import requests
+import taskcluster
+from taskcluster.exceptions import TaskclusterFailure
+
+from mtgraph.errors import MtgraphError, TransientError, UsageError
+
+_TIMEOUT_SECONDS = 120
+_CHUNK_BYTES = 1 << 20
+
+
+class NotFoundError(MtgraphError):
+    pass
+
+
+def root_url() -> str:
+    if not (url := os.environ.get("TASKCLUSTER_ROOT_URL")):
+        raise UsageError("set TASKCLUSTER_ROOT_URL to the address of your Taskcluster deployment")
+    return url.rstrip("/")
+
+
+def client(service: str) -> Any:
+    """In a task, the proxy adds the task's scopes. Elsewhere the environment gives credentials."""
+    if proxy := os.environ.get("TASKCLUSTER_PROXY_URL"):
+        return getattr(taskcluster, service)({"rootUrl": proxy})
+    return getattr(taskcluster, service)(
+        taskcluster.optionsFromEnvironment({"rootUrl": root_url()})
+    )
+
+
+@contextlib.contextmanager
+def calling(purpose: str) -> Iterator[None]:
+    try:
+        yield
+    except (TaskclusterFailure, requests.RequestException) as error:
+        answer = getattr(error, "response", error)
+        status = getattr(answer, "status_code", None) or 500
+        kind = {404: NotFoundError, 429: TransientError}.get(status, MtgraphError)
+        raise (TransientError if status >= 500 else kind)(f"cannot {purpose}: {error}") from None
+
+
+def download(task_id: str, artifact: str, path: Path) -> None:
+    url = client("Queue").buildUrl("getLatestArtifact", task_id, artifact)
+    with (
+        calling(f"fetch {artifact} from task {task_id}"),
+        requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
+        path.open("wb") as file,
+    ):
+        response.raise_for_status()
+        file.writelines(response.iter_content(_CHUNK_BYTES))

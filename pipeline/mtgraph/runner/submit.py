@@ -1,0 +1,90 @@
+"""Triggers the `train` action of a push or a pull request."""
+
+import contextlib
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import jsone
+import yaml
+
+from mtgraph.config.load import Config
+from mtgraph.config.shipped import shipped
+from mtgraph.config.spec import CONFIG_FOLDER
+from mtgraph.errors import UsageError
+from mtgraph.runner import deployment
+
+_MAIN = "main"
+
+
+def submit(config: Config, project: str, ref: str | None, pull_request: int | None) -> str:
+    """Returns the address of the new task group."""
+    given = config.document.data | {CONFIG_FOLDER: _folder_in_repository(config)}
+    decision = _find_decision(project, ref or _MAIN, pull_request)
+    action = _train_action(decision)
+    context = {"input": given, "taskId": None, "taskGroupId": decision}
+    with deployment.calling("trigger the train action"):
+        triggered = deployment.client("Hooks").triggerHook(
+            action["hookGroupId"], action["hookId"], jsone.render(action["hookPayload"], context)
+        )
+    # The action's task is the decision task of the new group.
+    return f"{deployment.root_url()}/tasks/groups/{triggered['status']['taskId']}"
+
+
+def _folder_in_repository(config: Config) -> str:
+    if not any(dataset.files for dataset in config.datasets):
+        return "."
+    prefix = _git(config.base, "rev-parse", "--show-prefix")
+    if prefix is None:
+        raise UsageError(
+            f"{config.document.name} names local files, but is not in a git repository; "
+            "workers can read only what is committed"
+        )
+    return prefix or "."
+
+
+def _find_decision(project: str, ref: str, pull_request: int | None) -> str:
+    """The routes are those that .taskcluster.yml gives to decision tasks."""
+    if pull_request is not None:
+        what, places = f"pull request {pull_request}", [f"{project}-pr.{pull_request}"]
+    elif ref == _MAIN:
+        what, places = _MAIN, [f"{project}.latest"]
+    else:
+        what, places = ref, [f"{project}.level-{level}.{_revision(ref)}" for level in (3, 1)]
+
+    domain = yaml.safe_load((shipped("taskcluster") / "config.yml").read_bytes())["trust-domain"]
+    for place in places:
+        with contextlib.suppress(deployment.NotFoundError), deployment.calling("search the index"):
+            route = f"{domain}.v2.{place}.taskgraph.decision"
+            return str(deployment.client("Index").findTask(route)["taskId"])
+    raise UsageError(
+        f"{project} has no finished decision task for {what}. "
+        "Has it been pushed? A pull request from outside the team has no actions."
+    )
+
+
+def _revision(ref: str) -> str:
+    if re.fullmatch("[0-9a-f]{40}", ref):
+        return ref
+    for name in (f"origin/{ref}", ref):
+        arguments = ["rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"]
+        if revision := _git(Path.cwd(), *arguments):
+            return revision
+    raise UsageError(f'--ref: git knows no "{ref}" here; give a whole commit id instead')
+
+
+def _train_action(decision: str) -> dict[str, Any]:
+    with tempfile.NamedTemporaryFile() as file:
+        deployment.download(decision, "public/actions.json", Path(file.name))
+        actions: list[dict[str, Any]] = json.load(file)["actions"]
+    if action := next((action for action in actions if action["name"] == "train"), None):
+        return action
+    raise UsageError(f"the decision task {decision} offers no train action")
+
+
+def _git(folder: Path, *arguments: str) -> str | None:
+    git = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)
+    return None if git.returncode else git.stdout.rstrip("\n")

@@ -1,0 +1,85 @@
+"""The actions on a finished model task. The model stands as it is, whatever else changes."""
+
+import copy
+from typing import Any
+
+from taskgraph.config import GraphConfig
+from taskgraph.parameters import Parameters
+from taskgraph.util import taskcluster
+
+from mtgraph.config import json_schema, schema, stages
+from mtgraph.errors import UsageError
+from mtgraph_taskgraph import earlier_runs
+from mtgraph_taskgraph.actions.launch import launch
+from mtgraph_taskgraph.parameters import exit_on_usage_error
+
+MODEL_KINDS = ("train-teacher", "rl-finetune")
+
+
+def evaluate_schema(graph_config: GraphConfig) -> dict[str, Any]:
+    sections = json_schema.of(schema.ROOT)["properties"]
+    keys = {"test": sections["datasets"]["properties"]["test"], "decoding": sections["decoding"]}
+    return {"type": "object", "properties": keys, "additionalProperties": False}
+
+
+def evaluate(
+    parameters: Parameters, graph_config: GraphConfig, given: dict[str, Any], group: str, task: str
+) -> None:
+    written = _config_of(parameters)
+    written["target-stage"] = "evaluate"
+    if given.get("test"):
+        written["datasets"]["test"] = given["test"]
+    if "decoding" in given:
+        written["decoding"] = given["decoding"]
+    if _kind(task) == "train-teacher":
+        written.pop("rl", None)
+    _launch_on([_teacher_of(task), task], parameters, graph_config, group, written)
+
+
+def rl_finetune_schema(graph_config: GraphConfig) -> dict[str, Any]:
+    return json_schema.of(schema.RL) | {"type": "object"}
+
+
+def rl_finetune(
+    parameters: Parameters, graph_config: GraphConfig, given: dict[str, Any], group: str, task: str
+) -> None:
+    written = _config_of(parameters) | {"rl": given, "target-stage": stages.WHOLE_GRAPH}
+    _launch_on([_teacher_of(task)], parameters, graph_config, group, written)
+
+
+def _config_of(parameters: Parameters) -> dict[str, Any]:
+    """What it reused is in the parameters already."""
+    written = copy.deepcopy(parameters["training_config"])
+    return {key: value for key, value in written.items() if key not in schema.REUSE_KEYS}
+
+
+def _kind(task: str) -> str:
+    return str(taskcluster.get_task_definition(task)["tags"]["kind"])
+
+
+def _teacher_of(task: str) -> str:
+    parents = taskcluster.get_task_definition(task)["extra"]["mtgraph"]["parents"].values()
+    return str(next(id_ for id_ in [task, *parents] if _kind(id_) == "train-teacher"))
+
+
+def _launch_on(
+    models: list[str],
+    parameters: Parameters,
+    graph_config: GraphConfig,
+    group: str,
+    written: dict[str, Any],
+) -> None:
+    # The training data stays as the group had it. From the merge on, the input has its say.
+    reused = {
+        label: task
+        for label, task in parameters["reused_tasks"].items()
+        if _kind(task["task-id"]) in earlier_runs.ancestors("merge", graph_config)
+    }
+    with exit_on_usage_error():
+        for model in models:
+            status = taskcluster.status_task(model)
+            if obstacle := earlier_runs.obstacle_to_reuse(status, graph_config):
+                raise UsageError(f"the model of task {model} cannot be used: {obstacle}")
+            reused |= earlier_runs.stand_in(model)
+        folder = parameters["training_config_dir"]
+        launch(parameters, graph_config, group, written=written, folder=folder, reused=reused)

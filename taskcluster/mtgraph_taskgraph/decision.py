@@ -1,0 +1,42 @@
+"""The parameters of a graph that will really be created, by a decision task or by an action."""
+
+import os
+import subprocess
+from typing import Any
+
+from taskgraph.config import GraphConfig
+
+from mtgraph.config.load import Config, load
+from mtgraph_taskgraph import earlier_runs, parameters
+from mtgraph_taskgraph.parameters import REPOSITORY_ROOT, exit_on_usage_error
+
+
+def add_parameters(graph_config: GraphConfig, decided: dict[str, Any]) -> None:
+    """A push or a pull request runs the tests and `configs/ci.yml`."""
+    with exit_on_usage_error():
+        decided |= for_config(load(str(REPOSITORY_ROOT / "configs/ci.yml")), graph_config)
+    if decided["target_tasks_method"] == "default":
+        decided["target_tasks_method"] = "ci"
+
+
+def for_config(config: Config, graph_config: GraphConfig) -> dict[str, Any]:
+    _require_files_in_repository(config)
+    reused = earlier_runs.before_start_stage(config, graph_config)
+    return parameters.of_config(config) | reusing(reused)
+
+
+def reusing(reused: dict[str, dict[str, str]]) -> dict[str, Any]:
+    existing = {label: task["task-id"] for label, task in reused.items()}
+    return {"reused_tasks": reused, "existing_tasks": existing}
+
+
+def _require_files_in_repository(config: Config) -> None:
+    """A worker has the clone and nothing else, and an action must not publish its other files."""
+    listing = subprocess.check_output(["git", "ls-files", "-z"], cwd=REPOSITORY_ROOT)
+    tracked = {REPOSITORY_ROOT / os.fsdecode(name) for name in listing.split(b"\0")}
+    for role in ("train", "devtest", "test"):
+        for index, dataset in enumerate(config.sets(role)):
+            for path in dataset.files.values():
+                if path.resolve() not in tracked or not parameters.in_repository(path):
+                    problem = f"{path} is not in the repository, so no worker can read it"
+                    raise config.document.error(("datasets", role, index), problem)

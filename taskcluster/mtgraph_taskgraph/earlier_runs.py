@@ -1,0 +1,71 @@
+"""Finds the tasks of earlier runs that can stand in for those of a new one."""
+
+import logging
+from datetime import UTC, datetime
+from typing import Any
+
+from taskcluster.exceptions import TaskclusterRestFailure
+from taskgraph.config import GraphConfig
+from taskgraph.util import taskcluster
+from taskgraph.util.time import json_time_from_now
+from taskgraph.util.yaml import load_yaml
+
+from mtgraph.config import stages
+from mtgraph.config.load import Config
+from mtgraph.errors import UsageError
+
+logger = logging.getLogger(__name__)
+
+Reused = dict[str, dict[str, str]]  # label -> task-id and digest
+
+
+def before_start_stage(config: Config, graph_config: GraphConfig) -> Reused:
+    """Of the kinds that lead up to `start-stage`. A later group overrides an earlier one."""
+    reused: Reused = {}
+    for group in config.values["previous-group-ids"]:
+        kinds = ancestors(config.start_stage, graph_config)
+        tasks = tasks_of(group)
+        definitions = taskcluster.get_task_definitions(list(tasks.values()))
+        earlier = {
+            label: task_id
+            for label, task_id in tasks.items()
+            if task_id in definitions and definitions[task_id]["tags"]["kind"] in kinds
+        }
+        statuses = taskcluster.status_task_batched(list(earlier.values()))
+        for label, task_id in earlier.items():
+            if obstacle := obstacle_to_reuse(statuses[task_id], graph_config):
+                logger.warning(f"not reusing {label} from task {task_id}: {obstacle}")
+            else:
+                reused |= stand_in(task_id)
+    return reused
+
+
+def tasks_of(group: str) -> dict[str, str]:
+    """Ids by label, those that the group took from the cache included."""
+    try:
+        return dict(taskcluster.get_artifact(group, "public/label-to-taskid.json"))
+    except TaskclusterRestFailure as error:
+        if error.status_code not in (400, 404):
+            raise
+        raise UsageError(f"{group} is not the id of a task group that is still kept") from None
+
+
+def stand_in(task_id: str) -> Reused:
+    definition = taskcluster.get_task_definition(task_id)
+    digest = definition["extra"]["mtgraph"]["digest"]
+    return {definition["metadata"]["name"]: {"task-id": task_id, "digest": digest}}
+
+
+def obstacle_to_reuse(status: dict[str, Any], graph_config: GraphConfig) -> str | None:
+    if status["state"] != "completed":
+        return f"its state is {status['state']}"
+    deadline = json_time_from_now(graph_config["task-deadline-after"], datetime.now(UTC))
+    if status["expires"] < deadline:
+        return "it expires before the new tasks' deadline"
+    return None
+
+
+def ancestors(kind: str, graph_config: GraphConfig) -> set[str]:
+    declared = load_yaml(graph_config.kinds_dir, kind, "kind.yml").get("kind-dependencies", [])
+    parents = set(declared) & set(stages.kinds())
+    return parents.union(*(ancestors(parent, graph_config) for parent in parents))

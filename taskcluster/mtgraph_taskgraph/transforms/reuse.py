@@ -1,0 +1,36 @@
+"""Lets a task of an earlier run stand in for one of this graph, whatever its digest.
+
+The stand-in's own digest takes the place of the expected one. So its descendants are cached as
+what they are, and never as the descendants of a task that was not run.
+"""
+
+import logging
+
+import voluptuous as vol
+from taskgraph.transforms.base import TransformConfig
+
+from mtgraph_taskgraph.transforms.base import Descriptions, validated
+
+logger = logging.getLogger(__name__)
+
+
+def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
+    for task in tasks:
+        label, attributes = task["label"], task["attributes"]
+        if reused := config.params.get("reused_tasks", {}).get(label):
+            changed = "" if reused["digest"] == attributes["digest"] else ", despite a new digest"
+            logger.info(f"reusing {label} from task {reused['task-id']}{changed}")
+            # Taskgraph replaces no task that has a parent still to run, so this one gets none.
+            yield {
+                "label": label,
+                "description": task["description"],
+                "attributes": {"step": attributes["step"], "digest": reused["digest"]},
+                "treeherder": task["treeherder"],
+                "worker-type": "always-optimized",
+                "worker": {"implementation": "always-optimized"},
+            }
+        else:
+            yield task
+
+
+transforms = validated(stand_in, {vol.Required("label"): str})

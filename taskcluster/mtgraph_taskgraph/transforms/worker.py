@@ -1,0 +1,80 @@
+"""Chooses the pool and the image for a step, and has the worker run `mtgraph task`.
+
+The step travels in the task's `extra`, as data. Taskgraph's `fetches` would put every input
+into one environment variable, which a few hundred datasets overflow.
+"""
+
+import json
+
+import voluptuous as vol
+from taskgraph.transforms.base import TransformConfig
+
+from mtgraph.config.load import Config
+from mtgraph.errors import TransientError
+from mtgraph_taskgraph.parameters import is_untrusted, training_config
+from mtgraph_taskgraph.transforms.base import (
+    Description,
+    Descriptions,
+    image_of,
+    parents_of,
+    validated,
+)
+
+_HOME = "/builds/worker"
+_ARTIFACTS = "public/build"
+_GIT_FAILED = 128
+_SCHEMA = {
+    vol.Required("worker"): vol.Schema(
+        {
+            vol.Required("hours"): vol.Range(1, 23),  # workers stop any task after a day
+            "class": vol.In(["spot", "standard"]),
+            "image": str,
+            "check-text": str,  # the output that becomes the text of the GitHub check
+        }
+    )
+}
+
+
+def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
+    training = training_config(config.params)
+    may_use_gpu = training.values["resources"].get("gpus") != 0 and not is_untrusted(config.params)
+    for task in tasks:
+        wanted, step = task["worker"], task["attributes"]["step"]
+        on_gpu = may_use_gpu and step["resources"]["gpu"]
+        order = {
+            # As text, so that Taskgraph cannot take any of the user's for a reference.
+            "step": json.dumps(step),
+            "parents": {label: {"task-reference": f"<{label}>"} for label in parents_of(task)},
+            "digest": task["attributes"]["digest"],
+            "experiment": training.name,
+            "cores": training.values["resources"].get("cores"),
+            "gpus": int(on_gpu),
+        }
+        task["extra"] = {"mtgraph": order}
+        if text := wanted.get("check-text"):
+            task["extra"]["github"] = {
+                "customCheckRun": {"textArtifactName": f"{_ARTIFACTS}/{text}"}
+            }
+        task["worker-type"] = (
+            f"{'gpu' if on_gpu else 'cpu'}-{_class(training, config.kind, wanted)}"
+        )
+        task["worker"] = {
+            "docker-image": {"in-tree": image_of(wanted, step["resources"]["gpu"])},
+            "max-run-time": wanted["hours"] * 3600,
+            "env": {"PYTHONPATH": f"{_HOME}/checkouts/vcs/pipeline"},
+            "artifacts": [{"type": "directory", "name": _ARTIFACTS, "path": f"{_HOME}/artifacts"}],
+            # The queue itself retries a task whose worker was pre-empted.
+            "retry-exit-status": [TransientError.exit_status, _GIT_FAILED],
+        }
+        command = ["python3", "-P", "-m", "mtgraph", "task", f"--outputs={_HOME}/artifacts"]
+        task["run"] = {"using": "run-task", "cwd": "{checkout}", "command": command}
+        yield task
+
+
+def _class(training: Config, kind: str, wanted: Description) -> str:
+    classes = training.values["taskcluster"]["worker-classes"]
+    chosen: str = classes.get(kind) or classes.get("default") or wanted.get("class", "spot")
+    return chosen.removeprefix("gcp-")
+
+
+transforms = validated(choose_worker, _SCHEMA)

@@ -1,0 +1,221 @@
+"""A loopback double of the queue, index, auth and hooks calls that mtgraph and Taskgraph make."""
+
+import hashlib
+import json
+import os
+import re
+import threading
+from datetime import datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+import jsone
+import jsonschema
+import slugid
+import yaml
+
+from support.cluster import roles
+
+_ROUTES = []
+
+
+class RefusedError(Exception):
+    def __init__(self, status, message):
+        super().__init__(message)
+        self.status = status
+
+
+def check_schema(document, name):
+    if folder := os.environ.get("MTGRAPH_TEST_DATA"):
+        jsonschema.validate(document, json.loads((Path(folder) / "schemas" / name).read_text()))
+
+
+def _route(method, pattern):
+    def register(handler):
+        _ROUTES.append((method, re.compile(pattern), handler))
+        return handler
+
+    return register
+
+
+class Services:
+    def __init__(self, taskcluster_yml):
+        self.taskcluster_yml = taskcluster_yml
+        self.roles = roles.documented("roles")
+        self.clients = {}  # scopes by client id
+        self.tasks, self.states, self.artifacts, self.index = {}, {}, {}, {}
+        self.outages = []  # parts of paths whose next request is answered with a 503
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.services = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def require(self, held, *needed):
+        if lacking := roles.missing(roles.expand(held, self.roles), needed):
+            raise RefusedError(403, f"missing scopes: {lacking}")
+
+    def complete(self, task_id):
+        self.states[task_id] = "completed"
+        for route in self.tasks[task_id]["routes"]:
+            if route.startswith("index."):
+                self.index[route.removeprefix("index.")] = task_id
+
+    @_route("PUT", r"queue/v1/task/([\w-]+)")
+    def create(self, held, task, task_id):
+        self.require(held, *roles.needed_to_create(task))
+        try:
+            check_schema(task, "create-task-request.json")
+            check_schema(task["payload"], "docker-worker-payload.json")
+            check_schema(task["extra"]["treeherder"], "task-treeherder-config.json")
+            self._check_limits(task)
+        except (jsonschema.ValidationError, AssertionError) as error:
+            raise RefusedError(400, str(error)) from None
+        self.tasks[task_id], self.states[task_id] = task, "pending"
+        self.artifacts[task_id] = {}
+        return self.status(held, None, task_id)
+
+    def _check_limits(self, task):
+        created, deadline = (datetime.fromisoformat(task[key]) for key in ("created", "deadline"))
+        assert deadline - created <= timedelta(days=5)
+        assert task["deadline"] <= task["expires"]
+        assert task["payload"]["maxRunTime"] <= 24 * 3600
+        assert task["workerType"] in roles.documented("pools")[task["provisionerId"]]
+        for parent in task.get("dependencies", []):
+            assert self.tasks[parent]["expires"] >= task["deadline"], "a parent expires too soon"
+
+    @_route("GET", r"queue/v1/task/([\w-]+)")
+    def definition(self, held, _, task_id):
+        self.require(held, [f"queue:get-task:{task_id}"])
+        return self.tasks[task_id]
+
+    @_route("POST", r"queue/v1/tasks")
+    def definitions(self, held, body):
+        known = [id_ for id_ in body["taskIds"] if id_ in self.tasks]
+        return {"tasks": [{"taskId": i, "task": self.definition(held, None, i)} for i in known]}
+
+    @_route("GET", r"queue/v1/task/([\w-]+)/status")
+    def status(self, held, _, task_id):
+        self.require(held, [f"queue:status:{task_id}"])
+        expires = self.tasks[task_id]["expires"]
+        return {"status": {"taskId": task_id, "state": self.states[task_id], "expires": expires}}
+
+    @_route("POST", r"queue/v1/tasks/status")
+    def statuses(self, held, body):
+        known = [id_ for id_ in body["taskIds"] if id_ in self.tasks]
+        return {"statuses": [{"taskId": i, **self.status(held, None, i)} for i in known]}
+
+    @_route("POST", r"queue/v1/task/([\w-]+)/cancel")
+    def cancel(self, held, _, task_id):
+        task = self.tasks[task_id]
+        self.require(
+            held, ["queue:cancel-task:{schedulerId}/{taskGroupId}/".format(**task) + task_id]
+        )
+        self.states[task_id] = "exception"
+        return self.status(held, None, task_id)
+
+    @_route("GET", r"queue/v1/task-group/([\w-]+)/list")
+    def group(self, held, _, group):
+        self.require(held, [f"queue:list-task-group:{group}"])
+        members = [(i, task) for i, task in self.tasks.items() if task["taskGroupId"] == group]
+        return {"tasks": [{"task": task, **self.status(held, None, i)} for i, task in members]}
+
+    @_route("GET", r"queue/v1/task/([\w-]+)/artifacts/(.+)")
+    def artifact(self, held, _, task_id, name):
+        self.require(held, [f"queue:get-artifact:{name}"])
+        if name not in self.artifacts[task_id]:
+            raise RefusedError(404, f"no artifact {name}")
+        return {"storageType": "s3", "url": f"{self.url}/api/storage/{task_id}/{quote(name)}"}
+
+    @_route("GET", r"storage/([\w-]+)/(.+)")
+    def content(self, held, _, task_id, name):
+        return self.artifacts[task_id][name]
+
+    @_route("GET", r"index/v1/task/(.+)")
+    def find(self, held, _, namespace):
+        self.require(held, [f"index:find-task:{namespace}"])
+        task_id = self.index[namespace]
+        return {
+            "namespace": namespace,
+            "taskId": task_id,
+            "expires": self.tasks[task_id]["expires"],
+        }
+
+    @_route("POST", r"index/v1/tasks/indexes")
+    def find_many(self, held, body):
+        return {"tasks": [self.find(held, None, n) for n in body["indexes"] if n in self.index]}
+
+    @_route("GET", r"index/v1/tasks/(.+)")
+    def list_namespace(self, held, _, namespace):
+        self.require(held, [f"index:list-tasks:{namespace}"])
+        inside = [name for name in self.index if name.rpartition(".")[0] == namespace]
+        return {"tasks": [self.find(held, None, name) for name in inside]}
+
+    @_route("GET", r"auth/v1/scopes/current")
+    def current_scopes(self, held, _):
+        self.require(held, ["auth:current-scopes"])
+        return {"scopes": sorted(roles.expand(held, self.roles))}
+
+    @_route("POST", r"hooks/v1/hooks/([\w-]+)/(.+)/trigger")
+    def trigger(self, held, payload, group, hook):
+        self.require(held, [f"hooks:trigger-hook:{group}/{hook}"])
+        text = self.taskcluster_yml.read_bytes()
+        version = hashlib.sha256(text).hexdigest()[:10]
+        name = rf"in-tree-(action|pr-action)-([13])-(train|generic)/{version}"
+        if not (parts := re.fullmatch(name, hook)):
+            raise RefusedError(404, f"no hook {hook}")
+        template = json.dumps(roles.documented("hook")["task"])
+        for placeholder, value in zip(
+            ["EVENT", "LEVEL", "PERMISSION"], parts.groups(), strict=True
+        ):
+            template = template.replace(placeholder, value)
+        template = json.loads(template) | {"in": yaml.safe_load(text)["tasks"][0]}
+        task = jsone.render(template, {"payload": payload})
+        return self.create([f"assume:hook-id:{group}/{hook}"], task, slugid.nice())
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+    def _handle(self):
+        services = self.server.services
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        proxy, _, path = unquote(urlsplit(self.path).path).partition("/api/")
+        try:
+            if outage := next((part for part in services.outages if part in path), None):
+                services.outages.remove(outage)
+                raise RefusedError(503, "out of service")
+            answer = self._dispatch(services, self._scopes(services, proxy), body, path)
+            status = 303 if isinstance(answer, dict) and "storageType" in answer else 200
+        except RefusedError as error:
+            status, answer = error.status, {"message": str(error)}
+        except KeyError as error:
+            status, answer = 404, {"message": f"not found: {error}"}
+
+        data = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
+        self.send_response(status)
+        if status == 303:
+            self.send_header("Location", answer["url"])
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_GET = do_POST = do_PUT = _handle  # noqa: N815
+
+    def _scopes(self, services, proxy):
+        """A task's proxy is a path of its own. Other callers name their client in a header."""
+        if proxy:
+            return services.tasks[proxy.removeprefix("/proxy/")]["scopes"]
+        client = re.search(r'id="(.*?)"', self.headers.get("Authorization", ""))
+        return services.clients[client[1]] if client else []
+
+    def _dispatch(self, services, held, body, path):
+        for method, pattern, handler in _ROUTES:
+            if method == self.command and (match := pattern.fullmatch(path)):
+                return handler(services, held, json.loads(body or "null"), *match.groups())
+        raise RefusedError(400, f"the double lacks {self.command} {path}")

@@ -1,0 +1,230 @@
+"""What each event creates. The double refuses any task that breaks a schema, a limit or a role."""
+
+import functools
+import json
+import re
+import runpy
+from datetime import UTC, datetime, timedelta
+
+import jsonschema
+import pytest
+import yaml
+
+from mtgraph.config import document, stages
+from mtgraph.config.shipped import shipped
+from support import toy
+from support.cluster import roles
+from support.cluster.deployment import Deployment
+from support.project import REPOSITORY, Project
+
+CHECKS = {"lint-python", "test-python"}
+
+
+@pytest.fixture
+def deployment(tmp_path):
+    deployment = Deployment(tmp_path)
+    yield deployment
+    deployment.services.close()
+
+
+def created(deployment, task_id):
+    """Definitions by label."""
+    assert deployment.services.states[task_id] == "completed", deployment.logs[task_id]
+    return {k: deployment.services.tasks[v] for k, v in deployment.created_by(task_id).items()}
+
+
+def completed_push(deployment):
+    decision = deployment.push()
+    deployment.pretend_completed(deployment.created_by(decision).values())
+    return decision
+
+
+def kinds(tasks):
+    return {task["tags"]["kind"] for task in tasks.values()}
+
+
+def index_routes(tasks):
+    return [route for task in tasks.values() for route in task["routes"] if route[:6] == "index."]
+
+
+def test_a_push_to_main(deployment):
+    decision = deployment.push()
+    tasks, ids = created(deployment, decision), deployment.created_by(decision)
+    assert kinds(tasks) >= {*stages.kinds(), "docker-image", "lint", "test", "wheel"}
+    assert "index.mtgraph.v2.mtgraph.latest.mtgraph.wheel" in tasks["wheel-mtgraph"]["routes"]
+    assert tasks["wheel-mtgraph"]["payload"]["image"]["taskId"] == ids["docker-image-train"]
+    check = tasks["report-en-de"]["extra"]["github"]["customCheckRun"]
+    assert check == {"textArtifactName": "public/build/summary.md"}
+
+    on_gpus = {label: task for label, task in tasks.items() if "gpu" in task["workerType"]}
+    assert kinds(on_gpus) == {"train-teacher", "rl-finetune"}
+    for task in on_gpus.values():
+        assert task["payload"]["capabilities"] == {"devices": {"hostSharedMemory": True}}
+        assert {ids[label] for label in CHECKS} <= set(task["dependencies"])
+        assert task["expires"] < tasks["docker-image-train"]["expires"]
+    assert all("/builds/" not in task["metadata"]["source"] for task in tasks.values())
+
+    @functools.cache
+    def chain_seconds(task_id):
+        task = deployment.services.tasks[task_id]
+        parents = map(chain_seconds, task.get("dependencies", []))
+        return task["payload"]["maxRunTime"] + max(parents, default=0)
+
+    start, deadline = (
+        datetime.fromisoformat(tasks["report-en-de"][k]) for k in ("created", "deadline")
+    )
+    assert chain_seconds(ids["report-en-de"]) < (deadline - start).total_seconds()
+
+
+def test_a_pull_request_reruns_only_what_it_touched(deployment):
+    completed_push(deployment)
+    assert set(created(deployment, deployment.pull_request())) == CHECKS
+
+    with (deployment.repository / "docker/train/Dockerfile").open("a") as dockerfile:
+        dockerfile.write("ENV CHANGED=1\n")
+    decision = deployment.pull_request()
+    tasks = created(deployment, decision)
+    users = {"train-teacher", "rl-finetune", "decode", "evaluate", "report", "lint", "test"}
+    assert kinds(tasks) == users | {"docker-image"}
+    assert all(route.startswith("index.mtgraph.cache.pr.") for route in index_routes(tasks))
+
+    deployment.pretend_completed(deployment.created_by(decision).values())
+    assert set(created(deployment, deployment.pull_request())) == CHECKS
+    pushed = created(deployment, deployment.push("topic"))
+    assert kinds(pushed) == users | {"docker-image"}, "a push read the pull request's cache"
+
+
+def test_a_parent_that_expires_too_soon_is_rebuilt(deployment):
+    vocab = deployment.created_by(completed_push(deployment))["vocab-en-de"]
+    soon = datetime.now(UTC) + timedelta(days=2)
+    deployment.services.tasks[vocab]["expires"] = f"{soon:%Y-%m-%dT%H:%M:%S}.000Z"
+    rebuilt = kinds(created(deployment, deployment.push()))
+    assert "vocab" in rebuilt
+    assert "merge" not in rebuilt
+
+
+def test_an_untrusted_pull_request_gets_nothing(deployment):
+    decision = deployment.pull_request(branch="x';$(touch${IFS}x)", trusted=False)
+    tasks = created(deployment, decision) | {"decision": deployment.services.tasks[decision]}
+    assert kinds(tasks) >= set(stages.kinds())
+    assert {task["provisionerId"] for task in tasks.values()} == {"mtgraph-untrusted"}
+    assert not [task for task in tasks.values() if "gpu" in task["workerType"]]
+    assert not [task for task in tasks.values() if task["payload"].get("cache")]
+    assert index_routes(tasks) == []
+    assert deployment.actions(decision) == []
+
+
+@pytest.mark.parametrize("role", ["pull-request", "pull-request-untrusted", "pr-action:train"])
+def test_no_role_of_a_pull_request_can_write_what_a_push_reads(role):
+    hook = ["assume:hook-id:project-mtgraph/in-tree-pr-action-1-x"] * role.startswith("pr-action")
+    scopes = [f"assume:repo:github.com/example/mtgraph:{role}", *hook]
+    held = roles.expand(scopes, roles.documented("roles"))
+    forbidden = [f"queue:route:index.mtgraph.cache.level-{level}.x" for level in "123"]
+    forbidden += ["queue:create-task:low:mtgraph-3/cpu-spot", "secrets:get:x"]
+    if role.endswith("untrusted"):
+        forbidden += [
+            "queue:route:index.mtgraph.cache.pr.x",
+            "queue:create-task:low:mtgraph-1/gpu-spot",
+        ]
+    assert len(roles.missing(held, [[scope] for scope in forbidden])) == len(forbidden)
+
+
+def test_the_manual_grants_no_scope_to_create_tasks_that_the_graph_does_not_need(deployment):
+    for event in (
+        deployment.push,
+        functools.partial(deployment.push, "topic"),
+        deployment.pull_request,
+        functools.partial(deployment.pull_request, trusted=False),
+    ):
+        assert created(deployment, event())
+    needed = {
+        scope
+        for task in deployment.services.tasks.values()
+        for alternatives in roles.needed_to_create(task)
+        for scope in alternatives
+    }
+    granted = {scope for scopes in roles.documented("roles").values() for scope in scopes}
+    for scope in granted:
+        if re.match("queue:(create|route|scheduler)|docker-worker|secrets", scope):
+            assert any(roles.grants(scope.replace("<..>", "3"), n) for n in needed), scope
+
+
+def test_other_events_start_nothing(deployment):
+    assert deployment.render("github-push", {"ref": "refs/tags/v1"}) == []
+    assert deployment.render("github-pull-request", {"action": "closed"}) == []
+    assert deployment.render("github-release", {}) == []
+
+
+def test_generic_actions_and_rebuilding(deployment):
+    decision = deployment.push()
+    ids = deployment.created_by(decision)
+    deployment.press("cancel", decision, task_id=ids["report-en-de"])
+    assert deployment.services.states[ids.pop("report-en-de")] == "exception"
+    deployment.pretend_completed(ids.values())
+
+    retrigger = deployment.press("retrigger", decision, {}, ids["vocab-en-de"])
+    assert set(created(deployment, retrigger)) == {"vocab-en-de"}
+    added = deployment.press("add-new-jobs", decision, {"tasks": ["merge-en-de"]})
+    assert set(created(deployment, added)) == {"merge-en-de"}
+    assert kinds(created(deployment, deployment.press("rebuild-tools", decision))) == {
+        "docker-image"
+    }
+
+
+def test_train_refuses_a_bad_config_and_files_from_elsewhere(deployment, tmp_path):
+    decision = completed_push(deployment)
+    (tmp_path / "outside.tsv").write_text("a\tb\n")
+    for dataset, message in [
+        (f"file_{tmp_path}/outside.tsv", "outside.tsv is not in the repository"),
+        ("file_.git/HEAD", "HEAD is not in the repository"),
+        ("pypy_x==1", 'input: datasets.train[0]: unknown provider "pypy"; did you mean "pypi"?'),
+    ]:
+        config = {"experiment": {"src": "en", "trg": "de"}, "datasets": {"train": [dataset]}}
+        action = deployment.press("train", decision, config)
+        assert deployment.services.states[action] == "failed"
+        assert message in deployment.logs[action]
+        assert "Traceback" not in deployment.logs[action]
+
+    [form] = [a["schema"] for a in deployment.actions(decision) if a["name"] == "train"]
+    for path in shipped("configs").glob("*.yml"):
+        jsonschema.validate(document.read(path).data, form)
+    assert not jsonschema.Draft7Validator(form).is_valid(config | {"teacher": {"epochs": 0}})
+
+
+def test_hundreds_of_awkward_names_give_valid_distinct_tasks(deployment):
+    project = Project(deployment.repository)
+    awkward = [
+        "x" * 119 + "a",
+        "x" * 119 + "b",
+        'it\'s "$(ls)" {src} <self> a+b',
+        "it's ls",
+        "語",
+        "言",
+    ]
+    names = [*awkward, *(f"set-{index}" for index in range(220))]
+    project.configure(
+        [project.write_pairs(name, toy.pairs(1)) for name in names],
+        taskcluster={"worker-classes": {"default": "gcp-spot", "merge": "standard"}},
+    )
+    config = yaml.safe_load((project.folder / "run.yml").read_text())
+    tasks = created(deployment, deployment.press("train", completed_push(deployment), config))
+
+    assert len(tasks) > 4 * 226
+    routes = index_routes(tasks)
+    assert len(set(routes)) == len(routes)
+    assert all(re.fullmatch(r"[\w-]+(\.[\w-]+)*", route, re.ASCII) for route in routes)
+    symbols = [task["extra"]["treeherder"] for task in tasks.values()]
+    assert len({(s["groupSymbol"], s["symbol"]) for s in symbols}) == len(tasks)
+    steps = [json.loads(task["extra"]["mtgraph"]["step"]) for task in tasks.values()]
+    assert f"{awkward[2]}.en" in [step["files"]["src"]["path"] for step in steps if step["files"]]
+    assert tasks["merge-en-de"]["workerType"] == "cpu-standard"
+    assert tasks["train-teacher-en-de"]["workerType"] == "gpu-spot"
+
+
+def test_the_images_and_the_decision_task_have_the_tested_versions():
+    for path, text in runpy.run_path(REPOSITORY / "docker/pins.py")["files"]().items():
+        assert path.read_text() == text, "run `make pins`"
+    constraints = (REPOSITORY / "constraints.txt").read_text().splitlines()
+    pins = re.findall(r"^\S+==\S+", (REPOSITORY / "taskcluster/requirements.txt").read_text(), re.M)
+    image = re.search(r"decision-v(\S+)", (REPOSITORY / ".taskcluster.yml").read_text())
+    assert {*pins, f"taskcluster-taskgraph=={image[1]}"} <= set(constraints)

@@ -1,0 +1,195 @@
+"""From a pull request to a trained model, with the real commands on a double of Taskcluster."""
+
+import io
+import json
+import tarfile
+
+import pytest
+import zstandard
+
+from support import toy
+from support.cluster.deployment import Deployment
+from support.project import TINY_TEACHER, Project
+
+
+@pytest.fixture(scope="module")
+def deployment(tmp_path_factory):
+    deployment = Deployment(tmp_path_factory.mktemp("deployment"))
+    yield deployment
+    deployment.services.close()
+
+
+@pytest.fixture(scope="module")
+def project(deployment):
+    project = Project(deployment.repository / "my <model>")
+    project.folder.mkdir()
+    project.write_pairs("other", toy.pairs(20, 1500))
+    (project.folder / "bad.tsv").write_text("a\tb\nno tab\n")
+    project.configure(
+        [project.write_pairs("$(touch x) '{src}' <decision>", toy.pairs(700))],
+        experiment={"spm-vocab-size": 400},
+        teacher=TINY_TEACHER | {"epochs": 3},
+        resources={"cores": 1, "gpus": 0},
+    )
+    deployment.services.clients["member"] = ["assume:project:mtgraph:member"]
+    project.env |= {
+        "TASKCLUSTER_ROOT_URL": deployment.services.url,
+        "TASKCLUSTER_CLIENT_ID": "member",
+        "TASKCLUSTER_ACCESS_TOKEN": "secret",
+    }
+    return project
+
+
+@pytest.fixture(scope="module")
+def pull_request(deployment, project):
+    return deployment.pull_request()
+
+
+def submit(deployment, project, *arguments):
+    url = project.mtgraph("submit", "run.yml", "--pr", 7, *arguments).stdout.strip()
+    assert url.startswith(f"{deployment.services.url}/tasks/groups/")
+    deployment.run(group := url.rpartition("/")[2])
+    assert deployment.services.states[group] == "completed", deployment.logs[group]
+    return group
+
+
+def finish(deployment, group):
+    tasks = deployment.created_by(group)
+    deployment.work(tasks.values())
+    for task_id in tasks.values():
+        assert deployment.services.states[task_id] == "completed", deployment.logs.get(task_id)
+    return tasks
+
+
+@pytest.fixture(scope="module")
+def trained(deployment, project, pull_request):
+    """The train action's group."""
+    checks = deployment.created_by(pull_request)
+    deployment.work([id_ for label, id_ in checks.items() if label.startswith("docker-image")])
+    group = submit(deployment, project)
+    deployment.work(deployment.created_by(group).values())
+    waiting = {deployment.services.states[id_] for id_ in deployment.created_by(group).values()}
+    assert waiting == {"pending"}, "training did not wait for the tests"
+
+    deployment.work([checks["lint-python"], checks["test-python"]])
+    deployment.services.outages.append("public/build/vocab.spm")
+    finish(deployment, group)
+    return group
+
+
+def artifact(deployment, group, label, name):
+    return deployment.services.artifacts[deployment.created_by(group)[label]][
+        f"public/build/{name}"
+    ]
+
+
+def test_corpora_and_scores_equal_those_of_a_local_run(deployment, project, trained, tmp_path):
+    local = project.run("--work-dir", tmp_path)
+    compared = set()
+    for task in local:
+        for path in local.outputs(task["kind"])[0].iterdir():
+            if path.suffix in (".zst", ".spm", ".txt", ".md") or path.name == "metrics.json":
+                assert artifact(deployment, trained, task["label"], path.name) == path.read_bytes()
+                compared.add(path.name)
+    assert {"corpus.de.zst", "scores.zst", "metrics.json", "summary.md"} <= compared
+
+    packed = artifact(deployment, trained, "train-teacher-en-de", "model.tar.zst")
+    with tarfile.open(fileobj=zstandard.open(io.BytesIO(packed)), mode="r|") as archive:
+        archive.extractall(tmp_path, filter="data")
+    weights = "model/model.safetensors"
+    assert (tmp_path / weights).read_bytes() == (
+        local.output("train-teacher") / weights
+    ).read_bytes()
+
+
+def test_a_failed_download_is_retried(deployment, trained):
+    assert deployment.attempts[deployment.created_by(trained)["train-teacher-en-de"]] == 2
+
+
+def test_the_same_config_again_creates_no_task(deployment, project, trained):
+    assert deployment.created_by(submit(deployment, project)) == {}
+
+
+def test_nothing_that_a_push_reads_was_written(deployment, trained):
+    assert len(deployment.services.index) > 10
+    assert not [route for route in deployment.services.index if "pr." not in route]
+
+
+def test_bad_input_is_not_retried_and_its_partial_outputs_are_uploaded(
+    deployment, project, trained
+):
+    group = submit(deployment, project, "--set=datasets.train.0=file_bad.tsv", "--target=dataset")
+    [task_id] = deployment.created_by(group).values()
+    deployment.work([task_id])
+    assert (deployment.services.states[task_id], deployment.attempts[task_id]) == ("failed", 1)
+    assert "bad.tsv:2: no tab" in deployment.logs[task_id]
+    assert "public/build/corpus.en.zst" in deployment.services.artifacts[task_id]
+
+
+def test_a_gpu_task_on_a_worker_without_one_fails(deployment, project, trained):
+    changes = ["--set=resources.gpus=null", "--set=teacher.epochs=1", "--target=train-teacher"]
+    [task_id] = deployment.created_by(submit(deployment, project, *changes)).values()
+    assert deployment.services.tasks[task_id]["workerType"] == "gpu-standard"
+    if pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("this machine has a GPU")
+    deployment.work([task_id])
+    assert (deployment.services.states[task_id], deployment.attempts[task_id]) == ("failed", 1)
+    assert "this task was given 1 GPU(s)" in deployment.logs[task_id]
+
+
+def test_evaluate_keeps_the_model_although_the_merge_changes(deployment, trained):
+    teacher = deployment.created_by(trained)["train-teacher-en-de"]
+    group = deployment.press("evaluate", trained, {"test": ["file_other.[LANG]"]}, teacher)
+    assert set(finish(deployment, group)) == {
+        "dataset-file-other",
+        "merge-en-de",
+        "decode-teacher-file-other",
+        "evaluate-teacher-file-other",
+    }
+    metrics = json.loads(artifact(deployment, group, "evaluate-teacher-file-other", "metrics.json"))
+    assert metrics["dataset"] == "file_other.[LANG]"
+
+
+def test_rl_finetune_starts_from_the_model_and_its_result_can_be_evaluated(deployment, trained):
+    teacher = deployment.created_by(trained)["train-teacher-en-de"]
+    group = deployment.press("rl-finetune", trained, {"steps": 1, "prompts": 2}, teacher)
+    tasks = finish(deployment, group)
+    assert set(tasks) == {
+        "rl-finetune-en-de",
+        "decode-rl-held-out",
+        "evaluate-rl-held-out",
+        "report-en-de",
+    }
+    assert b"| rl-finetune |" in artifact(deployment, group, "report-en-de", "summary.md")
+
+    again = deployment.press(
+        "evaluate", group, {"decoding": {"beam-size": 1}}, tasks["rl-finetune-en-de"]
+    )
+    assert {label.partition("-")[0] for label in deployment.created_by(again)} == {
+        "decode",
+        "evaluate",
+    }
+
+
+def test_earlier_tasks_are_reused_under_their_real_digests(deployment, project, trained):
+    def digest_of_decode(*arguments):
+        group = submit(deployment, project, "--set=decoding.beam-size=3", *arguments)
+        tasks = deployment.created_by(group)
+        decode = deployment.services.tasks[tasks["decode-teacher-held-out"]]
+        return decode["extra"]["mtgraph"]["digest"], tasks, deployment.logs[group]
+
+    reuse = [f"--set=previous-group-ids=['{trained}']", "--set=start-task-prefix=decode"]
+    digest, tasks, log = digest_of_decode("--set=teacher.epochs=9", *reuse)
+    assert "train-teacher-en-de" not in tasks
+    teacher = deployment.created_by(trained)["train-teacher-en-de"]
+    assert f"reusing train-teacher-en-de from task {teacher}, despite a new digest" in log
+    assert digest == digest_of_decode()[0]
+
+
+def test_submit_explains_what_is_missing(deployment, project, pull_request):
+    stderr = project.mtgraph("submit", "run.yml", "--pr", 8, status=2).stderr
+    assert "no finished decision task for pull request 8" in stderr
+    anonymous = Project(project.folder, {"TASKCLUSTER_ROOT_URL": deployment.services.url})
+    assert (
+        "hooks:trigger-hook" in anonymous.mtgraph("submit", "run.yml", "--pr", 7, status=1).stderr
+    )
