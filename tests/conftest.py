@@ -13,11 +13,13 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(tmp_path_factory):
-    """Keeps the tests out of the user's cache, and their threads out of each other's way."""
+def _isolated(tmp_path_factory):
+    """Keeps the tests away from the user's cache and deployment, and from each other's cores."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("OMP_NUM_THREADS", "1")
+        for name in [name for name in os.environ if name.startswith(("TASKCLUSTER_", "TASK_ID"))]:
+            patch.delenv(name)  # when the tests are themselves a task
         yield
 
 

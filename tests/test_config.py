@@ -118,6 +118,7 @@ def test_set_changes_adds_and_removes(loaded):
     ("assignment", "message"),
     [
         ("teacher.epocs=2", '--set teacher.epocs=2: teacher.epocs: unknown key "epocs"; did you'),
+        ("datasets.train.0=file_~nobody-here.tsv", "no file"),
         ("teacher.epochs", "write it as dotted.key=VALUE"),
         ("datasets.train.4=x", "not a position in a list of 1"),
         ("experiment.src.x=1", "inside the plain value"),

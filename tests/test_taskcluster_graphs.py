@@ -149,6 +149,16 @@ def test_the_manual_grants_no_scope_to_create_tasks_that_the_graph_does_not_need
             assert any(roles.grants(scope.replace("<..>", "3"), n) for n in needed), scope
 
 
+def test_a_push_does_not_reuse_the_tasks_of_a_pull_request(deployment):
+    earlier = deployment.pull_request()
+    deployment.pretend_completed(deployment.created_by(earlier).values())
+    config = document.read(shipped("configs") / "ci.yml").data
+    config |= {"previous-group-ids": [earlier], "start-stage": "train-teacher"}
+    action = deployment.press("train", deployment.push(), config)
+    assert deployment.services.states[action] == "failed"
+    assert "comes from a less trusted event" in deployment.logs[action]
+
+
 def test_other_events_start_nothing(deployment):
     assert deployment.render("github-push", {"ref": "refs/tags/v1"}) == []
     assert deployment.render("github-pull-request", {"action": "closed"}) == []

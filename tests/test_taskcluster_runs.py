@@ -5,6 +5,7 @@ import json
 import tarfile
 
 import pytest
+import yaml
 import zstandard
 
 from support import toy
@@ -137,9 +138,9 @@ def test_a_gpu_task_on_a_worker_without_one_fails(deployment, project, trained):
     assert "this task was given 1 GPU(s)" in deployment.logs[task_id]
 
 
-def test_evaluate_keeps_the_model_although_the_merge_changes(deployment, trained):
+def test_evaluate_keeps_the_model_although_the_merge_changes(deployment, pull_request, trained):
     teacher = deployment.created_by(trained)["train-teacher-en-de"]
-    group = deployment.press("evaluate", trained, {"test": ["file_other.[LANG]"]}, teacher)
+    group = deployment.press("evaluate", pull_request, {"test": ["file_other.[LANG]"]}, teacher)
     assert set(finish(deployment, group)) == {
         "dataset-file-other",
         "merge-en-de",
@@ -150,9 +151,11 @@ def test_evaluate_keeps_the_model_although_the_merge_changes(deployment, trained
     assert metrics["dataset"] == "file_other.[LANG]"
 
 
-def test_rl_finetune_starts_from_the_model_and_its_result_can_be_evaluated(deployment, trained):
+def test_rl_finetune_starts_from_the_model_and_its_result_can_be_evaluated(
+    deployment, pull_request, trained
+):
     teacher = deployment.created_by(trained)["train-teacher-en-de"]
-    group = deployment.press("rl-finetune", trained, {"steps": 1, "prompts": 2}, teacher)
+    group = deployment.press("rl-finetune", pull_request, {"steps": 1, "prompts": 2}, teacher)
     tasks = finish(deployment, group)
     assert set(tasks) == {
         "rl-finetune-en-de",
@@ -163,7 +166,7 @@ def test_rl_finetune_starts_from_the_model_and_its_result_can_be_evaluated(deplo
     assert b"| rl-finetune |" in artifact(deployment, group, "report-en-de", "summary.md")
 
     again = deployment.press(
-        "evaluate", group, {"decoding": {"beam-size": 1}}, tasks["rl-finetune-en-de"]
+        "evaluate", pull_request, {"decoding": {"beam-size": 1}}, tasks["rl-finetune-en-de"]
     )
     assert {label.partition("-")[0] for label in deployment.created_by(again)} == {
         "decode",
@@ -186,6 +189,30 @@ def test_earlier_tasks_are_reused_under_their_real_digests(deployment, project, 
     assert digest == digest_of_decode()[0]
 
 
+def test_a_merge_of_other_sets_is_not_reused(deployment, project, pull_request, trained):
+    config = yaml.safe_load((project.folder / "run.yml").read_text())
+    config["datasets"]["test"] = ["file_other.[LANG]"]
+    config |= {
+        "previous-group-ids": [trained],
+        "start-stage": "decode",
+        "config-folder": "my <model>",
+    }
+    action = deployment.press("train", pull_request, config)
+    assert deployment.services.states[action] == "failed"
+    assert "had another datasets.test" in deployment.logs[action]
+
+
+def test_generic_actions_reach_the_groups_of_trainings(deployment, project, pull_request, trained):
+    teacher = deployment.created_by(trained)["train-teacher-en-de"]
+    [clone] = deployment.created_by(
+        deployment.press("retrigger", pull_request, {}, teacher)
+    ).values()
+    orders = [deployment.services.tasks[id_]["extra"]["mtgraph"] for id_ in (teacher, clone)]
+    assert orders[0] == orders[1]
+    deployment.press("cancel-all", pull_request)
+    assert deployment.services.states[clone] == "exception"
+
+
 def test_submit_explains_what_is_missing(deployment, project, pull_request):
     stderr = project.mtgraph("submit", "run.yml", "--pr", 8, status=2).stderr
     assert "no finished decision task for pull request 8" in stderr
@@ -193,3 +220,8 @@ def test_submit_explains_what_is_missing(deployment, project, pull_request):
     assert (
         "hooks:trigger-hook" in anonymous.mtgraph("submit", "run.yml", "--pr", 7, status=1).stderr
     )
+    (project.folder / "bad.tsv").write_text("not pushed")
+    stale = project.mtgraph(
+        "submit", "run.yml", "--pr=7", "--set=datasets.train.0=file_bad.tsv", status=2
+    )
+    assert "bad.tsv differs from the one in commit" in stale.stderr

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from typing import Any
 
 from taskgraph.config import GraphConfig
@@ -14,14 +15,16 @@ from mtgraph_taskgraph.parameters import REPOSITORY_ROOT, exit_on_usage_error
 def add_parameters(graph_config: GraphConfig, decided: dict[str, Any]) -> None:
     """A push or a pull request runs the tests and `configs/ci.yml`."""
     with exit_on_usage_error():
-        decided |= for_config(load(str(REPOSITORY_ROOT / "configs/ci.yml")), graph_config)
+        decided |= for_config(load(str(REPOSITORY_ROOT / "configs/ci.yml")), graph_config, decided)
     if decided["target_tasks_method"] == "default":
         decided["target_tasks_method"] = "ci"
 
 
-def for_config(config: Config, graph_config: GraphConfig) -> dict[str, Any]:
+def for_config(
+    config: Config, graph_config: GraphConfig, event: Mapping[str, Any]
+) -> dict[str, Any]:
     _require_files_in_repository(config)
-    reused = earlier_runs.before_start_stage(config, graph_config)
+    reused = earlier_runs.before_start_stage(config, graph_config, event)
     return parameters.of_config(config) | reusing(reused)
 
 

@@ -1,16 +1,18 @@
 """Finds the tasks of earlier runs that can stand in for those of a new one."""
 
 import logging
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 from taskcluster.exceptions import TaskclusterRestFailure
+from taskgraph.actions.util import get_parameters
 from taskgraph.config import GraphConfig
 from taskgraph.util import taskcluster
 from taskgraph.util.time import json_time_from_now
 from taskgraph.util.yaml import load_yaml
 
-from mtgraph.config import stages
+from mtgraph.config import languages, stages
 from mtgraph.config.load import Config
 from mtgraph.errors import UsageError
 
@@ -19,12 +21,15 @@ logger = logging.getLogger(__name__)
 Reused = dict[str, dict[str, str]]  # label -> task-id and digest
 
 
-def before_start_stage(config: Config, graph_config: GraphConfig) -> Reused:
+def before_start_stage(
+    config: Config, graph_config: GraphConfig, parameters: Mapping[str, Any]
+) -> Reused:
     """Of the kinds that lead up to `start-stage`. A later group overrides an earlier one."""
     reused: Reused = {}
     for group in config.values["previous-group-ids"]:
         kinds = ancestors(config.start_stage, graph_config)
         tasks = tasks_of(group)
+        _require_same_data(config, group, reuses_merge="merge" in kinds)
         definitions = taskcluster.get_task_definitions(list(tasks.values()))
         earlier = {
             label: task_id
@@ -33,6 +38,9 @@ def before_start_stage(config: Config, graph_config: GraphConfig) -> Reused:
         }
         statuses = taskcluster.status_task_batched(list(earlier.values()))
         for label, task_id in earlier.items():
+            if not _is_trusted(definitions[task_id], parameters):
+                problem = f"{label} in {group} comes from a less trusted event than this one"
+                raise config.document.error(["previous-group-ids"], problem)
             if obstacle := obstacle_to_reuse(statuses[task_id], graph_config):
                 logger.warning(f"not reusing {label} from task {task_id}: {obstacle}")
             else:
@@ -63,6 +71,36 @@ def obstacle_to_reuse(status: dict[str, Any], graph_config: GraphConfig) -> str 
     if status["expires"] < deadline:
         return "it expires before the new tasks' deadline"
     return None
+
+
+def _is_trusted(definition: dict[str, Any], parameters: Mapping[str, Any]) -> bool:
+    """Whether the task wrote to a cache that this graph reads. Scopes keep routes honest."""
+    read = [f"level-{level}" for level in range(int(parameters["level"]), 4)]
+    read += ["pr"] * (parameters["tasks_for"] == "github-pull-request")
+    return any(
+        route.split(".")[2:4] == ["cache", name] for route in definition["routes"] for name in read
+    )
+
+
+def _require_same_data(config: Config, group: str, reuses_merge: bool) -> None:
+    """An earlier merge would put its own sets under the names of ours."""
+
+    def summary(written: dict[str, Any]) -> dict[str, object]:
+        pair = [languages.canonical(written["experiment"][side]) for side in ("src", "trg")]
+        roles = ("train", "devtest", "test") if reuses_merge else ()
+        return {"language pair": pair} | {
+            f"datasets.{role}": [
+                entry if isinstance(entry, str) else entry["name"]
+                for entry in written["datasets"].get(role) or []
+            ]
+            for role in roles
+        }
+
+    ours, theirs = summary(config.document.data), summary(get_parameters(group)["training_config"])
+    if differing := [key for key in ours if ours[key] != theirs[key]]:
+        advice = "; for new test sets use the evaluate action" * (differing == ["datasets.test"])
+        problem = f"{group} had another {differing[0]}, so its tasks cannot stand in{advice}"
+        raise config.document.error(["previous-group-ids"], problem)
 
 
 def ancestors(kind: str, graph_config: GraphConfig) -> set[str]:

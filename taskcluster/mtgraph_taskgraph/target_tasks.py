@@ -6,6 +6,7 @@ from taskgraph.target_tasks import register_target_task, standard_filter
 from taskgraph.taskgraph import TaskGraph
 
 from mtgraph.config import stages
+from mtgraph.errors import UsageError
 from mtgraph_taskgraph.parameters import training_config
 
 
@@ -13,7 +14,9 @@ def pipeline(graph: TaskGraph, parameters: Parameters, graph_config: GraphConfig
     """The tasks of the config's `target-stage`."""
     stage = training_config(parameters).values["target-stage"]
     kinds = stages.kinds() if stage == stages.WHOLE_GRAPH else [stage]
-    return [label for label, task in graph.tasks.items() if task.kind in kinds]
+    if labels := [label for label, task in graph.tasks.items() if task.kind in kinds]:
+        return labels
+    raise UsageError(f"this config has no {stage} task to stop at")
 
 
 def ci(graph: TaskGraph, parameters: Parameters, graph_config: GraphConfig) -> list[str]:

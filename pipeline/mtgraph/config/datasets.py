@@ -47,7 +47,7 @@ def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[s
     if provider == "file":
         if sha256:
             raise EntryError("sha256 pins downloads; a local file is known by its content")
-        path = Path(os.path.normpath(base / Path(address).expanduser()))
+        path = Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~name)
         files = _local_files(path, spellings)
         address = str(path.relative_to(base)) if path.is_relative_to(base) else address
     elif not _REQUIREMENT.fullmatch(address):

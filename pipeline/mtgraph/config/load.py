@@ -130,6 +130,11 @@ def _contradictions(config: Config) -> Iterator[_Problem]:
         elif named.trusted and bicleaner["dataset-thresholds"].get(path[1]):
             yield _BICLEANER + path, "a trusted set is not scored; remove this or `trusted`"
 
+    for dataset in training_sets:
+        keys = [key for key in bicleaner["dataset-thresholds"] if config.is_named(dataset, key)]
+        if len(keys) > 1:
+            yield (*_BICLEANER, "dataset-thresholds", keys[1]), f"the same dataset as {keys[0]}"
+
     for recipe in presets.recipes(config.values["teacher"]):
         if recipe["width"] % (2 * recipe["heads"]):
             sizes = f"width {recipe['width']} with {recipe['heads']} heads"

@@ -11,7 +11,6 @@ from taskgraph.parameters import Parameters
 from mtgraph.config.load import Config
 from mtgraph.config.shipped import shipped
 from mtgraph.config.spec import Step
-from mtgraph.errors import UsageError
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +35,6 @@ def target_tasks(config: Config) -> list[Task]:
         str(shipped("taskcluster")), parameters, enable_verifications=False
     )
     graph = generator.target_task_graph
-    if not graph.tasks:
-        stage = config.values["target-stage"]
-        raise UsageError(f"{config.document.name} has no {stage} task to stop at")
-
     tasks = [_task(graph.tasks[label]) for label in graph.graph.visit_postorder()]
     depths: dict[str, int] = {}
     for task in tasks:

@@ -25,6 +25,7 @@ def submit(config: Config, project: str, ref: str | None, pull_request: int | No
     given = config.document.data | {CONFIG_FOLDER: _folder_in_repository(config)}
     decision = _find_decision(project, ref or _MAIN, pull_request)
     action = _train_action(decision)
+    _require_same_files(config, action["hookPayload"]["decision"]["push"]["revision"])
     context = {"input": given, "taskId": None, "taskGroupId": decision}
     with deployment.calling("trigger the train action"):
         triggered = deployment.client("Hooks").triggerHook(
@@ -44,6 +45,20 @@ def _folder_in_repository(config: Config) -> str:
             "workers can read only what is committed"
         )
     return prefix or "."
+
+
+def _require_same_files(config: Config, revision: str) -> None:
+    """The workers read the files of that revision, not those on this disk."""
+    paths = [str(path) for dataset in config.datasets for path in dataset.files.values()]
+    if not paths:
+        return
+    arguments = ["--literal-pathspecs", "diff", "--name-only", "-z", revision, "--", *paths]
+    changed = _git(config.base, *arguments)
+    if changed is None:
+        raise UsageError(f"cannot compare the datasets with commit {revision}; run `git fetch`")
+    if changed:
+        name = changed.partition("\0")[0]
+        raise UsageError(f"{name} differs from the one in commit {revision[:12]}; push it first")
 
 
 def _find_decision(project: str, ref: str, pull_request: int | None) -> str:

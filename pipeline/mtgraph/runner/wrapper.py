@@ -20,6 +20,7 @@ from mtgraph.runner.store import Entry, Store
 from mtgraph.steps.job import RUN_RECORD
 
 _SECONDS_BETWEEN_LOCK_TRIES = 0.2
+_SECONDS_TO_IMPORT = 60
 _WAITING = {"event": "progress", "activity": "waiting for another run", "done": 0, "total": None}
 
 
@@ -63,10 +64,7 @@ class Attempt:
 
     def _build(self, key: str, lock: int) -> Entry:
         step, started = self.task.step, time.monotonic()
-        code = digest.code_of(step.entry_points)
-        if code.digest != step.code:
-            raise MtgraphError("its code has changed since this run began; run again")
-
+        code = self._unchanged_code()
         running = self.store.running(key)
         store.remove(running)
         made = running / "entry"
@@ -85,6 +83,12 @@ class Attempt:
         )
         return self.store.commit(key, made, record)
 
+    def _unchanged_code(self) -> digest.Code:
+        code = digest.code_of(self.task.step.entry_points)
+        if code.digest != self.task.step.code:
+            raise MtgraphError("its code has changed since this run began; run again")
+        return code
+
     def _sources(self) -> dict[str, Path]:
         step = self.task.step
         sources = {name: self.parents[i.task].output / i.path for name, i in step.inputs.items()}
@@ -93,8 +97,13 @@ class Attempt:
 
     def _run_step(self, folders: process.Folders, lock: int) -> None:
         reader = EventReader(folders.outputs / events.FILE_NAME)
+        # Once more when the step has imported its code. A later edit must not cost its result.
+        check_code_at = [time.monotonic() + _SECONDS_TO_IMPORT]
 
         def keep_going() -> bool:
+            if check_code_at and time.monotonic() > check_code_at[0]:
+                check_code_at.clear()
+                self._unchanged_code()
             for event in reader.read_new():
                 self.on_event(event)
             return not self.stop.is_set()
@@ -109,6 +118,8 @@ class Attempt:
                 inherit=[lock],
             )
         keep_going()  # the last events
+        if check_code_at:
+            self._unchanged_code()
         if status:
             if folders.checkpoint.is_dir() and not any(folders.checkpoint.iterdir()):
                 folders.checkpoint.rmdir()

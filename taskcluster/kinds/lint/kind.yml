@@ -9,6 +9,7 @@ tasks:
     worker-type: cpu-spot
     worker:
       docker-image: {in-tree: train}
+      retry-exit-status: [128] # git could not clone
       max-run-time: 3600
     run:
       using: run-task

@@ -14,6 +14,7 @@ tasks:
     worker-type: cpu-spot
     worker:
       docker-image: {in-tree: train}
+      retry-exit-status: [128] # git could not clone
       max-run-time: 1800
       artifacts:
         - {type: directory, name: public/build, path: /builds/worker/artifacts}

@@ -29,9 +29,7 @@ def launch(
     Its `tasks_for` is kept, and with it the caches: a pull request's stay apart from a push's.
     """
     config = validate(Document("input", written), (REPOSITORY_ROOT / folder).resolve())
-    if config.values["target-stage"] == "rl-finetune" and "rl" not in config.values:
-        raise config.document.error(["target-stage"], "there is no rl section")
-    ours = decision.for_config(config, graph_config)
+    ours = decision.for_config(config, graph_config, parameters)
     changes = ours | decision.reusing(ours["reused_tasks"] | reused)
     changes |= {
         "target_tasks_method": "pipeline",

@@ -6,7 +6,7 @@ from typing import Any
 from taskgraph.actions import registry
 from taskgraph.parameters import Parameters
 
-from mtgraph_taskgraph.actions import on_model, rebuild, train
+from mtgraph_taskgraph.actions import generic, on_model, rebuild, train
 from mtgraph_taskgraph.parameters import is_untrusted
 
 _ON_MODELS = [{"kind": kind} for kind in on_model.MODEL_KINDS]
@@ -30,7 +30,7 @@ registry.register_callback_action(
     order=2,
     context=_ON_MODELS,
     schema=on_model.evaluate_schema,
-)(on_model.evaluate)
+)(generic.in_own_group(on_model.evaluate))
 
 registry.register_callback_action(
     name="rl-finetune",
@@ -41,7 +41,7 @@ registry.register_callback_action(
     order=3,
     context=_ON_MODELS,
     schema=on_model.rl_finetune_schema,
-)(on_model.rl_finetune)
+)(generic.in_own_group(on_model.rl_finetune))
 
 registry.register_callback_action(
     name="rebuild-tools",
@@ -64,3 +64,6 @@ registry.actions[:] = [
     action._replace(action_builder=_only_if_trusted(action.action_builder))
     for action in registry._get_actions(None)
 ]
+for name in ("retrigger", "retrigger-disabled", "rerun"):
+    registry.callbacks[name] = generic.in_own_group(registry.callbacks[name])
+registry.callbacks["cancel-all"] = generic.with_started_groups(registry.callbacks["cancel-all"])

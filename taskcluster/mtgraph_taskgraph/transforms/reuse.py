@@ -9,12 +9,16 @@ import logging
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
+from mtgraph_taskgraph import earlier_runs
+from mtgraph_taskgraph.parameters import training_config
 from mtgraph_taskgraph.transforms.base import Descriptions, validated
 
 logger = logging.getLogger(__name__)
 
 
 def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
+    start = training_config(config.params).start_stage
+    expected = start and config.kind in earlier_runs.ancestors(start, config.graph_config)
     for task in tasks:
         label, attributes = task["label"], task["attributes"]
         if reused := config.params.get("reused_tasks", {}).get(label):
@@ -30,6 +34,10 @@ def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
                 "worker": {"implementation": "always-optimized"},
             }
         else:
+            if expected:
+                logger.warning(
+                    f"no earlier task stands in for {label}: it runs unless it is cached"
+                )
             yield task
 
 

@@ -122,6 +122,8 @@ class Services:
     def group(self, held, _, group):
         self.require(held, [f"queue:list-task-group:{group}"])
         members = [(i, task) for i, task in self.tasks.items() if task["taskGroupId"] == group]
+        if not members:
+            raise RefusedError(404, f"no group {group}")
         return {"tasks": [{"task": task, **self.status(held, None, i)} for i, task in members]}
 
     @_route("GET", r"queue/v1/task/([\w-]+)/artifacts/(.+)")
