@@ -41,7 +41,9 @@ def with_started_groups(callback: Callback) -> Callback:
     def repeated(
         parameters: Parameters, config: GraphConfig, given: Any, group: str, _: None
     ) -> None:
-        members = taskcluster.list_task_group_tasks(group)
+        members: list[dict[str, Any]] = []
+        queue = taskcluster.get_taskcluster_client("queue")
+        queue.listTaskGroup(group, paginationHandler=lambda page: members.extend(page["tasks"]))
         actions = [m for m in members if m["task"]["tags"]["kind"] == "action-callback"]
         callback(parameters, config, given, group, None)
         for action in actions:
