@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: setup quickstart test lint pytest pins
+.PHONY: setup quickstart test lint pytest test-toolchains test-large-toolchains pins
 
 setup: $(INSTALLED)
 
@@ -20,12 +20,20 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	for driver in toolchains/*/driver.py; do $(BIN)/mypy --no-error-summary $$driver || exit; done
 	$(BIN)/lint-imports
 
 test: lint pytest
 
 pytest: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# These build real tools, and keep the builds in ~/.cache/mtgraph.
+test-toolchains: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/toolchains/test_marian.py tests/toolchains/test_scorers.py
+
+test-large-toolchains: $(INSTALLED)
+	$(BIN)/pytest tests/toolchains/test_large.py
 
 # After a change to constraints.txt.
 pins: $(INSTALLED)

@@ -44,7 +44,7 @@ def files():
     }
     contents = {
         "base": pinned(r for r in direct if r.name not in TRAINING_ONLY),
-        "train": pinned([*direct, Requirement("hatchling")]),
+        "train": pinned([*direct, *map(Requirement, ["hatchling", "sentence-transformers"])]),
     }
     return {
         HERE / image / "requirements.txt": HEADING

@@ -18,6 +18,10 @@ datasets:
 """
 
 
+def scorer(keys):
+    return MINIMAL.replace("  trg: de", f"  trg: de\n  bicleaner: {{scorer: {keys}}}")
+
+
 @pytest.fixture
 def loaded(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -82,6 +86,12 @@ def test_windows_files(loaded, encoding):
         (MINIMAL + "teacher: {model: nanno}", 'did you mean "nano"?'),
         (MINIMAL + "teacher: {width: 100}", "must be a multiple of twice the heads"),
         (MINIMAL + "rl: {reward: {chrf: 0}}", "run.yml:7: rl.reward: at least one reward"),
+        (MINIMAL + "marian-args: {training-teacher: {after: 5u}}", "only `teacher.engine: marian`"),
+        (MINIMAL + "marian-args: {decoding-teacher: {models: x}}", "sets this option itself"),
+        (scorer("builtin, model: x"), "takes no model"),
+        (scorer("bicleaner, model: 'https://example.com/en-de.tar.gz'"), "it must be pinned"),
+        (scorer("embedding, model: ./gone"), "gone, and it is not a name on the Hugging Face Hub"),
+        (scorer("embedding, sha256: abc"), "sha256 has no meaning"),
         (MINIMAL + "target-stage: evalute", 'did you mean "evaluate"?'),
         (MINIMAL + "\tteacher: 1", "run.yml:7: not valid YAML"),
         (MINIMAL + "a: &a [*a]", "nested too deeply"),

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from mtgraph.corpus.formats import aligned
+from mtgraph.corpus.segments import read_segments
 from mtgraph.filters.normalize import normalize_lines
 from support import toy
 from support.project import read_pairs
@@ -77,6 +78,28 @@ def test_a_heavy_loss_is_a_warning_also_when_cached(project):
         tasks = project.run("--target", "clean")
         assert "dropped 5 of 10 pairs (50%), 5 as empty" in tasks.stderr
     assert tasks.stats("clean")["dropped"]["empty"] == 5
+
+
+def test_thresholds_apply_in_either_spelling_and_keep_an_equal_score(project):
+    (project.folder / "sub").mkdir()
+    pairs = toy.misalign(toy.pairs(700), 0.2)[0]
+    project.configure([project.write_pairs("sub/a", pairs)])
+    tasks = project.run("--target", "bicleaner")
+    scores = [float(line) for line in read_segments(tasks.output("bicleaner-score") / "scores.zst")]
+    stats = tasks.stats("bicleaner")
+    assert sum(stats["histogram"].values()) == len(scores)
+    assert stats["share-kept-at"]["0.50"] == pytest.approx(stats["kept"] / len(scores), abs=1e-4)
+
+    threshold = sorted(scores)[300]
+    for key in ("file_sub/a.[LANG]", "file_sub_a.[LANG]"):
+        setting = f"experiment.bicleaner.dataset-thresholds.{key}={threshold}"
+        again = project.run("--target", "bicleaner", "--set", setting)
+        assert again.kinds("done") <= {"bicleaner"}
+        assert again.stats("bicleaner")["kept"] == sum(score >= threshold for score in scores)
+
+    stray = "--set=experiment.bicleaner.dataset-thresholds.file_sub/b.[LANG]=0.1"
+    stderr = project.mtgraph("check", "run.yml", stray, status=2).stderr
+    assert 'did you mean "file_sub/a.[LANG]"?' in stderr
 
 
 def test_shuffled_multi30k_pairs_are_dropped(project, public_data):

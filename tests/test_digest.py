@@ -74,7 +74,7 @@ def edited(project, tmp_path):
     """Plans with a copy of mtgraph in which one text has been replaced."""
 
     def plan_with(path, old, new):
-        for folder in ("pipeline", "taskcluster", "configs"):
+        for folder in ("pipeline", "taskcluster", "configs", "toolchains"):
             shutil.copytree(REPOSITORY / folder, tmp_path / folder)
         file = tmp_path / "pipeline" / "mtgraph" / path
         assert old in file.read_text()

@@ -14,6 +14,7 @@ from mtgraph.filters.cleaner import Cleaner
 from mtgraph.filters.held_out import Candidates
 from mtgraph.filters.normalize import normalize_lines, normalize_pairs
 from mtgraph.filters.scorers import builtin
+from mtgraph.filters.scorers.base import Bench
 from support import toy
 
 
@@ -94,9 +95,13 @@ def ntrex(public_data, language):
     return list(aligned.read(public_data / "ntrex/news.en", public_data / f"ntrex/news.{language}"))
 
 
+def bench(folder):
+    return Bench(LanguagePair("en", "de"), folder, folder, None, 0, Events(folder / "events"))
+
+
 def scores_of(pairs, tmp_path):
-    builtin.train(frame_of(pairs), tmp_path, 1, Events(tmp_path / "events"))
-    return np.array(next(builtin.score(tmp_path, [frame_of(pairs)])))
+    builtin.train(bench(tmp_path), frame_of(pairs), 1)
+    return np.array(next(builtin.score(bench(tmp_path), [frame_of(pairs)])))
 
 
 @pytest.mark.parametrize("language", ["ja", "zh"])
@@ -110,11 +115,17 @@ def test_the_scorer_works_without_spaces(public_data, tmp_path, language):
 def test_no_pair_is_vouched_for_by_having_been_seen(tmp_path):
     nonsense = ("Zebras juggle quietly beyond Xanadu.", "Kobolde hämmern gestern wegen Quark.")
     scores = scores_of([nonsense] * 50 + toy.pairs(800), tmp_path)
-    [[unseen]] = builtin.score(tmp_path, [frame_of([(nonsense[0], nonsense[1].replace("o", "u"))])])
+    [[unseen]] = builtin.score(
+        bench(tmp_path), [frame_of([(nonsense[0], nonsense[1].replace("o", "u"))])]
+    )
     assert scores[0] == pytest.approx(unseen)
 
 
 def test_the_scorer_takes_pairs_without_words(tmp_path):
     scores_of(toy.pairs(600), tmp_path)
     odd = [frame_of([("...", "!")]), frame_of([("", "Wort")]), frame_of([])]
-    assert [np.isfinite(scores).sum() for scores in builtin.score(tmp_path, odd)] == [1, 1, 0]
+    assert [np.isfinite(scores).sum() for scores in builtin.score(bench(tmp_path), odd)] == [
+        1,
+        1,
+        0,
+    ]

@@ -48,7 +48,7 @@ def first(project):
 
 
 def test_every_kind_runs_and_the_model_learns(first):
-    assert first.kinds("done") == set(stages.kinds())
+    assert first.kinds("done") == set(stages.kinds()) - set(stages.TOOL_KINDS)
     assert "vocabulary reduced from 5000" in first.stderr
     references = first.pairs("merge", "test-0")
     models = set()

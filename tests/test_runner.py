@@ -113,12 +113,18 @@ def test_a_missing_gpu_is_an_error(project):
     assert "resources.gpus: 1 asked for, but this machine has no GPU" in stderr
 
 
-def task_wanting(cores, gpu=False):
-    return SimpleNamespace(step=SimpleNamespace(resources=Resources(cores, gpu)))
+def task_wanting(cores, gpus="none"):
+    return SimpleNamespace(step=SimpleNamespace(resources=Resources(cores, gpus)))
 
 
 @given(
-    st.lists(st.builds(task_wanting, st.sampled_from(["one", "share", "all"]), st.booleans())),
+    st.lists(
+        st.builds(
+            task_wanting,
+            st.sampled_from(["one", "share", "all"]),
+            st.sampled_from(["none", "one", "all"]),
+        )
+    ),
     st.integers(1, 9),
     st.integers(0, 3),
 )
@@ -127,7 +133,10 @@ def test_every_task_starts_and_nothing_is_oversubscribed(tasks, cores, gpus):
     while tasks:
         for task, grant in scheduler.assign(tasks, machine, running):
             assert grant.cores >= 1
-            assert len(grant.gpus) == (task.step.resources.gpu and gpus > 0)
+            assert (
+                len(grant.gpus)
+                == {"none": 0, "one": min(1, gpus), "all": gpus}[task.step.resources.gpus]
+            )
             tasks = [other for other in tasks if other is not task]
             running.append(grant)
         assert 0 < sum(grant.cores for grant in running) <= cores

@@ -17,6 +17,7 @@ from support.cluster import roles
 from support.cluster.deployment import Deployment
 from support.project import REPOSITORY, Project
 
+PIPELINE = set(stages.kinds()) - set(stages.TOOL_KINDS)
 CHECKS = {"lint-python", "test-python"}
 
 
@@ -50,7 +51,7 @@ def index_routes(tasks):
 def test_a_push_to_main(deployment):
     decision = deployment.push()
     tasks, ids = created(deployment, decision), deployment.created_by(decision)
-    assert kinds(tasks) >= {*stages.kinds(), "docker-image", "lint", "test", "wheel"}
+    assert kinds(tasks) >= {*PIPELINE, "docker-image", "lint", "test", "wheel"}
     assert "index.mtgraph.v2.mtgraph.latest.mtgraph.wheel" in tasks["wheel-mtgraph"]["routes"]
     assert tasks["wheel-mtgraph"]["payload"]["image"]["taskId"] == ids["docker-image-train"]
     check = tasks["report-en-de"]["extra"]["github"]["customCheckRun"]
@@ -106,7 +107,7 @@ def test_a_parent_that_expires_too_soon_is_rebuilt(deployment):
 def test_an_untrusted_pull_request_gets_nothing(deployment):
     decision = deployment.pull_request(branch="x';$(touch${IFS}x)", trusted=False)
     tasks = created(deployment, decision) | {"decision": deployment.services.tasks[decision]}
-    assert kinds(tasks) >= set(stages.kinds())
+    assert kinds(tasks) >= PIPELINE
     assert {task["provisionerId"] for task in tasks.values()} == {"mtgraph-untrusted"}
     assert not [task for task in tasks.values() if "gpu" in task["workerType"]]
     assert not [task for task in tasks.values() if task["payload"].get("cache")]
@@ -157,6 +158,27 @@ def test_a_push_does_not_reuse_the_tasks_of_a_pull_request(deployment):
     action = deployment.press("train", deployment.push(), config)
     assert deployment.services.states[action] == "failed"
     assert "comes from a less trusted event" in deployment.logs[action]
+
+
+def test_toolchains_are_built_only_for_a_config_that_needs_them(deployment):
+    decision = completed_push(deployment)
+    assert "toolchain" not in kinds(created(deployment, decision))
+    config = document.read(shipped("configs") / "marian-bicleaner.yml").data
+    config["teacher"]["marian-toolchain"] = "marian-source"
+    config["experiment"]["bicleaner"] |= {"dataset-thresholds": {"pypi_Django==6.1.4": 0}}
+    tasks = created(deployment, deployment.press("train", decision, config))
+    assert {label for label in tasks if label.startswith(("toolchain", "fetch"))} == {
+        "fetch-marian-source",
+        *(f"toolchain-{name}" for name in ("marian-source", "cuda-toolkit", "kenlm", "bicleaner")),
+    }
+    assert tasks["toolchain-kenlm"]["expires"] > tasks["train-teacher-en-de"]["expires"]
+
+    config["experiment"]["bicleaner"]["scorer"] = "bicleaner-ai"
+    tasks = created(deployment, deployment.press("train", decision, config))
+    scoring = {label: t["workerType"] for label, t in tasks.items() if "bicleaner-score" in label}
+    assert len(scoring) == 4
+    assert "bicleaner-score-pypi-Django-6-1-4" not in scoring
+    assert set(scoring.values()) == {"gpu-spot"}
 
 
 def test_other_events_start_nothing(deployment):

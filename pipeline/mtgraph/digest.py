@@ -29,6 +29,17 @@ def of_file(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def of_source(path: Path) -> str:
+    """Like `of_file`, but blind to the comments of Python and of shell scripts."""
+    if path.suffix == ".py":
+        return _parse(path.stem, path, path.read_bytes()).digest
+    if path.suffix == ".sh":
+        return of_value(
+            [line for line in path.read_text().splitlines() if not line.startswith("# ")]
+        )
+    return of_file(path)
+
+
 def of_folder(folder: Path) -> str:
     files = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
     return of_value({str(p.relative_to(folder)): of_file(p) for p in files if p.is_file()})
@@ -128,7 +139,7 @@ def _data_files(module: Path, strings: frozenset[str]) -> dict[str, str]:
     """The files and folders beside a module that its code names, such as templates."""
     named = (path for path in module.parent.iterdir() if path.name in strings)
     return {
-        path.name: of_folder(path) if path.is_dir() else of_file(path)
+        path.name: of_folder(path) if path.is_dir() else of_source(path)
         for path in named
         if not (path / "__init__.py").exists()
     }

@@ -4,23 +4,29 @@ The config's own sections are there under their names. The rest is derived from 
 that the kinds need no logic.
 """
 
+import sysconfig
 from collections.abc import Mapping
 from typing import Any
 
-from mtgraph.config import presets, registry
+import msgspec
+
+from mtgraph.config import presets, registry, toolchains
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.load import Config
+from mtgraph.config.validated import Config
 from mtgraph_taskgraph.parameters import training_config
 
 Context = dict[str, Any]
 
 HELD_OUT = "held-out"
+_WORKERS_PLATFORM = "linux-x86_64"
 
 
 def of_parameters(parameters: Mapping[str, Any]) -> Context:
     config = training_config(parameters)
     experiment = config.values["experiment"]
     pair = f"{experiment['src']}-{experiment['trg']}"
+    platform = sysconfig.get_platform() if parameters["runs_on"] == "local" else _WORKERS_PLATFORM
+    data = _data(config)
     return {
         **config.values,
         "src": experiment["src"],
@@ -28,10 +34,31 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         "pair": pair,
         "seed": experiment["seed"],
         "vocab-size": experiment.get("spm-vocab-size"),
-        "scorer": registry.SCORERS[experiment["bicleaner"]["scorer"]],
-        "recipes": presets.recipes(config.values["teacher"]),
-        **_data(config),
+        "known-toolchains": [
+            _toolchain(n, platform) for n in toolchains.with_needs(toolchains.known())
+        ],
+        **data,
+        **_scoring(config, data["training-sets"]),
+        **_engines(config),
         **_models(config, pair),
+    }
+
+
+def _toolchain(name: str, platform: str) -> Context:
+    described, recipe = toolchains.known()[name], toolchains.file_of(name, "recipe.sh")
+    return {
+        "name": name,
+        "description": described.description,
+        "needs": described.needs,
+        "source": msgspec.to_builtins(described.source),
+        "recipe": {recipe.name: str(recipe)} if recipe else {},
+        "settings": {
+            "name": name,
+            "platform": platform,
+            "requirements": toolchains.requirements(name),
+            "resolve": described.resolve,
+            "environment": described.environment,
+        },
     }
 
 
@@ -50,6 +77,7 @@ def _data(config: Config) -> Context:
     for item, dataset in zip(train, config.sets("train"), strict=True):
         item["rules"] = None if dataset.trusted else experiment["clean"]
         item["threshold"] = config.threshold(dataset)
+        item["min-fluency"] = 0.0 if dataset.trusted else experiment["bicleaner"]["min-fluency"]
         item["teaches-scorer"] = not train_on or any(config.is_named(dataset, k) for k in train_on)
         item["candidates"] = None
         if held_out and dataset.trusted == any_trusted:
@@ -63,7 +91,6 @@ def _data(config: Config) -> Context:
         "given-test-sets": test,
         "test-sets": test or [{"name": HELD_OUT, "slug": HELD_OUT, "index": 0}],
         "held-out": held_out,
-        "any-set-is-scored": any(item["threshold"] for item in train),
     }
 
 
@@ -78,6 +105,55 @@ def _dataset(dataset: Dataset, index: int) -> Context:
         "files": {name: str(path) for name, path in dataset.files.items()},
         "limit": dataset.limit,
         "sha256": dataset.sha256,
+    }
+
+
+def _scoring(config: Config, train: list[Context]) -> Context:
+    """The chosen scorer and the fluency filter go through the same two kinds."""
+    experiment = config.values["experiment"]
+    bicleaner = experiment["bicleaner"]
+    name = bicleaner["scorer"]
+    candidates = [
+        (name, registry.SCORERS[name], config.scorer_model, "threshold", ""),
+        ("fluency", registry.FLUENCY, None, "min-fluency", "fluency-"),
+    ]
+    scorers, scorings = [], []
+    for name, member, model, threshold, prefix in candidates:
+        if not (scored := [dataset for dataset in train if dataset[threshold]]):
+            continue
+        sample = {"seed": experiment["seed"], "size": bicleaner["sample-size"]}
+        scorer = {
+            "name": name,
+            "module": member.module,
+            "toolchains": member.toolchains,
+            "resources": {"cores": "all", "gpus": "one"} if member.uses_gpu else {},
+            "model": model and model.settings,
+            "files": {"model": str(model.path)} if model and model.path else {},
+            "sample": None if model else sample,
+            "teachers": [] if model else [d for d in train if d["teaches-scorer"]],
+            "training-toolchains": [] if model else member.toolchains,
+        }
+        scorers.append(scorer)
+        scorings += [{"scorer": scorer, "dataset": d, "slug": prefix + d["slug"]} for d in scored]
+    return {"scorers": scorers, "scorings": scorings}
+
+
+def _engines(config: Config) -> Context:
+    teacher, arguments = config.values["teacher"], config.values["marian-args"]
+    marian = [teacher["marian-toolchain"]]
+    trains, decodes = teacher["engine"] == "marian", bool(arguments["decoding-teacher"])
+    return {
+        "recipes": presets.recipes(teacher),
+        "engine": {
+            "module": registry.ENGINES[teacher["engine"]],
+            "toolchains": marian if trains else [],
+            "gpus": "all" if trains else "one",
+        },
+        "decoder": {
+            "module": registry.DECODERS["marian" if decodes else "ctranslate2"],
+            "toolchains": marian if decodes else [],
+            "gpus": "one" if decodes else "none",
+        },
     }
 
 

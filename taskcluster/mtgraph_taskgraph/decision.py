@@ -7,7 +7,8 @@ from typing import Any
 
 from taskgraph.config import GraphConfig
 
-from mtgraph.config.load import Config, load
+from mtgraph.config.load import load
+from mtgraph.config.validated import Config
 from mtgraph_taskgraph import earlier_runs, parameters
 from mtgraph_taskgraph.parameters import REPOSITORY_ROOT, exit_on_usage_error
 
@@ -37,6 +38,11 @@ def _require_files_in_repository(config: Config) -> None:
     """A worker has the clone and nothing else, and an action must not publish its other files."""
     listing = subprocess.check_output(["git", "ls-files", "-z"], cwd=REPOSITORY_ROOT)
     tracked = {REPOSITORY_ROOT / os.fsdecode(name) for name in listing.split(b"\0")}
+    if (model := config.scorer_model) and model.path:
+        files = [path for path in [model.path, *model.path.rglob("*")] if path.is_file()]
+        if not tracked.issuperset(path.resolve() for path in files):
+            problem = f"{model.path} is not in the repository, so no worker can read it"
+            raise config.document.error(("experiment", "bicleaner", "model"), problem)
     for role in ("train", "devtest", "test"):
         for index, dataset in enumerate(config.sets(role)):
             for path in dataset.files.values():

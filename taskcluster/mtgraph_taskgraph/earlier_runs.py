@@ -13,7 +13,7 @@ from taskgraph.util.time import json_time_from_now
 from taskgraph.util.yaml import load_yaml
 
 from mtgraph.config import languages, stages
-from mtgraph.config.load import Config
+from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 
 logger = logging.getLogger(__name__)
@@ -105,5 +105,5 @@ def _require_same_data(config: Config, group: str, reuses_merge: bool) -> None:
 
 def ancestors(kind: str, graph_config: GraphConfig) -> set[str]:
     declared = load_yaml(graph_config.kinds_dir, kind, "kind.yml").get("kind-dependencies", [])
-    parents = set(declared) & set(stages.kinds())
+    parents = set(declared) - set(stages.TOOL_KINDS)
     return parents.union(*(ancestors(parent, graph_config) for parent in parents))

@@ -13,7 +13,8 @@ import msgspec
 from taskgraph.parameters import Parameters, extend_parameters_schema
 
 from mtgraph.config.document import Document
-from mtgraph.config.load import Config, load, validate
+from mtgraph.config.load import load, validate
+from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 
 REPOSITORY_ROOT = Path(__file__).resolve().parents[2]

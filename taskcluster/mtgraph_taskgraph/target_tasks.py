@@ -1,6 +1,7 @@
 """Which tasks a graph is asked for. Their ancestors follow."""
 
 from taskgraph.config import GraphConfig
+from taskgraph.graph import Graph
 from taskgraph.parameters import Parameters
 from taskgraph.target_tasks import register_target_task, standard_filter
 from taskgraph.taskgraph import TaskGraph
@@ -12,9 +13,17 @@ from mtgraph_taskgraph.parameters import training_config
 
 def pipeline(graph: TaskGraph, parameters: Parameters, graph_config: GraphConfig) -> list[str]:
     """The tasks of the config's `target-stage`."""
-    stage = training_config(parameters).values["target-stage"]
-    kinds = stages.kinds() if stage == stages.WHOLE_GRAPH else [stage]
-    if labels := [label for label, task in graph.tasks.items() if task.kind in kinds]:
+    config = training_config(parameters)
+    stage = config.values["target-stage"]
+    steps = {label: task for label, task in graph.tasks.items() if "step" in task.attributes}
+    # Every toolchain is in the graph, but only those that something needs are wanted.
+    wanted = [label for label, task in steps.items() if task.kind not in stages.TOOL_KINDS]
+    wanted += [f"toolchain-{name}" for name in config.values["toolchains"]]
+    if stage == stages.WHOLE_GRAPH:
+        return wanted
+    edges = {(label, p, p) for label, task in steps.items() for p in task.dependencies.values()}
+    needed = Graph(frozenset(graph.tasks), edges).transitive_closure(set(wanted)).nodes
+    if labels := [label for label in needed if graph.tasks[label].kind == stage]:
         return labels
     raise UsageError(f"this config has no {stage} task to stop at")
 

@@ -71,8 +71,12 @@ class Tasks(list):
         super().__init__(json.loads(result.stdout)["tasks"])
         self.stderr = result.stderr
 
+    @staticmethod
+    def output_of(task):
+        return Path(task["artifacts"])
+
     def outputs(self, kind):
-        return [Path(task["artifacts"]) for task in self if task["kind"] == kind]
+        return [self.output_of(task) for task in self if task["kind"] == kind]
 
     def output(self, kind):
         [only] = self.outputs(kind)

@@ -55,7 +55,7 @@ def run(
 ) -> None:
     """Run the tasks that are not cached."""
     from mtgraph.cli import display, tables
-    from mtgraph.runner import graph, machine
+    from mtgraph.runner import graph, machine, outcome, preflight
     from mtgraph.runner.local import LocalRun
     from mtgraph.runner.record import RunRecord
     from mtgraph.runner.store import Store
@@ -67,6 +67,7 @@ def run(
             f"warning: {loaded.document.describe(['previous-group-ids'], problem)}", file=sys.stderr
         )
     tasks, hardware, store = graph.target_tasks(loaded), machine.for_config(loaded), Store(work_dir)
+    preflight.check(outcome.plan(tasks, store))
     with display.watching(tasks) as observer:
         local = LocalRun(tasks, store, hardware, RunRecord(store.work_dir, loaded), observer)
         outcomes = local.execute()

@@ -22,6 +22,7 @@ for command in (
     graphs.run,
     cluster.submit,
     models.translate,
+    models.export,
     models.score,
     step.step,
     cluster.task,

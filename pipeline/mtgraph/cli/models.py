@@ -1,6 +1,7 @@
-"""`translate` and `score`."""
+"""`translate`, `export` and `score`."""
 
 import sys
+from enum import StrEnum
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Annotated, cast
@@ -21,13 +22,30 @@ def translate(
     stored = StoredModel.load(model)  # before the slow imports, so that a typo fails at once
 
     from mtgraph.models.streaming import translate_stream
-    from mtgraph.models.translator import Translator
     from mtgraph.runner import machine
 
-    translator = Translator(stored, beam_size, machine.cores())
-    for lines in translate_stream(translator, cast(BufferedIOBase, sys.stdin.buffer)):
+    source = cast(BufferedIOBase, sys.stdin.buffer)
+    for lines in translate_stream(stored, source, beam_size, machine.cores()):
         sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
         sys.stdout.buffer.flush()
+
+
+class Form(StrEnum):
+    MARIAN = "marian"
+    CTRANSLATE2 = "ctranslate2"
+
+
+def export(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model/ folder.")],
+    output: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder to write.")],
+    form: Annotated[Form, typer.Option("--format", help="The program that is to load it.")],
+) -> None:
+    """Write a model in another program's format."""
+    from mtgraph.models.export import export
+    from mtgraph.models.folder import StoredModel
+
+    export(StoredModel.load(model), form, output)
+    print(f"Wrote {', '.join(sorted(path.name for path in output.iterdir()))} to {output}")
 
 
 def score(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from mtgraph.config.load import Config
+    from mtgraph.config.validated import Config
 
 ConfigName = Annotated[
     str, typer.Argument(metavar="CONFIG", help="A path, or the name of a shipped config.")

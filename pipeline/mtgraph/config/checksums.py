@@ -12,6 +12,14 @@ _LARGE_BYTES = 1 << 20
 _SETTLED_SECONDS = 2  # a newer file could change again within one tick of a coarse clock
 
 
+def of_input(path: Path) -> str:
+    """Of a file or folder that a task is given. Code counts without its comments."""
+    if path.is_dir():
+        files = (file for file in path.rglob("*") if file.is_file())
+        return digest.of_value({str(file.relative_to(path)): of_local_file(file) for file in files})
+    return digest.of_source(path) if path.suffix in (".py", ".sh") else of_local_file(path)
+
+
 def of_local_file(path: Path) -> str:
     status = path.stat()
     if status.st_size < _LARGE_BYTES or time.time() - status.st_ctime < _SETTLED_SECONDS:

@@ -76,6 +76,19 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Argument:
+    """The value of a command-line option, as text. Mozilla's configs quote theirs or not."""
+
+    def __call__(self, value: object) -> str:
+        words = value if isinstance(value, list) else [value]
+        if not all(isinstance(word, str | int | float) for word in words):
+            raise _expected("text, a number, or a list of those", value)
+        return " ".join(
+            str(word).lower() if isinstance(word, bool) else str(word) for word in words
+        )
+
+
+@dataclass(frozen=True)
 class Language:
     def __call__(self, value: object) -> str:
         if not isinstance(value, str) or not (language := languages.canonical(value)):

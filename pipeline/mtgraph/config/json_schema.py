@@ -18,6 +18,8 @@ def of(validator: fields.Validator) -> JsonSchema:
             return {"enum": [True, False, *fields.FLAG_WORDS]}
         case fields.Text():
             return {"type": ["string", "integer"], "minLength": 1}
+        case fields.Argument():
+            return {"type": ["string", "number", "boolean", "array"]}
         case fields.Language():
             return {"type": "string"}
         case fields.Choice(options=options):

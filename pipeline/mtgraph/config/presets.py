@@ -49,9 +49,20 @@ PRESETS: dict[str, dict[str, Any]] = {"nano": _NANO, "tiny": _TINY, "base": _BAS
 _AUTO_FROM_PAIRS = {"nano": 0, "tiny": 100_000, "base": 2_000_000, "big": 50_000_000}
 
 
+# Marian has Adam and no Muon, and wants lower rates.
+_MARIAN_RATES = {"nano": 3e-3, "tiny": 1e-3, "base": 5e-4, "big": 3e-4}
+
+
 def recipes(teacher: dict[str, Any]) -> list[dict[str, Any]]:
     """The recipes that the `teacher` section allows: one, unless the corpus size decides."""
     model = teacher["model"]
     choices = _AUTO_FROM_PAIRS if model == "auto" else {model: 0}
     changes = {key: value for key, value in teacher.items() if key in _NANO}
-    return [PRESETS[name] | changes | {"from-pairs": pairs} for name, pairs in choices.items()]
+    return [
+        _preset(name, teacher["engine"]) | changes | {"from-pairs": pairs}
+        for name, pairs in choices.items()
+    ]
+
+
+def _preset(name: str, engine: str) -> dict[str, Any]:
+    return PRESETS[name] | ({"learning-rate": _MARIAN_RATES[name]} if engine == "marian" else {})

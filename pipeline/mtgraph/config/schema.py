@@ -2,10 +2,11 @@
 
 import voluptuous as vol
 
-from mtgraph.config import presets, registry, stages
+from mtgraph.config import presets, registry, stages, toolchains
 from mtgraph.config.fields import (
     COUNT,
     SHARE,
+    Argument,
     Choice,
     Flag,
     Language,
@@ -38,6 +39,10 @@ _HELD_OUT = Section(
 _BICLEANER = Section(
     {
         optional("scorer", "What scores the pairs", "builtin"): Choice("scorer", registry.SCORERS),
+        optional("model", "A ready-made model for the scorer: a path, URL or Hub name"): Text(),
+        optional("revision", "Of a model on the Hugging Face Hub"): Text(),
+        optional("sha256", "Of a language pack at a URL"): Text(),
+        optional("min-fluency", "Least KenLM fluency kept; 0 skips that filter", 0.0): SHARE,
         optional("default-threshold", "Least score kept; 0 skips scoring", 0.5): SHARE,
         optional("dataset-thresholds", "Thresholds by dataset name", {}): MappingOf(SHARE),
         optional("train-on", "Training sets that the scorer learns from; else all", []): ListOf(
@@ -82,7 +87,10 @@ _DATASETS = Section(
 
 _TEACHER = Section(
     {
-        optional("engine", "What trains the model", "torch"): Choice("engine", ["torch"]),
+        optional("engine", "What trains the model", "torch"): Choice("engine", registry.ENGINES),
+        optional("marian-toolchain", "Which build of Marian", "marian"): Choice(
+            "toolchain", ["marian", "marian-source"]
+        ),
         optional("model", "Preset that gives the other keys their defaults", "auto"): Choice(
             "model", ["auto", *presets.PRESETS]
         ),
@@ -130,6 +138,15 @@ RL = Section(
     }
 )
 
+_MARIAN_ARGS = Section(
+    {
+        optional("training-teacher", "Options for `engine: marian`", {}): MappingOf(Argument()),
+        optional("decoding-teacher", "With any, Marian decodes the tests", {}): MappingOf(
+            Argument()
+        ),
+    }
+)
+
 _DECODING = Section({optional("beam-size", "Hypotheses kept in beam search", 4): COUNT})
 
 _RESOURCES = Section(
@@ -165,6 +182,10 @@ ROOT = Section(
         optional("teacher", "Supervised training", {}): _TEACHER,
         optional("rl", "Reinforcement learning; none without this section"): RL,
         optional("decoding", "Translation of the test sets", {}): _DECODING,
+        optional("marian-args", "Marian's own options, without their dashes", {}): _MARIAN_ARGS,
+        optional("toolchains", "To build although no task needs them", []): ListOf(
+            Choice("toolchain", toolchains.known())
+        ),
         optional("resources", "What a run may use; changes no digest", {}): _RESOURCES,
         optional("target-stage", "The kind to stop at", stages.WHOLE_GRAPH): Choice(
             "stage", stages.names()

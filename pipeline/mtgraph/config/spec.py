@@ -17,6 +17,8 @@ class Input(Record, frozen=True):
 
 
 class LocalFile(Record, frozen=True):
+    """A file or folder on this disk, or in the repository."""
+
     path: str
     sha256: str
 
@@ -25,7 +27,7 @@ class Resources(Record, frozen=True):
     """`share` takes a part of the cores that are free; `all` waits for the whole machine."""
 
     cores: Literal["one", "share", "all"] = "one"
-    gpu: bool = False
+    gpus: Literal["none", "one", "all"] = "none"  # where there are any
 
 
 class Step(Record, frozen=True):
@@ -35,6 +37,7 @@ class Step(Record, frozen=True):
     inputs: dict[str, Input]  # by path in the step's input folder, like `files`
     files: dict[str, LocalFile]
     reads_run_record: bool
+    shared: bool  # stored for all work directories
     resources: Resources
     code: str  # the digest of what `entry_points` import
     environment: dict[str, str]

@@ -6,6 +6,7 @@ from pathlib import Path
 from mtgraph.config.shipped import shipped
 
 WHOLE_GRAPH = "all"
+TOOL_KINDS = ("docker-image", "fetch", "toolchain")
 _STEPS = Path(__file__).parents[1] / "steps"
 
 

@@ -21,7 +21,13 @@ class Vocabulary:
         return len(self._processor)
 
     def pieces(self) -> list[str]:
-        return [self._processor.id_to_piece(id_) for id_ in range(len(self))]
+        return self.pieces_of(range(len(self)))
+
+    def pieces_of(self, ids: Sequence[int]) -> list[str]:
+        return [self._processor.id_to_piece(id_) for id_ in ids]
+
+    def ids_of(self, pieces: Sequence[str]) -> list[int]:
+        return [self._processor.piece_to_id(piece) for piece in pieces]
 
     def encode(self, segments: Sequence[str]) -> list[list[int]]:
         """Each ends in `EOS`."""

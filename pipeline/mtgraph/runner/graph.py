@@ -8,9 +8,9 @@ from taskgraph.config import GraphConfig
 from taskgraph.generator import TaskGraphGenerator
 from taskgraph.parameters import Parameters
 
-from mtgraph.config.load import Config
 from mtgraph.config.shipped import shipped
 from mtgraph.config.spec import Step
+from mtgraph.config.validated import Config
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,11 +86,15 @@ class LocalRun:
             self._finish(Outcome(task, "skipped", reason=reason))
         elif any(parent.state == "pending" for parent in parents):
             return False
-        elif entry := self._store.find(task.kind, key_of(task.step, self._parents(task))):
+        elif entry := self._find(task):
             self._finish(Outcome(task, "cached", entry))
         else:
             self._ready.append(task)
         return True
+
+    def _find(self, task: Task) -> Entry | None:
+        key = key_of(task.step, self._parents(task))
+        return self._store.holding(task.step).find(task.kind, key)
 
     def _attempt(self, task: Task, grant: Hardware) -> Attempt:
         if task.step.reads_run_record:
@@ -98,7 +102,7 @@ class LocalRun:
         return Attempt(
             task,
             parents=self._parents(task),
-            store=self._store,
+            store=self._store.holding(task.step),
             hardware=grant,
             log=self._record.log(task.label),
             run_record=self._record.path,

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from mtgraph.config.load import Config
+from mtgraph.config.validated import Config
 
 
 @dataclass(frozen=True)

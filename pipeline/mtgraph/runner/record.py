@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
-from mtgraph.config.load import Config
+from mtgraph.config.validated import Config
 from mtgraph.runner.outcome import Outcome
 
 FORMAT = 1
@@ -40,8 +40,10 @@ class RunRecord:
 
     def _task(self, outcome: Outcome) -> dict[str, object]:
         entry = outcome.entry
+        folder = entry and entry.output
+        if folder and folder.is_relative_to(self._work_dir):  # so that it can be moved
+            folder = folder.relative_to(self._work_dir)
         return outcome.to_json() | {
-            # Relative, so that the work directory can be moved.
-            "artifacts": str(entry.output.relative_to(self._work_dir)) if entry else None,
+            "artifacts": folder and str(folder),
             "seconds": entry.manifest.seconds if entry else None,
         }

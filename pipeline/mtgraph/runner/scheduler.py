@@ -18,11 +18,11 @@ def assign(
     sharing = sum(task.step.resources.cores != "all" for task in queue)
     for position, task in enumerate(queue):
         wants = task.step.resources
-        on_gpu = wants.gpu and bool(machine.gpus)
+        gpus = {"none": 0, "one": min(1, len(machine.gpus)), "all": len(machine.gpus)}[wants.gpus]
         if wants.cores == "all":
-            cores = max(1, machine.cores // len(machine.gpus)) if on_gpu else machine.cores
+            cores = max(1, machine.cores * gpus // len(machine.gpus)) if gpus else machine.cores
         else:
             cores = max(1, free_cores // (sharing - position)) if wants.cores == "share" else 1
-        if cores <= free_cores and (free_gpus or not on_gpu):
-            free_cores -= cores
-            yield task, Hardware(cores, (free_gpus.pop(0),) if on_gpu else ())
+        if cores <= free_cores and gpus <= len(free_gpus):
+            yield task, Hardware(cores, tuple(free_gpus[:gpus]))
+            free_cores, free_gpus = free_cores - cores, free_gpus[gpus:]

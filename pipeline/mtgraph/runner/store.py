@@ -14,12 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import platformdirs
 
 from mtgraph import digest
 from mtgraph.config import checksums
 from mtgraph.config.spec import Step
+from mtgraph.locks import try_lock
 from mtgraph.runner import manifest
-from mtgraph.runner.locks import try_lock
 from mtgraph.runner.manifest import Manifest
 
 OUTPUT = "output"
@@ -46,6 +47,10 @@ def key_of(step: Step, parents: Mapping[str, Entry]) -> str:
 class Store:
     def __init__(self, work_dir: Path) -> None:
         self.work_dir = work_dir.absolute()
+
+    def holding(self, step: Step) -> "Store":
+        """Toolchains are built once for all of a user's work directories."""
+        return Store(platformdirs.user_cache_path("mtgraph")) if step.shared else self
 
     def find(self, kind: str, key: str) -> Entry | None:
         """The entry, if it is there and whole."""

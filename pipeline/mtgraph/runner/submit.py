@@ -11,9 +11,9 @@ from typing import Any
 import jsone
 import yaml
 
-from mtgraph.config.load import Config
 from mtgraph.config.shipped import shipped
 from mtgraph.config.spec import CONFIG_FOLDER
+from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.runner import deployment
 

@@ -72,7 +72,7 @@ class Attempt:
         folders.link_inputs(self._sources())
         self._run_step(folders, lock)
         for file in step.files.values():
-            if checksums.of_local_file(Path(file.path)) != file.sha256:
+            if checksums.of_input(Path(file.path)) != file.sha256:
                 raise MtgraphError(f"{file.path} has changed since this run began; run again")
 
         shutil.copyfile(self.log, made / store.LOG)

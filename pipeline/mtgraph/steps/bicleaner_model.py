@@ -1,4 +1,4 @@
-"""Trains the scorer on a sample of the clean pairs."""
+"""Trains a scorer on a sample of the clean pairs, or fetches a ready-made one."""
 
 import itertools
 
@@ -6,15 +6,21 @@ from mtgraph.config.settings.bicleaner_model import Settings
 from mtgraph.corpus.frames import frame_of
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
-from mtgraph.filters.scorers.base import Scorer
+from mtgraph.filters.scorers.base import Bench, Scorer
 from mtgraph.steps.job import STATS, Job
+from mtgraph.tools.tool import Tool
 
 
 def run(settings: Settings, job: Job) -> None:
     scorer: Scorer = job.use("scorer")
-    corpora = (Corpus.at(folder, settings) for folder in job.numbered("train"))
-    sample = reservoir(itertools.chain.from_iterable(corpora), settings.sample_size, settings.seed)
     folder = job.outputs / "scorer"
     folder.mkdir()
-    scorer.train(frame_of(sample), folder, settings.seed, job.events)
-    job.write_json(STATS, {"sample": len(sample)})
+    bench = Bench(settings, folder, job.scratch, Tool(job.toolchain), job.gpus, job.events)
+    if wanted := settings.sample:
+        corpora = (Corpus.at(path, settings) for path in job.numbered("train"))
+        sample = reservoir(itertools.chain.from_iterable(corpora), wanted.size, wanted.seed)
+        scorer.train(bench, frame_of(sample), wanted.seed)
+        job.write_json(STATS, {"sample": len(sample)})
+    elif remote := settings.model:
+        model = remote if remote.address else (job.inputs / "model").readlink()
+        job.write_json(STATS, {"fetched": scorer.fetch(bench, model)})

@@ -3,14 +3,21 @@
 from mtgraph.config.settings.bicleaner_score import Settings
 from mtgraph.corpus.frames import read_frames
 from mtgraph.corpus.segments import Corpus, segment_writer
-from mtgraph.filters.scorers.base import Scorer
+from mtgraph.errors import MtgraphError
+from mtgraph.filters.scorers.base import Bench, Scorer
 from mtgraph.steps.job import Job
+from mtgraph.tools.tool import Tool
 
 
 def run(settings: Settings, job: Job) -> None:
     scorer: Scorer = job.use("scorer")
+    folder = job.inputs / "scorer"
+    bench = Bench(settings, folder, job.scratch, Tool(job.toolchain), job.gpus, job.events)
     corpus = Corpus.at(job.inputs, settings)
-    frames = job.tracked("scoring", read_frames(corpus), corpus.count())
+    pairs, scored = corpus.count(), 0
     with segment_writer(job.outputs / "scores.zst") as write:
-        for scores in scorer.score(job.inputs / "scorer", frames):
+        for scores in scorer.score(bench, job.tracked("scoring", read_frames(corpus), pairs)):
             write([f"{score:.4f}" for score in scores])
+            scored += len(scores)
+    if scored != pairs:
+        raise MtgraphError(f"the scorer gave {scored} scores for {pairs} pairs")

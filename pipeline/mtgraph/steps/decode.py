@@ -2,15 +2,22 @@
 
 from mtgraph.config.settings.decode import Settings
 from mtgraph.corpus.segments import batched, count_segments, read_segments
+from mtgraph.models.decoders.base import Decoder, Options
 from mtgraph.models.folder import StoredModel
 from mtgraph.models.translator import Translator
 from mtgraph.steps.job import Job
+from mtgraph.tools.tool import Tool
 
 _LINES_AT_ONCE = 1000
 
 
 def run(settings: Settings, job: Job) -> None:
-    translator = Translator(StoredModel.load(job.inputs / "model"), settings.beam_size, job.threads)
+    decoder: Decoder = job.use("decoder")
+    model, tool = StoredModel.load(job.inputs / "model"), Tool(job.toolchain)
+    options = Options(
+        settings.beam_size, job.threads, job.scratch, job.gpus, tool, settings.marian_args
+    )
+    translator = Translator(model.vocabulary, decoder.create(model, options))
     source = job.inputs / "source.zst"
     batches = batched(read_segments(source), _LINES_AT_ONCE)
     with (job.outputs / "hypotheses.txt").open("w", encoding="utf-8") as file:

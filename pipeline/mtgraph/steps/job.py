@@ -30,6 +30,11 @@ class Job:
         """The module that the config chose for a role, such as `scorer`."""
         return import_module(self.modules[role])
 
+    @property
+    def toolchain(self) -> Path:
+        """The folder that `mtgraph.tools.tool.Tool` takes, if the kind names a toolchain."""
+        return next(self.inputs.glob("toolchains/*"), self.inputs / "toolchains")
+
     def numbered(self, folder: str) -> list[Path]:
         """The inputs `folder/0`, `folder/1` and so on, in the order of their numbers."""
         return sorted((self.inputs / folder).glob("*"), key=lambda path: int(path.name))

@@ -2,19 +2,20 @@
 
 from mtgraph.config.settings.train_teacher import Settings
 from mtgraph.corpus.segments import Corpus
-from mtgraph.errors import DataError
-from mtgraph.models import device, vocabulary
+from mtgraph.models import vocabulary
 from mtgraph.models.architecture import Architecture
 from mtgraph.models.folder import StoredModel
 from mtgraph.steps.job import STATS, Job
-from mtgraph.training.fit import fit
-from mtgraph.training.tokens import TokenizedCorpus, tokenize
+from mtgraph.tools.tool import Tool
+from mtgraph.training.engines.base import Course, Engine
 
 
 def run(settings: Settings, job: Job) -> None:
-    where = device.claim(job.threads, job.gpus)
+    engine: Engine = job.use("engine")
     pieces = vocabulary.Vocabulary(job.inputs / vocabulary.FILE_NAME)
-    recipe = settings.recipe_for(Corpus.at(job.inputs, settings).count())
+    train = Corpus.at(job.inputs, settings)
+    pairs = train.count()
+    recipe = settings.recipe_for(pairs)
     shape = Architecture(
         vocabulary=len(pieces),
         encoder_layers=recipe.encoder_layers,
@@ -23,27 +24,32 @@ def run(settings: Settings, job: Job) -> None:
         feed_forward=recipe.feed_forward,
         heads=recipe.heads,
     )
-
-    def tokenized(name: str, role: str) -> TokenizedCorpus:
-        corpus = Corpus.at(job.inputs, settings, name)
-        tokens = tokenize(corpus, pieces, recipe.max_tokens, job.scratch / name)
-        if not len(tokens):
-            raise DataError(f"every {role} pair is over teacher.max-tokens, {recipe.max_tokens}")
-        return tokens
-
-    train, validation = tokenized("corpus", "training"), tokenized("devtest", "validation")
-    fitted = fit(
-        shape, recipe, train, validation, seed=settings.seed, device=where, events=job.events
+    course = Course(
+        train=train,
+        validation=Corpus.at(job.inputs, settings, "devtest"),
+        vocabulary=pieces,
+        shape=shape,
+        recipe=recipe,
+        marian_args=settings.marian_args,
+        seed=settings.seed,
+        threads=job.threads,
+        gpus=job.gpus,
+        scratch=job.scratch,
+        checkpoint=job.checkpoint,
+        tool=Tool(job.toolchain),
+        events=job.events,
     )
-    model = StoredModel(settings.src, settings.trg, shape, fitted.weights, pieces)
+    fitted = engine.fit(course)
+
+    model = StoredModel(settings.src, settings.trg, fitted.shape, fitted.weights, pieces)
     model.save(job.outputs / "model")
     job.write_json(
         STATS,
         {
             "parameters": sum(weight.size for weight in fitted.weights.values()),
-            "pairs": len(train),
-            "too-long": train.left_out,
-            "epochs": recipe.epochs,
+            "pairs": pairs - fitted.too_long,
+            "too-long": fitted.too_long,
+            "epochs": fitted.epochs,
             "updates": fitted.updates,
             "validation-cross-entropy": round(fitted.validation_cross_entropy, 4),
         },

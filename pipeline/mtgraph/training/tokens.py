@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgraph.corpus.segments import Corpus, batched
+from mtgraph.errors import DataError
 from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.training.engines.base import Course
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class TokenizedCorpus:
     def __len__(self) -> int:
         return len(self.bounds) // 2
 
+    @property
+    def target_tokens(self) -> int:
+        return int(self.bounds[2::2].sum() - self.bounds[1::2].sum())
+
     def pair(self, index: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         start, middle, end = self.bounds[2 * index : 2 * index + 3]
         return self.ids[start:middle], self.ids[middle:end]
@@ -28,6 +34,19 @@ class TokenizedCorpus:
         """(2, pairs): of the sources, and of the targets."""
         bounds: NDArray[np.int64] = self.bounds[2 * indices + np.arange(3)[:, None]]
         return bounds[1:] - bounds[:-1]
+
+
+def tokenize_course(course: Course) -> tuple[TokenizedCorpus, TokenizedCorpus]:
+    """Its training and validation sets."""
+
+    def tokenized(corpus: Corpus, role: str) -> TokenizedCorpus:
+        limit = course.recipe.max_tokens
+        tokens = tokenize(corpus, course.vocabulary, limit, course.scratch / role)
+        if not len(tokens):
+            raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
+        return tokens
+
+    return tokenized(course.train, "training"), tokenized(course.validation, "validation")
 
 
 def tokenize(

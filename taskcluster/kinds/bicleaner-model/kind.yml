@@ -1,22 +1,23 @@
-title: Train the scorer
+title: Prepare a scorer
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [docker-image, clean]
+kind-dependencies: [docker-image, toolchain, clean]
 
 tasks:
-  "{pair}":
-    description: Train the scorer of sentence pairs
-    only-if: any-set-is-scored
+  "{scorer.name}":
+    description: Train or fetch the {scorer.name} scorer
+    for-each: {scorer: scorers}
     uses:
-      scorer: "{scorer}"
+      scorer: "{scorer.module}"
+    toolchains: "{scorer.training-toolchains}"
     settings:
       src: "{src}"
       trg: "{trg}"
-      seed: "{seed}"
-      sample-size: "{experiment.bicleaner.sample-size}"
+      model: "{scorer.model}"
+      sample: "{scorer.sample}"
+    files: "{scorer.files}"
     inputs:
       - task: clean-{dataset.slug}
-        for-each: {dataset: training-sets}
-        only-if: dataset.teaches-scorer
+        for-each: {dataset: scorer.teachers}
         into: train/{dataset.index}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
     worker: {hours: 6}

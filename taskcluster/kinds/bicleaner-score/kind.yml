@@ -1,20 +1,21 @@
 title: Score pairs
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [docker-image, clean, bicleaner-model]
+kind-dependencies: [docker-image, toolchain, clean, bicleaner-model]
 
 tasks:
-  "{dataset.slug}":
-    description: Score the pairs of {dataset.name}
-    for-each: {dataset: training-sets}
-    only-if: dataset.threshold
+  "{scoring.slug}":
+    description: Score the pairs of {scoring.dataset.name} with {scoring.scorer.name}
+    for-each: {scoring: scorings}
     uses:
-      scorer: "{scorer}"
+      scorer: "{scoring.scorer.module}"
+    toolchains: "{scoring.scorer.toolchains}"
     settings:
       src: "{src}"
       trg: "{trg}"
     inputs:
-      - task: bicleaner-model-{pair}
+      - task: bicleaner-model-{scoring.scorer.name}
         files: [scorer]
-      - task: clean-{dataset.slug}
+      - task: clean-{scoring.dataset.slug}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
-    worker: {hours: 20}
+    resources: "{scoring.scorer.resources}"
+    worker: {hours: 18}

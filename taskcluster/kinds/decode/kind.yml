@@ -1,18 +1,22 @@
 title: Translate a test set
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [docker-image, merge, train-teacher, rl-finetune]
+kind-dependencies: [docker-image, toolchain, merge, train-teacher, rl-finetune]
 
 tasks:
   "{model.slug}-{test.slug}":
     description: Translate {test.name} with the {model.name} model
     for-each: {model: models, test: test-sets}
+    uses:
+      decoder: "{decoder.module}"
+    toolchains: "{decoder.toolchains}"
     settings:
       beam-size: "{decoding.beam-size}"
+      marian-args: "{marian-args.decoding-teacher}"
     inputs:
       - task: "{model.task}"
         files: [model]
       - task: merge-{pair}
         files:
           source.zst: test-{test.index}.{src}.zst
-    resources: {cores: share}
+    resources: {cores: share, gpus: "{decoder.gpus}"}
     worker: {hours: 4}

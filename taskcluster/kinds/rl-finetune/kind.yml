@@ -17,5 +17,5 @@ tasks:
         files: [model]
       - task: merge-{pair}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
-    resources: {cores: all, gpu: true}
+    resources: {cores: all, gpus: one}
     worker: {hours: 23, class: standard}

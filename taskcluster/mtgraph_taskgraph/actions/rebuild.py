@@ -4,7 +4,7 @@ from taskgraph.actions.util import create_tasks, fetch_graph_and_labels
 from taskgraph.config import GraphConfig
 from taskgraph.parameters import Parameters
 
-from mtgraph_taskgraph.transforms.trust import TOOL_KINDS
+from mtgraph.config.stages import TOOL_KINDS
 
 
 def rebuild_tools(

@@ -27,5 +27,5 @@ def parents_of(task: Description) -> dict[str, str]:
     return {label: label for label in labels}
 
 
-def image_of(worker: Description, can_use_gpu: bool) -> str:
-    return str(worker.get("image", "train" if can_use_gpu else "base"))
+def image_of(worker: Description, gpus: str) -> str:
+    return str(worker.get("image", "base" if gpus == "none" else "train"))

@@ -14,7 +14,7 @@ import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import digest
-from mtgraph.config import checksums, spec
+from mtgraph.config import checksums, spec, toolchains
 from mtgraph_taskgraph.parameters import in_repository
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, image_of, validated
 
@@ -30,6 +30,8 @@ _SCHEMA = {
     "files": {str: str},
     # Modules from the registry, by the role that the step knows them in.
     "uses": {str: str},
+    "toolchains": vol.All([str], vol.Length(max=1)),
+    "shared": bool,
     "reads-run-record": bool,
     "resources": dict,
     vol.Required("worker"): dict,
@@ -45,15 +47,23 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         uses = task.pop("uses", {})
         code = code_of(tuple(spec.entry_points(config.kind, uses)))
         resources = msgspec.convert(task.pop("resources", {}), spec.Resources)
-        image = image_of(task["worker"], resources.gpu)
+        image = image_of(task["worker"], resources.gpus)
+        inputs, files = _inputs(task.pop("inputs")), dict(task.pop("files", {}))
+        for name in task.pop("toolchains", []):
+            files[f"toolchains/{name}/driver.py"] = str(toolchains.file_of(name, "driver.py"))
+            for built in toolchains.with_needs([name]):
+                inputs[f"toolchains/{name}/built/{built}"] = spec.Input(
+                    f"toolchain-{built}", "toolchain"
+                )
         step = spec.Step(
             name=config.kind,
             # The round trip gives the canonical form: 1 and 1.0 are the same rate.
             settings=msgspec.to_builtins(msgspec.convert(task.pop("settings"), settings_type)),
             uses=uses,
-            inputs=_inputs(task.pop("inputs")),
-            files={name: _file(Path(p), is_local) for name, p in task.pop("files", {}).items()},
+            inputs=inputs,
+            files={name: _file(Path(p), is_local) for name, p in files.items()},
             reads_run_record=task.pop("reads-run-record", False),
+            shared=task.pop("shared", False),
             resources=resources,
             code=code.digest,
             environment=code.environment() if is_local else _image_digest(config, image),
@@ -75,7 +85,7 @@ def _inputs(declared: list[Description]) -> dict[str, spec.Input]:
 
 def _file(path: Path, is_local: bool) -> spec.LocalFile:
     where = path if is_local else in_repository(path) or path  # a worker has its own clone
-    return spec.LocalFile(str(where), checksums.of_local_file(path))
+    return spec.LocalFile(str(where), checksums.of_input(path))
 
 
 def _image_digest(config: TransformConfig, image: str) -> dict[str, str]:

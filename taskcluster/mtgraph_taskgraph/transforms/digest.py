@@ -16,16 +16,21 @@ _SCHEMA = {
 
 
 def join_digests(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    parents = config.kind_dependencies_tasks
+    # A task may also follow an earlier one of its own kind.
+    known = {
+        label: t.attributes.get("digest") for label, t in config.kind_dependencies_tasks.items()
+    }
     for task in tasks:
         attributes = task["attributes"]
-        if missing := [label for label in parents_of(task) if label not in parents]:
+        if missing := [label for label in parents_of(task) if label not in known]:
             raise KeyError(f"{task['label']} reads from {missing[0]}: not in kind-dependencies")
         inputs = {
-            name: [parents[input_["task"]].attributes["digest"], input_["path"]]
+            name: [known[input_["task"]], input_["path"]]
             for name, input_ in attributes["step"]["inputs"].items()
         }
-        attributes["digest"] = digest.of_value([attributes["own-digest"], inputs])
+        known[task["label"]] = attributes["digest"] = digest.of_value(
+            [attributes["own-digest"], inputs]
+        )
         yield task
 
 

@@ -6,10 +6,9 @@ This shapes the graph. What enforces it are the scopes of the roles in docs/task
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
+from mtgraph.config.stages import TOOL_KINDS
 from mtgraph_taskgraph.parameters import is_untrusted
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
-
-TOOL_KINDS = ("docker-image", "fetch", "toolchain")
 
 
 def apply_trust(config: TransformConfig, tasks: Descriptions) -> Descriptions:

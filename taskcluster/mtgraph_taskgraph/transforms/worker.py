@@ -9,7 +9,7 @@ import json
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
-from mtgraph.config.load import Config
+from mtgraph.config.validated import Config
 from mtgraph.errors import TransientError
 from mtgraph_taskgraph.parameters import is_untrusted, training_config
 from mtgraph_taskgraph.transforms.base import (
@@ -37,10 +37,10 @@ _SCHEMA = {
 
 def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     training = training_config(config.params)
-    may_use_gpu = training.values["resources"].get("gpus") != 0 and not is_untrusted(config.params)
+    allowed = 0 if is_untrusted(config.params) else training.values["resources"].get("gpus", 1)
     for task in tasks:
         wanted, step = task["worker"], task["attributes"]["step"]
-        on_gpu = may_use_gpu and step["resources"]["gpu"]
+        gpus = {"none": 0, "one": min(1, allowed), "all": allowed}[step["resources"]["gpus"]]
         order = {
             # As text, so that Taskgraph cannot take any of the user's for a reference.
             "step": json.dumps(step),
@@ -48,18 +48,16 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "digest": task["attributes"]["digest"],
             "experiment": training.name,
             "cores": training.values["resources"].get("cores"),
-            "gpus": int(on_gpu),
+            "gpus": gpus,
         }
         task["extra"] = {"mtgraph": order}
         if text := wanted.get("check-text"):
             task["extra"]["github"] = {
                 "customCheckRun": {"textArtifactName": f"{_ARTIFACTS}/{text}"}
             }
-        task["worker-type"] = (
-            f"{'gpu' if on_gpu else 'cpu'}-{_class(training, config.kind, wanted)}"
-        )
+        task["worker-type"] = f"{'gpu' if gpus else 'cpu'}-{_class(training, config.kind, wanted)}"
         task["worker"] = {
-            "docker-image": {"in-tree": image_of(wanted, step["resources"]["gpu"])},
+            "docker-image": {"in-tree": image_of(wanted, step["resources"]["gpus"])},
             "max-run-time": wanted["hours"] * 3600,
             "env": {"PYTHONPATH": f"{_HOME}/checkouts/vcs/pipeline"},
             "artifacts": [{"type": "directory", "name": _ARTIFACTS, "path": f"{_HOME}/artifacts"}],

@@ -29,7 +29,7 @@ class Deployment:
     def __init__(self, folder):
         self.folder = folder
         self.repository = folder / "repository"
-        for name in ("pipeline", "taskcluster", "docker", "configs"):
+        for name in ("pipeline", "taskcluster", "docker", "configs", "toolchains"):
             ignore = shutil.ignore_patterns("__pycache__")
             shutil.copytree(REPOSITORY / name, self.repository / name, ignore=ignore)
         shutil.copy(REPOSITORY / ".taskcluster.yml", self.repository)

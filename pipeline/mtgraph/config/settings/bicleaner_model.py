@@ -1,6 +1,19 @@
-from mtgraph.config.settings.base import LanguagePair
+from mtgraph.config.settings.base import LanguagePair, Record
+
+
+class Sample(Record, frozen=True):
+    seed: int
+    size: int
+
+
+class Remote(Record, frozen=True):
+    address: str | None  # none for a local model, which is among the inputs
+    revision: str | None
+    sha256: str | None
 
 
 class Settings(LanguagePair, frozen=True):
-    seed: int
-    sample_size: int
+    """A scorer is either trained on a sample, or fetched."""
+
+    sample: Sample | None
+    model: Remote | None

@@ -3,3 +3,4 @@ from mtgraph.config.settings.base import Record
 
 class Settings(Record, frozen=True):
     beam_size: int
+    marian_args: dict[str, str]

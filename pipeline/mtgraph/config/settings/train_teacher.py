@@ -21,6 +21,7 @@ class Recipe(Record, frozen=True):
 class Settings(LanguagePair, frozen=True):
     seed: int
     recipes: list[Recipe]
+    marian_args: dict[str, str]
 
     def recipe_for(self, pairs: int) -> Recipe:
         return [recipe for recipe in self.recipes if recipe.from_pairs <= pairs][-1]

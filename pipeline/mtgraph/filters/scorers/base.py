@@ -1,17 +1,36 @@
-"""What every scorer of pairs offers. Each is a module with these two functions."""
+"""What the scorers of pairs offer. Each is a module with `score`, and with `train` or `fetch`."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 import polars as pl
 
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.events import Events
+from mtgraph.tools.tool import Tool
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What a scorer works with."""
+
+    languages: LanguagePair
+    folder: Path  # holds all that `score` needs
+    scratch: Path
+    tool: Tool
+    gpus: int
+    events: Events
 
 
 class Scorer(Protocol):
-    def train(self, pairs: pl.DataFrame, folder: Path, seed: int, events: Events) -> None:
-        """Learn from a sample of the clean pairs, and leave in `folder` what `score` needs."""
+    def train(self, bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
+        """Learn from a sample of the clean pairs."""
 
-    def score(self, folder: Path, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
-        """For each frame, how likely each pair is to be a translation: from 0 to 1."""
+    def fetch(self, bench: Bench, model: Path | Remote) -> dict[str, str]:
+        """Take a ready-made model. Returns what identifies it, for the record."""
+
+    def score(self, bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
+        """For each frame, how good each pair is: from 0 to 1."""

@@ -14,10 +14,10 @@ import numpy as np
 import polars as pl
 from safetensors.numpy import load_file, save_file
 
-from mtgraph.events import Events
 from mtgraph.filters import logistic
 from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, cross_fit, stems
 from mtgraph.filters.pair_features import features
+from mtgraph.filters.scorers.base import Bench
 from mtgraph.filters.twins import twin_hashes
 
 FEWEST_PAIRS = 500
@@ -36,7 +36,8 @@ class _Model:
     coefficients: Floats
 
 
-def train(pairs: pl.DataFrame, folder: Path, seed: int, events: Events) -> None:
+def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
+    folder, events = bench.folder, bench.events
     pairs = pairs.unique(maintain_order=True)
     if pairs.height < FEWEST_PAIRS:
         events.warning(
@@ -62,8 +63,8 @@ def train(pairs: pl.DataFrame, folder: Path, seed: int, events: Events) -> None:
     _save(_Model(vocabulary, lexicons, _fit(np.concatenate(real), np.concatenate(noise))), folder)
 
 
-def score(folder: Path, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
-    model = _load(folder)
+def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
+    model = _load(bench.folder)
     for pairs in frames:
         yield (_score(model, pairs) if model else np.ones(pairs.height)).tolist()
 

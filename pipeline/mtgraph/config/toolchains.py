@@ -1,0 +1,50 @@
+"""The outside tools that mtgraph can build, as their folders in `toolchains/` describe them."""
+
+import functools
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from mtgraph.config.settings import fetch
+from mtgraph.config.settings.base import Record
+from mtgraph.config.shipped import shipped
+
+
+class Toolchain(Record, frozen=True):
+    """A `toolchain.yml`."""
+
+    description: str
+    python: list[str]
+    platforms: list[str]
+    alternative: str  # what to do where it cannot be built
+    needs: list[str] = msgspec.field(default_factory=list)  # to build it, and to run it
+    source: fetch.Settings | None = None
+    programs: dict[str, str] = msgspec.field(default_factory=dict)  # with their Debian packages
+    headers: dict[str, str] = msgspec.field(default_factory=dict)  # likewise
+    resolve: bool = False
+    environment: dict[str, str] = msgspec.field(default_factory=dict)  # of the build
+
+
+@functools.cache
+def known() -> dict[str, Toolchain]:
+    paths = sorted(shipped("toolchains").glob("*/toolchain.yml"))
+    return {p.parent.name: msgspec.yaml.decode(p.read_bytes(), type=Toolchain) for p in paths}
+
+
+def file_of(name: str, file: str) -> Path | None:
+    path = shipped("toolchains") / name / file
+    return path if path.exists() else None
+
+
+def requirements(name: str) -> list[str]:
+    path = file_of(name, "requirements.txt")
+    lines = path.read_text().splitlines() if path else []
+    return sorted(filter(None, (line.partition("#")[0].strip() for line in lines)))
+
+
+def with_needs(names: Iterable[str]) -> list[str]:
+    """Each comes after those that it needs."""
+    return list(
+        dict.fromkeys(n for name in names for n in [*with_needs(known()[name].needs), name])
+    )

@@ -1,0 +1,44 @@
+"""A config that has passed the schema, with its datasets found."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mtgraph.config.datasets import Dataset
+from mtgraph.config.document import Document
+from mtgraph.config.pretrained import Pretrained
+
+
+@dataclass(frozen=True)
+class Config:
+    document: Document  # as written
+    base: Path  # where relative paths start
+    values: dict[str, Any]  # validated, with defaults
+    datasets: list[Dataset]
+    scorer_model: Pretrained | None
+
+    @property
+    def name(self) -> str:
+        experiment = self.values["experiment"]
+        return str(experiment.get("name", f"{experiment['src']}-{experiment['trg']}"))
+
+    @property
+    def start_stage(self) -> str:
+        return str(self.values.get("start-stage") or self.values.get("start-task-prefix", ""))
+
+    def sets(self, role: str) -> list[Dataset]:
+        return [dataset for dataset in self.datasets if dataset.role == role]
+
+    def is_named(self, dataset: Dataset, key: str) -> bool:
+        """Whether `key` means this dataset, as `opus_ada83/v1` or as `opus_ada83_v1`."""
+        key = key.replace(f"file_{self.base}/", "file_", 1).replace("file_./", "file_", 1)
+        underscored = dataset.name.replace("/", "_")
+        return key in (dataset.name, underscored, underscored.replace(".", "_"))
+
+    def threshold(self, dataset: Dataset) -> float:
+        """The least score that this training set's pairs need; 0 if they are not scored."""
+        if dataset.trusted:
+            return 0.0
+        bicleaner = self.values["experiment"]["bicleaner"]
+        own = (v for k, v in bicleaner["dataset-thresholds"].items() if self.is_named(dataset, k))
+        return float(next(own, bicleaner["default-threshold"]))

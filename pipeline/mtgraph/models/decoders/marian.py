@@ -1,0 +1,45 @@
+"""Beam search by Marian, for configs that give it `decoding-teacher` options."""
+
+import sys
+
+from mtgraph.errors import MtgraphError
+from mtgraph.models import marian_format, vocabulary
+from mtgraph.models.decoders.base import Options, Search
+from mtgraph.models.folder import StoredModel
+from mtgraph.tools import marian
+
+_GPU_ONLY = ("precision", "fp16")
+
+
+def create(model: StoredModel, options: Options) -> Search:
+    folder = options.scratch
+    marian_format.write(model.architecture, model.weights, folder / "model.npz")
+    (folder / vocabulary.FILE_NAME).write_bytes(model.vocabulary.serialized)
+    arguments = dict(options.marian_args)
+    for name in () if options.gpus else arguments.keys() & _GPU_ONLY:
+        print(f"{name}: {arguments.pop(name)} is for GPUs; decoding in float32", file=sys.stderr)
+    ours = marian.hardware(options.threads, options.gpus) | {
+        "models": [str(folder / "model.npz")],
+        "vocabs": [str(folder / vocabulary.FILE_NAME)] * 2,
+        "input": [str(folder / "source")],
+        "output": str(folder / "target"),
+        "beam-size": options.beam_size,
+        "normalize": 1,
+        "mini-batch": 32,
+        "maxi-batch": 100,
+        "maxi-batch-sort": "src",
+        "no-spm-decode": True,  # a decoded byte could be a line end
+        "quiet-translation": True,
+    }
+
+    def search(sources: list[list[int]]) -> list[list[int]]:
+        assert options.tool
+        text = "".join(f"{model.vocabulary.decode(ids)}\n" for ids in sources)
+        (folder / "source").write_text(text, encoding="utf-8")
+        marian.run(options.tool, "decode", ours, arguments=arguments, scratch=folder)
+        lines = (folder / "target").read_text(encoding="utf-8").split("\n")[:-1]
+        if len(lines) != len(sources):
+            raise MtgraphError(f"Marian wrote {len(lines)} lines for {len(sources)}")
+        return [model.vocabulary.ids_of([*filter(None, line.split(" "))]) for line in lines]
+
+    return search

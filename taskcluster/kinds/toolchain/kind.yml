@@ -1,0 +1,21 @@
+title: Build a toolchain
+loader: mtgraph_taskgraph.loader:steps
+kind-dependencies: [docker-image, fetch]
+
+tasks:
+  "{tool.name}":
+    description: Build {tool.description}
+    for-each: {tool: known-toolchains}
+    settings: "{tool.settings}"
+    files: "{tool.recipe}"
+    inputs:
+      - task: fetch-{tool.name}
+        only-if: tool.source
+        files: [source]
+      - task: toolchain-{needed}
+        for-each: {needed: tool.needs}
+        files:
+          needed/{needed}: toolchain
+    shared: true
+    resources: {cores: share}
+    worker: {hours: 4, image: toolchain-build}

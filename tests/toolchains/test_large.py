@@ -1,0 +1,52 @@
+"""The toolchains of several gigabytes. Their libraries are real, and their models made up."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from mtgraph.tools.tool import Tool
+from support import toy
+from support.scoring import scores_by_set
+
+
+def model_maker(tool, folder):
+    folder.mkdir()
+    (folder / "built").symlink_to(tool.folder / "built")
+    shutil.copy(Path(__file__).with_name("tiny_models.py"), folder / "driver.py")
+    return Tool(folder)
+
+
+def test_the_cuda_toolkit_compiles_and_links_after_a_move(built, tmp_path):
+    toolkit = tmp_path / "moved"
+    shutil.copytree(built("cuda-toolkit").folder / "built/cuda-toolkit", toolkit, symlinks=True)
+    (tmp_path / "a.cu").write_text("__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n")
+    subprocess.run([toolkit / "bin/nvcc", "a.cu", "-lcublas", "-o", "a"], cwd=tmp_path, check=True)
+    assert b".nv_fatbin" in (tmp_path / "a").read_bytes()
+    shutil.rmtree(toolkit)
+
+
+def test_comet_scores_as_its_own_predict_does(built, tmp_path):
+    comet, checkpoint = built("comet"), tmp_path / "checkpoints/model.ckpt"
+    samples = [{"src": src, "mt": trg[:20], "ref": trg} for src, trg in toy.pairs(40)]
+    with model_maker(comet, tmp_path / "maker").session() as call:
+        call("comet", folder=tmp_path)
+        expected = call("comet_predict", checkpoint=checkpoint, samples=samples)
+    with comet.session() as call:
+        scores = call("score", checkpoint=checkpoint, gpus=0, samples=samples)
+    assert len(set(scores)) > 30
+    assert scores == pytest.approx(expected, abs=1e-4)
+
+
+def test_bicleaner_ai_gets_english_first_in_either_direction(built, project, tmp_path):
+    with model_maker(built("bicleaner-ai"), tmp_path / "maker").session() as call:
+        call("bicleaner_ai", folder=project.folder / "model")
+    sets = [project.write_pairs("a", toy.pairs(20))]
+    scores = []
+    for src, trg in [("en", "de"), ("de", "en")]:
+        bicleaner = {"scorer": "bicleaner-ai", "model": "model"}
+        project.configure(sets, experiment={"src": src, "trg": trg, "bicleaner": bicleaner})
+        scores.append(scores_by_set(project.run("--target", "bicleaner"))["file-a"])
+    assert len(set(scores[0])) > 5
+    assert scores[0] == scores[1]

@@ -1,0 +1,128 @@
+import json
+import time
+
+import pytest
+import torch
+
+from mtgraph.models.folder import StoredModel
+from mtgraph.models.padding import Padded
+from mtgraph.models.transformer import Transformer
+from mtgraph.tools import marian
+from support import toy
+from support.project import TINY_TEACHER, Project
+
+MARIAN = TINY_TEACHER | {"engine": "marian", "epochs": 12, "learning-rate": 0.005}
+
+
+def configured(folder, **sections):
+    project = Project(folder)
+    project.configure(
+        [project.write_pairs("train", toy.pairs(1500))],
+        experiment={"spm-vocab-size": 400, "bicleaner": {"default-threshold": 0}},
+        **{"teacher": MARIAN, "resources": {"cores": 1}} | sections,
+    )
+    return project
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    arguments = {"training-teacher": {"dim-vocabs": "32000 32000", "exponential-smoothing": 0.1}}
+    folder = tmp_path_factory.mktemp("it's marian")
+    return configured(folder, rl={"steps": 2, "prompts": 4}, **{"marian-args": arguments})
+
+
+@pytest.fixture(scope="module")
+def trained(project):
+    return project.run()
+
+
+def chrf_scores(tasks):
+    files = (folder / "metrics.json" for folder in tasks.outputs("evaluate"))
+    return [json.loads(path.read_text())["chrf"]["score"] for path in files]
+
+
+def events_of(folder):
+    return [json.loads(line) for line in (folder / "events.jsonl").read_text().splitlines()]
+
+
+def test_marian_trains_a_model_that_is_tuned_and_evaluated(trained):
+    assert min(chrf_scores(trained)) > 80
+    assert "dim-vocabs follows the vocabulary" in trained.stderr
+    events = events_of(trained.output("train-teacher"))
+    progress = [event["done"] / event["total"] for event in events if event["event"] == "progress"]
+    assert progress == sorted(progress)
+    assert progress[-1] > 0.8
+    names = {name for event in events for name in event.get("values", [])}
+    assert names == {"loss", "learning_rate", "validation_cross_entropy"}
+
+
+def test_marian_decodes_when_it_is_given_options(project, trained):
+    tasks = project.run(
+        "--set=marian-args.decoding-teacher={mini-batch-words: 500, precision: float16}"
+    )
+    assert "decode" in tasks.kinds("done")
+    assert "train-teacher" not in tasks.kinds("done")
+    assert chrf_scores(tasks) == pytest.approx(chrf_scores(trained), abs=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("{task: transformer-base-prenorm}", "Marian's transformer-preprocess is 'n'"),
+        ("{no-such-option: 1}", "Marian refuses marian-args.training-teacher"),
+    ],
+)
+def test_options_that_cannot_work_are_refused_before_training(project, trained, arguments, message):
+    assert (
+        message in project.run(f"--set=marian-args.training-teacher={arguments}", status=1).stderr
+    )
+
+
+@pytest.mark.parametrize("made_by", ["marian", "rl", "torch"])
+def test_both_engines_give_the_same_log_probabilities(project, trained, built, tmp_path, made_by):
+    if made_by == "torch":
+        tasks = configured(tmp_path, teacher=TINY_TEACHER).run("--target", "train-teacher")
+        folder = tasks.output("train-teacher") / "model"
+    else:
+        folder = trained.output("rl-finetune" if made_by == "rl" else "train-teacher") / "model"
+    project.mtgraph("export", folder, tmp_path / "out", "--format", "marian")
+
+    pairs = toy.misalign(toy.pairs(20, 2000), 0.5)[0]
+    Project(tmp_path).write_pairs("test", pairs)
+    options = {
+        "model": str(tmp_path / "out/model.npz"),
+        "vocabs": [str(tmp_path / "out/vocab.spm")] * 2,
+        "train-sets": [str(tmp_path / "test.en"), str(tmp_path / "test.de")],
+        "output": str(tmp_path / "scores"),
+        "cpu-threads": 1,
+    }
+    marian.run(built("marian"), "score", options, arguments={}, scratch=tmp_path)
+
+    stored = StoredModel.load(folder)
+    model = Transformer.from_stored(stored)
+    source, target = (
+        Padded.of(stored.vocabulary.encode(side)) for side in zip(*pairs, strict=True)
+    )
+    with torch.no_grad():
+        logits = model.logits(model.decode(model.encode(*source), target.ids))
+    ours = (logits.log_softmax(-1).gather(2, target.ids[..., None])[..., 0] * target.mask).sum(1)
+    theirs = [float(line) for line in (tmp_path / "scores").read_text().split()]
+    assert ours.tolist() == pytest.approx(theirs, abs=1e-3)
+
+
+def test_a_killed_training_resumes_from_its_checkpoint(tmp_path, trained):
+    project = configured(tmp_path, teacher=MARIAN | {"epochs": 30})
+    run = project.start("run", "run.yml", "--target", "train-teacher")
+    while not list(tmp_path.glob(".mtgraph/checkpoints/*/marian.zip")):
+        assert run.poll() is None
+        time.sleep(0.1)
+    run.kill()
+    run.communicate()
+
+    tasks = project.run()
+    updates = [
+        event["step"] for event in events_of(tasks.output("train-teacher")) if "step" in event
+    ]
+    assert updates[0] > tasks.stats("train-teacher")["updates"] / 25
+    assert chrf_scores(tasks)[0] > 80
+    assert not list(tmp_path.glob(".mtgraph/checkpoints/*"))
