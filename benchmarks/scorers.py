@@ -73,9 +73,8 @@ def main(work_dir, *names):
             for corpus, (good, bad) in test_sets().items():
                 scores, rate = measure(name, bench, good + bad, {"builtin": 10}.get(name, 1))
                 wins = np.sign(np.subtract.outer(scores[: len(good)], scores[len(good) :]))
-                print(
-                    f"{name:<10} {corpus:<10} AUC {(wins.mean() + 1) / 2:.3f} {rate:8,.0f} pairs/CPU-s"
-                )
+                auc = (wins.mean() + 1) / 2
+                print(f"{name:<10} {corpus:<10} AUC {auc:.3f} {rate:8,.0f} pairs per CPU-second")
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ class _NoSearch(GridSearchCV):  # type: ignore[misc]
     """Takes Bicleaner's default forest, where its search would grow fifty more."""
 
     def fit(self, *arguments: Any, **options: Any) -> Any:
-        self.param_grid, self.cv, self.n_jobs = {}, 2, 1
+        self.set_params(param_grid={}, cv=2, n_jobs=1)
         return super().fit(*arguments, **options)
 
 
