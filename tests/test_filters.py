@@ -11,6 +11,7 @@ from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import frame_of
 from mtgraph.events import Events
 from mtgraph.filters.cleaner import Cleaner
+from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.held_out import Candidates
 from mtgraph.filters.normalize import normalize_lines, normalize_pairs
 from mtgraph.filters.scorers import builtin
@@ -119,6 +120,14 @@ def test_no_pair_is_vouched_for_by_having_been_seen(tmp_path):
         bench(tmp_path), [frame_of([(nonsense[0], nonsense[1].replace("o", "u"))])]
     )
     assert scores[0] == pytest.approx(unseen)
+
+
+@given(st.sets(st.integers(0, 2**64 - 1) | st.integers(0, 40)), st.lists(st.integers(0, 40)))
+def test_the_hash_index_agrees_with_a_dict(keys, others):
+    positions = {key: position for position, key in enumerate(keys, 1)}
+    asked = [*keys, *others]
+    found = HashIndex(np.array(list(keys), np.uint64)).find(np.array(asked, np.uint64))
+    assert found.tolist() == [positions.get(key, 0) for key in asked]
 
 
 def test_the_scorer_takes_pairs_without_words(tmp_path):

@@ -85,10 +85,10 @@ def test_too_few_pairs_for_bicleaner_is_an_error_with_a_way_out(project):
 
 
 def test_the_fluency_filter_drops_garbled_text_beside_any_scorer(project):
+    generator = random.Random(0)
+
     def garbled(text):
-        return " ".join(
-            "".join(random.Random(text).sample(word, len(word))) for word in text.split()
-        )
+        return " ".join("".join(generator.sample(word, len(word))) for word in text.split())
 
     good, bad = toy.pairs(800), [(src, garbled(trg)) for src, trg in toy.pairs(40, 800)]
     bicleaner = {"default-threshold": 0.0001, "min-fluency": 0.5}

@@ -26,8 +26,7 @@ def _tokenizer_and_config(folder):
 
 
 def bicleaner_ai(folder):
-    from bicleaner_ai.models import TFXLMRBicleanerAI
-    from bicleaner_ai.models_util import XLMRBicleanerAIConfig
+    from bicleaner_ai.models import TFXLMRBicleanerAI, XLMRBicleanerAIConfig
 
     options = _tokenizer_and_config(folder).to_diff_dict()
     model = TFXLMRBicleanerAI(XLMRBicleanerAIConfig(**options | {"head_hidden_size": 8}))

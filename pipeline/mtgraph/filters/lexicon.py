@@ -6,18 +6,19 @@ arrays of links, so there is no loop over sentences.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.scripts import UNSPACED
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-UNKNOWN = 0  # the id of words outside the vocabulary
 _STEM_LETTERS = 5  # cutting words short lets a small corpus generalise over endings
 _MOST_TOKENS = 80
 _WORD = rf"[\p{{L}}\p{{M}}\p{{N}}--[{UNSPACED}]]"
@@ -27,10 +28,16 @@ _SMOOTHING = 1.0  # imagined occurrences of each word, which translate to any wo
 _LEAST_PROBABILITY = 0.003
 
 
-def stems(segments: pl.Series) -> pl.Series:
-    """A list of tokens for each segment. Unspaced scripts give one for each character."""
-    tokens = segments.str.to_lowercase().str.extract_all(_TOKEN).list.head(_MOST_TOKENS)
-    return tokens.list.eval(pl.element().str.head(_STEM_LETTERS))
+def stems(segments: pl.Series) -> tuple[pl.Series, Integers]:
+    """All their tokens, and how many each has. Unspaced scripts give one for each character."""
+    lists = segments.str.to_lowercase().str.extract_all(_TOKEN).list.head(_MOST_TOKENS)
+    tokens = lists.explode().drop_nulls().str.head(_STEM_LETTERS)
+    return tokens, lists.list.len().cast(pl.Int64).to_numpy()
+
+
+def index_of(vocabulary: pl.Series) -> HashIndex:
+    """Gives each word's id by its hash, and 0 for a word outside the vocabulary."""
+    return HashIndex(vocabulary.hash().to_numpy())
 
 
 @dataclass(frozen=True)
@@ -42,14 +49,12 @@ class Side:
     lengths: Integers
 
     @classmethod
-    def of(cls, segments: pl.Series, vocabulary: pl.Series) -> Self:
-        lists = stems(segments)
-        tokens = lists.explode().drop_nulls()
-        ids = tokens.cast(pl.Enum(vocabulary), strict=False).to_physical().cast(pl.Int64) + 1
-        lengths = lists.list.len().cast(pl.Int64).to_numpy()
-        return cls(ids.fill_null(UNKNOWN).to_numpy(), tokens.hash().to_numpy(), lengths)
+    def of(cls, segments: pl.Series, vocabulary: HashIndex) -> Self:
+        tokens, lengths = stems(segments)
+        spellings = tokens.hash().to_numpy()
+        return cls(vocabulary.find(spellings).astype(np.int64), spellings, lengths)
 
-    @property
+    @cached_property
     def segment_of_token(self) -> Integers:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
@@ -58,26 +63,29 @@ def links(src: Side, trg: Side) -> tuple[Integers, Integers]:
     """The position in `src.ids` and in `trg.ids` of every link."""
     partners = np.repeat(trg.lengths, src.lengths)  # for each source token
     first_partner = np.repeat(np.cumsum(trg.lengths) - trg.lengths, src.lengths)
-    first_link = np.cumsum(partners) - partners
-    src_positions = np.repeat(np.arange(len(src.ids)), partners)
-    return src_positions, np.arange(len(src_positions)) + (first_partner - first_link)[
-        src_positions
-    ]
+    trg_positions = np.repeat(first_partner - (np.cumsum(partners) - partners), partners)
+    trg_positions += np.arange(len(trg_positions))
+    return np.repeat(np.arange(len(src.ids)), partners), trg_positions
 
 
 @dataclass(frozen=True)
 class Lexicon:
     """Axis 0 of the last two arrays is the side that is given: source, then target."""
 
-    keys: Integers  # sorted: source id * vocabulary size + target id
+    keys: Integers  # source id * vocabulary size + target id
     probabilities: NDArray[np.float32]  # (2, keys): of the other side's word
     counts: NDArray[np.float32]  # (2, vocabulary size): occurrences
 
-    def look_up(self, src_ids: Integers, trg_ids: Integers) -> NDArray[np.float32]:
-        keys = src_ids * self.counts.shape[1] + trg_ids
-        slots = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        found: NDArray[np.float32] = self.probabilities[:, slots] * (self.keys[slots] == keys)
-        return found
+    def look_up(self, src: Side, trg: Side, positions: tuple[Integers, Integers]) -> Floats:
+        """(2, links)"""
+        keys = (src.ids * self.counts.shape[1]).take(positions[0]) + trg.ids.take(positions[1])
+        index, padded = self._table
+        return padded.take(index.find(keys.view(np.uint64)), axis=1)
+
+    @cached_property
+    def _table(self) -> tuple[HashIndex, Floats]:
+        padded = np.pad(self.probabilities, [(0, 0), (1, 0)]).astype(np.float64)
+        return HashIndex(self.keys.view(np.uint64)), padded
 
     def background(self, side: int) -> Floats:
         """Each word's probability when nothing is known of the other side."""
@@ -111,7 +119,6 @@ def cross_fit(src: Side, trg: Side, size: int, folds: Integers, count: int) -> I
             ]
         )
         kept = probabilities.max(axis=0) >= _LEAST_PROBABILITY
-        kept[0] = True  # `look_up` needs a key, however little was learned
         yield Lexicon(keys[kept], probabilities[:, kept].astype("f4"), np.array(counts, "f4"))
 
 

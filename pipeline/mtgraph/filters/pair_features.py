@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, links
 from mtgraph.filters.rules import width
 
@@ -12,19 +13,26 @@ _COUNT_AT_HALF_DOUBT = 2.0
 _ALIGNED = 0.1
 
 
-def features(pairs: pl.DataFrame, vocabulary: pl.Series, lexicon: Lexicon) -> Floats:
+def features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> Floats:
     """(pairs, features)"""
     sides = Side.of(pairs["src"], vocabulary), Side.of(pairs["trg"], vocabulary)
     positions = links(*sides)
-    probabilities = lexicon.look_up(sides[0].ids[positions[0]], sides[1].ids[positions[1]])
-    copied = sides[0].spellings[positions[0]] == sides[1].spellings[positions[1]]
+    probabilities = lexicon.look_up(*sides, positions)
+    copied = np.flatnonzero(
+        sides[0].spellings.take(positions[0]) == sides[1].spellings.take(positions[1])
+    )
     probabilities[:, copied] = np.maximum(probabilities[:, copied], _COPY_PROBABILITY)
     lexical = [
         column
         for given in (0, 1)
         for column in _evidence(sides, given, positions[1 - given], probabilities[given], lexicon)
     ]
-    return np.column_stack([*lexical, pairs.select(_surface()).to_numpy()])
+    copies = np.bincount(
+        sides[1].segment_of_token[np.unique(positions[1][copied])], minlength=pairs.height
+    )
+    # A few words on both sides are names. A great many mean that something was not translated.
+    mostly_copied = (copies / (sides[1].lengths + 2)) ** 2
+    return np.column_stack([*lexical, mostly_copied, pairs.select(_surface()).to_numpy()])
 
 
 def _evidence(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 def twin_key(text: pl.Expr) -> pl.Expr:
     """What twins have in common. A segment of nothing but punctuation is its own key."""
     # Upper case first, so that "ß" meets "SS".
-    key = text.str.to_uppercase().str.replace_all(r"[^\p{L}\p{M}\p{N}]+", "")
+    key = text.str.to_uppercase().str.replace_all(r"[\p{P}\s]+", "")
     return pl.when(key == "").then(text).otherwise(key)
 
 

@@ -8,6 +8,7 @@ pairs fall into folds by their source, and each is judged by the lexicon of the 
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,8 @@ import polars as pl
 from safetensors.numpy import load_file, save_file
 
 from mtgraph.filters import logistic
-from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, cross_fit, stems
+from mtgraph.filters.hash_index import HashIndex
+from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, cross_fit, index_of, stems
 from mtgraph.filters.pair_features import features
 from mtgraph.filters.scorers.base import Bench
 from mtgraph.filters.twins import twin_hashes
@@ -24,16 +26,22 @@ FEWEST_PAIRS = 500
 _FORMAT = 1
 _FOLDS = 5
 _MOST_CLASSIFIER_PAIRS_PER_FOLD = 4000
-_PAIRS_AT_ONCE = 1000  # bounds the arrays of links
+_PAIRS_AT_ONCE = 2000  # bounds the arrays of links
+_LONGER = 40  # characters
+_RARER = 4
 _FITTING_ROUNDS = 3
 _NOISE_SHARE = 0.25  # the prior that makes 0.5 a sensible threshold for a cleaned corpus
 
 
 @dataclass(frozen=True)
 class _Model:
-    vocabulary: pl.Series
+    words: pl.Series
     lexicons: list[Lexicon]
     coefficients: Floats
+
+    @cached_property
+    def vocabulary(self) -> HashIndex:
+        return index_of(self.words)
 
 
 def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
@@ -47,20 +55,20 @@ def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
         _save(None, folder)
         return
 
-    words = stems(pl.concat([pairs["src"], pairs["trg"]])).explode().drop_nulls()
-    vocabulary = words.unique().sort()
+    words = stems(pl.concat([pairs["src"], pairs["trg"]]))[0].unique().sort()
+    vocabulary = index_of(words)
     src, trg = Side.of(pairs["src"], vocabulary), Side.of(pairs["trg"], vocabulary)
     folds = _folds(pairs)
     generator = np.random.default_rng(seed)
     lexicons, real, noise = [], [], []
-    for fold, lexicon in enumerate(cross_fit(src, trg, len(vocabulary) + 1, folds, _FOLDS)):
+    for fold, lexicon in enumerate(cross_fit(src, trg, len(words) + 1, folds, _FOLDS)):
         unseen = generator.permutation(np.flatnonzero(folds == fold))
         examples = pairs[unseen[:_MOST_CLASSIFIER_PAIRS_PER_FOLD]]
         lexicons.append(lexicon)
         real += _features(examples, vocabulary, lexicon)
-        noise += _features(_misaligned(examples), vocabulary, lexicon)
+        noise += _features(_noise(examples), vocabulary, lexicon)
         events.progress("training lexicons", fold + 1, _FOLDS)
-    _save(_Model(vocabulary, lexicons, _fit(np.concatenate(real), np.concatenate(noise))), folder)
+    _save(_Model(words, lexicons, _fit(np.concatenate(real), np.concatenate(noise))), folder)
 
 
 def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
@@ -83,15 +91,21 @@ def _folds(pairs: pl.DataFrame) -> Integers:
     return (twin_hashes(pairs["src"], seed=_FOLDS) % _FOLDS).astype(np.int64)
 
 
-def _features(pairs: pl.DataFrame, vocabulary: pl.Series, lexicon: Lexicon) -> list[Floats]:
+def _features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> list[Floats]:
     return [features(part, vocabulary, lexicon) for part in pairs.iter_slices(_PAIRS_AT_ONCE)]
 
 
-def _misaligned(shuffled: pl.DataFrame) -> pl.DataFrame:
-    """Each source with another's target: once at random, and once one of about its length."""
+def _noise(shuffled: pl.DataFrame) -> pl.DataFrame:
+    """Each source with another's target: once at random, and once one of about its length.
+
+    Some of the longer pairs also come untranslated, and with half of the target missing.
+    """
     by_length = shuffled.sort(pl.col("trg").str.len_chars(), maintain_order=True)
     shifted = (part.with_columns(pl.col("trg").shift()) for part in (shuffled, by_length))
-    return pl.concat(shifted).drop_nulls()
+    longer = shuffled.filter(pl.col("src").str.len_chars() > _LONGER).gather_every(_RARER)
+    copied = longer.with_columns(trg="src")
+    halved = longer.with_columns(pl.col("trg").str.head(pl.col("trg").str.len_chars() // 2))
+    return pl.concat([*shifted, copied, halved]).drop_nulls()
 
 
 def _fit(real: Floats, noise: Floats) -> Floats:
@@ -111,7 +125,7 @@ def _save(model: _Model | None, folder: Path) -> None:
     if model:
         description |= {
             "coefficients": model.coefficients.round(6).tolist(),
-            "vocabulary": model.vocabulary.to_list(),
+            "vocabulary": model.words.to_list(),
         }
         for fold, lexicon in enumerate(model.lexicons):
             arrays = {name: np.ascontiguousarray(a) for name, a in asdict(lexicon).items()}
