@@ -26,7 +26,9 @@ def test_sets():
     """Good pairs and bad ones."""
 
     def against_shuffled(stem):
-        pairs = list(aligned.read(*(public_data() / f"{stem}.{side}" for side in ("en", "de"))))
+        pairs = list(
+            aligned.read_files(*(public_data() / f"{stem}.{side}" for side in ("en", "de")))
+        )
         donors = np.random.default_rng(0).permutation(len(pairs))
         return pairs, [(pairs[i][0], pairs[j][1]) for i, j in enumerate(donors) if i != j]
 

@@ -75,7 +75,7 @@ def test_windows_files(loaded, encoding):
             MINIMAL + "    - pypi_Django==6.1.4",
             "run.yml:7: datasets.train[1]: pypi_Django==6.1.4 is",
         ),
-        (MINIMAL + "    - pypi_--index-url=x==1", "name one version of a package"),
+        (MINIMAL + "    - pypi_--index-url=x==1", "expected a name such as pypi_Django==6.1.4"),
         (MINIMAL.replace("  trg: de\n", ""), "run.yml:1: experiment.trg: this key is required"),
         (
             MINIMAL.replace("trg: de", "trg: German"),
@@ -86,7 +86,10 @@ def test_windows_files(loaded, encoding):
         (MINIMAL + "teacher: {model: nanno}", 'did you mean "nano"?'),
         (MINIMAL + "teacher: {width: 100}", "must be a multiple of twice the heads"),
         (MINIMAL + "rl: {reward: {chrf: 0}}", "run.yml:7: rl.reward: at least one reward"),
-        (MINIMAL + "marian-args: {training-teacher: {after: 5u}}", "only `teacher.engine: marian`"),
+        (
+            MINIMAL + "teacher: {}\nmarian-args: {training-teacher: {after: 5u}}",
+            "only `teacher.engine: marian`",
+        ),
         (MINIMAL + "marian-args: {decoding-teacher: {models: x}}", "sets this option itself"),
         (scorer("builtin, model: x"), "takes no model"),
         (scorer("bicleaner, model: 'https://example.com/en-de.tar.gz'"), "it must be pinned"),

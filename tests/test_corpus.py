@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus import compression
-from mtgraph.corpus.formats import aligned, gettext, tsv
+from mtgraph.corpus.formats import aligned, gettext
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
 from mtgraph.corpus.text import one_line, read_lines
@@ -59,14 +59,7 @@ def test_unequal_files_are_named_with_their_counts(tmp_path):
     (tmp_path / "a.en").write_text("1\n2\n3\n")
     (tmp_path / "a.de").write_text("1\n2\n3\n4\n")
     with pytest.raises(DataError, match=r"a\.en has 3 lines but .*a\.de has 4"):
-        list(aligned.read(tmp_path / "a.en", tmp_path / "a.de"))
-
-
-@pytest.mark.parametrize(("row", "message"), [("x", "no tab"), ("x\ty\tz", "3 columns")])
-def test_an_ambiguous_row_is_an_error(tmp_path, row, message):
-    (tmp_path / "a.tsv").write_text(f"a\tb\n\n{row}\n")
-    with pytest.raises(DataError, match=rf"a\.tsv:3: {message}"):
-        list(tsv.read(tmp_path / "a.tsv"))
+        list(aligned.read_files(tmp_path / "a.en", tmp_path / "a.de"))
 
 
 SEGMENT = st.text(st.characters(codec="utf-8", exclude_characters="\n\0\ufeff")) | st.text(
@@ -81,7 +74,7 @@ def test_no_character_and_no_chunk_size_misaligns_a_pair(tmp_path_factory, pairs
         (folder / str(side)).write_bytes("".join(f"{pair[side]}\r\n" for pair in pairs).encode())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(compression, "_CHUNK_BYTES", chunk_bytes)
-        assert list(aligned.read(folder / "0", folder / "1")) == pairs
+        assert list(aligned.read_files(folder / "0", folder / "1")) == pairs
 
     flat = [(one_line(src), one_line(trg)) for src, trg in pairs]
     corpus = Corpus.at(folder, LanguagePair("en", "de"))
@@ -104,8 +97,8 @@ def test_catalogues_read_alike_compiled_or_not(tmp_path):
     catalogue.save(str(tmp_path / "de.po"))
     catalogue.save_as_mofile(str(tmp_path / "de.mo"))
     expected = {("verb", "Open"): "Öffnen", ("", "day"): "Tag", ("", "days"): "Tage"}
-    assert dict(gettext.read(tmp_path / "de.po")) == expected
-    assert dict(gettext.read(tmp_path / "de.mo")) == expected
+    for name in ("de.po", "de.mo"):
+        assert dict(gettext.messages(gettext.load(tmp_path / name, None, tmp_path))) == expected
 
 
 def test_a_sample_is_seeded_and_drawn_from_everywhere():

@@ -10,7 +10,7 @@ from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.segments import read_segments
 from mtgraph.filters.normalize import normalize_lines
 from support import toy
-from support.project import read_pairs
+from support.project import Tasks, read_pairs
 
 UNSCORED = {"bicleaner": {"default-threshold": 0}}
 
@@ -48,6 +48,8 @@ def test_duplicates_and_twins_of_test_sentences_are_removed_and_counted(project)
         "empty": 0,
         "in-validation-or-test": 3,
         "duplicate": 4,
+        "near-duplicate": 0,
+        "over-max-sentences": 0,
     }
     assert tasks.pairs("merge", "test-0") == test
 
@@ -103,7 +105,7 @@ def test_thresholds_apply_in_either_spelling_and_keep_an_equal_score(project):
 
 
 def test_shuffled_multi30k_pairs_are_dropped(project, public_data):
-    raw = aligned.read(public_data / "multi30k/train.en", public_data / "multi30k/train.de")
+    raw = aligned.read_files(public_data / "multi30k/train.en", public_data / "multi30k/train.de")
     good = list(zip(*(normalize_lines(list(side)) for side in zip(*raw, strict=True)), strict=True))
     pairs, spoilt = toy.misalign(good, 0.1)
     project.configure([project.write_pairs("noisy", pairs)])
@@ -150,3 +152,33 @@ def test_the_wrong_wheel_is_refused(project, wheel):
     assert "has no catalogue for fr; it has: de, zh_hant" in stderr
     assert "no wheel for demo==2.0" in stderr
     assert "but the config asks for another" in stderr
+
+
+def test_a_set_that_is_filtered_away_is_a_warning_until_nothing_is_left(project):
+    junk = project.write_pairs("junk", [("Hello", ""), ("Bye", "")])
+    sets = {role: [project.write_pairs(role, toy.pairs(3, 50))] for role in ("devtest", "test")}
+    project.configure([junk, project.write_pairs("good", toy.pairs(20))], **sets)
+    tasks = project.run("--target", "merge")
+    assert "dropped 2 of 2 pairs (100%), 2 as empty" in tasks.stderr
+    assert tasks.pairs("merge") == toy.pairs(20)
+
+    project.configure([junk], **sets)
+    stderr = project.run("--target", "merge", status=1).stderr
+    assert "no training pair is left: the filters dropped 2 of 2 pairs (100%), 2 as empty" in stderr
+
+
+def test_rules_are_set_per_dataset_and_keep_a_sample(project):
+    odd = ("It costs 25 euros.", "Es kostet 31 Euro.")
+    lenient = {"name": project.write_pairs("a", [odd]), "clean": {"numbers": False}}
+    project.configure([lenient, project.write_pairs("b", [odd, ("Yes", "Ja")])])
+    a, b = sorted(project.run("--target", "clean"), key=lambda task: task["label"])[:2]
+    assert [read_pairs(Tasks.output_of(task)) for task in (a, b)] == [[odd], [("Yes", "Ja")]]
+    stats = json.loads((Tasks.output_of(b) / "stats.json").read_text())
+    assert stats["samples"] == {"numbers": [list(odd)]}
+
+
+def test_twelve_sets_are_joined_in_their_order(project):
+    train = [project.write_pairs(f"part{i}", toy.pairs(2, 2 * i)) for i in range(12)]
+    sets = {role: [project.write_pairs(role, toy.pairs(3, 50))] for role in ("devtest", "test")}
+    project.configure(train, **sets, experiment=UNSCORED)
+    assert project.run("--target", "merge").pairs("merge") == toy.pairs(24)

@@ -1,79 +1,20 @@
-import msgspec
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtgraph.config.schema import ROOT
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.config.settings.clean import Rules
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import frame_of
 from mtgraph.events import Events
-from mtgraph.filters.cleaner import Cleaner
+from mtgraph.filters import merging
+from mtgraph.filters.deduplicate import Ledger
 from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.held_out import Candidates
-from mtgraph.filters.normalize import normalize_lines, normalize_pairs
 from mtgraph.filters.scorers import builtin
 from mtgraph.filters.scorers.base import Bench
 from support import toy
-
-
-def cleaner(trg="de"):
-    config = ROOT({"experiment": {"src": "en", "trg": trg}, "datasets": {"train": ["x"]}})
-    return Cleaner(msgspec.convert(config["experiment"]["clean"], Rules), LanguagePair("en", trg))
-
-
-def test_normalisation_mends_spacing_and_composes():
-    assert normalize_lines(["\ufeff a\t\tb\u2028c\x00 e\u0301 "]) == ["a b c é"]
-
-
-@pytest.mark.parametrize("text", ["می\u200cخواهم", "Voilà\u202f!", "किताबें", "全角\u3000空白", "x²"])
-def test_normalisation_leaves_spelling_alone(text):
-    assert normalize_lines([text]) == [text]
-
-
-@given(st.text() | st.text("e\u0301 \u00a0\u00ad\r\x1f"))
-def test_normalised_text_is_one_line_and_stays_as_it_is(text):
-    [once] = normalize_lines([text])
-    assert len(once.splitlines()) <= 1
-    assert normalize_lines([once]) == [once]
-
-
-@pytest.mark.parametrize(
-    ("src", "trg", "rule"),
-    [
-        ("Hello", "", "empty"),
-        ("Size", "Gr\ufffd\ufffde", "broken-characters"),
-        ("word " * 151, "Wort " * 151, "too-long"),
-        ("Yes.", "Das ist ein viel längerer Satz als der andere.", "length-ratio"),
-        ("12:30 | 14:45 | 16:00 h", "12:30 | 14:45 | 16:00 Uhr", "few-letters"),
-        ("This was never translated at all.", "This was never translated at all.", "untranslated"),
-        (
-            "The children are playing in the garden.",
-            "Les enfants jouent dans le jardin de la maison.",
-            "wrong-language",
-        ),
-    ],
-)
-def test_each_rule_drops_and_counts(src, trg, rule):
-    good = [("OK", "OK"), ("Page 3", "Seite 3"), *toy.pairs(20)]
-    rules = cleaner()
-    assert rules.filter(normalize_pairs(frame_of([(src, trg), *good]))).rows() == good
-    assert {name: count for name, count in rules.dropped.items() if count} == {rule: 1}
-
-
-def test_an_unknown_language_is_unchecked_rather_than_dropped():
-    rules = cleaner("gsw")
-    pair = ("The children are playing in the garden.", "D Chind sind im Garte am Spiile gsi.")
-    assert rules.filter(frame_of([pair])).rows() == [pair]
-    assert rules.unchecked_languages == ["gsw"]
-
-
-@pytest.mark.parametrize("language", ["de", "hi", "ja", "no", "ru", "zh"])
-def test_good_news_text_is_kept(public_data, language):
-    pairs = ntrex(public_data, language)
-    assert cleaner(language).filter(normalize_pairs(frame_of(pairs))).height >= 0.98 * len(pairs)
 
 
 def held_out(pairs, role="test", seed=1, max_pairs=1000):
@@ -93,7 +34,9 @@ def test_held_out_pairs_stay_put_as_the_corpus_grows_or_is_reordered():
 
 
 def ntrex(public_data, language):
-    return list(aligned.read(public_data / "ntrex/news.en", public_data / f"ntrex/news.{language}"))
+    return list(
+        aligned.read_files(public_data / "ntrex/news.en", public_data / f"ntrex/news.{language}")
+    )
 
 
 def bench(folder):
@@ -138,3 +81,26 @@ def test_the_scorer_takes_pairs_without_words(tmp_path):
         1,
         0,
     ]
+
+
+def merged(rows, near=True):
+    frames = [pl.DataFrame(rows, ["src", "trg", "score"], orient="row")]
+    ledger = Ledger(len(rows))
+    merging.enter(ledger, frames, frame_of([]), near)
+    ledger.deduplicate()
+    return pl.concat(merging.survivors(ledger, frames)).rows(), merging.tally(ledger)
+
+
+def test_of_near_duplicates_the_better_scored_stays():
+    best, other = ("Save all!", "Alle  speichern!", 0.9), ("Save all", "Alles sichern", 0.1)
+    rows = [("save all", "alle speichern", 0.6), best, best, other]
+    kept, tally = merged(rows)
+    assert kept == [best, other]
+    assert (tally["duplicate"], tally["near-duplicate"]) == (1, 1)
+    assert merged(rows, near=False)[0] == [rows[0], best, other]
+
+
+@given(st.lists(st.tuples(*[st.text("ab", min_size=1, max_size=2)] * 2), min_size=1))
+def test_deduplication_agrees_with_a_dict(pairs):
+    rows = [(*pair, 0.5) for pair in pairs]
+    assert merged(rows)[0] == list(dict.fromkeys(rows))

@@ -30,14 +30,14 @@ def stored(tmp_path_factory):
 
 
 def test_the_vocabulary_follows_marian(stored):
-    pieces = sentencepiece.SentencePieceProcessor(model_proto=stored.vocabulary.serialized)
+    pieces = sentencepiece.SentencePieceProcessor(model_proto=stored.vocabularies.src.serialized)
     assert (pieces.eos_id(), pieces.unk_id(), pieces.bos_id(), pieces.pad_id()) == (0, 1, -1, -1)
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="▁")))
 def test_the_vocabulary_loses_no_character(stored, text):
     [text] = normalize_lines([text])
-    assert stored.vocabulary.decode(stored.vocabulary.encode([text])[0]) == text
+    assert stored.vocabularies.src.decode(stored.vocabularies.src.encode([text])[0]) == text
 
 
 @pytest.mark.parametrize("asked", [10, 32_000])
@@ -55,13 +55,13 @@ def log_probabilities(model, sources, targets):
 
 def encoded(stored, count):
     pairs = [("Hi", "Hallo"), *toy.pairs(count - 1)]
-    return [stored.vocabulary.encode(side) for side in zip(*pairs, strict=True)]
+    return [stored.vocabularies.src.encode(side) for side in zip(*pairs, strict=True)]
 
 
 def test_ctranslate2_scores_each_sentence_as_torch_scores_the_padded_batch(stored, tmp_path):
     sources, targets = encoded(stored, 8)
     ctranslate.convert(stored, tmp_path)
-    pieces = np.array(stored.vocabulary.pieces())
+    pieces = np.array(stored.vocabularies.src.pieces())
     results = ctranslate2.Translator(str(tmp_path)).score_batch(
         [pieces[ids].tolist() for ids in sources],
         [pieces[ids[:-1]].tolist() for ids in targets],
@@ -103,12 +103,13 @@ def test_an_epoch_holds_each_pair_once_with_little_padding(stored, tmp_path):
     pairs = toy.pairs(500)
     corpus = Corpus.at(tmp_path, LanguagePair("en", "de"))
     corpus.write([*pairs, ("word " * 99, "Wort")])
-    tokens = tokenize(corpus, stored.vocabulary, 60, tmp_path / "tokens")
+    tokens = tokenize(corpus, stored.vocabularies, 60, tmp_path / "tokens")
     assert tokens.left_out == 1
 
     def texts(side):
         return [
-            stored.vocabulary.decode(ids[mask].tolist()) for ids, mask in zip(*side, strict=True)
+            stored.vocabularies.src.decode(ids[mask].tolist())
+            for ids, mask in zip(*side, strict=True)
         ]
 
     batches = Batches(tokens, 300, seed=1)

@@ -125,3 +125,18 @@ def test_translate_answers_line_for_line(project, first):
     assert output[3] == output[700] == ""
     right = [output[i] == pairs[i % 400][1] for i in range(len(lines)) if i not in odd]
     assert sum(right) > 0.8 * len(right)
+
+
+def test_translate_gives_placeholders_back(project, first):
+    line = '<a href="/x?y=1">The cat</a> sees %(whom)s' + " {0}" * 20
+    model = first.output("rl-finetune") / "model"
+    output = project.mtgraph("translate", model, stdin=line).stdout
+    counts = [output.count(part) for part in ('<a href="/x?y=1">', "</a>", "%(whom)s", "{0}")]
+    assert counts == [1, 1, 1, 20]
+
+
+def test_split_vocabularies_train_tune_and_translate(project, first):
+    tasks = project.run("--set", "experiment.spm-vocab-split=true")
+    assert len(list((tasks.output("rl-finetune") / "model").glob("*.spm"))) == 2
+    for folder in tasks.outputs("evaluate"):
+        assert json.loads((folder / "metrics.json").read_text())["chrf"]["score"] > 80

@@ -67,7 +67,7 @@ def test_length_cannot_game_a_reward(module):
 @torch.no_grad()
 def test_rollouts_and_their_probabilities_do_not_depend_on_the_batch(stored):
     model = Transformer.from_stored(stored)
-    sources = stored.vocabulary.encode(["Hi", *(src for src, _ in toy.pairs(3))])
+    sources = stored.vocabularies.src.encode(["Hi", *(src for src, _ in toy.pairs(3))])
     responses = roll_out(model, sources, 1, 0)
     assert responses == [roll_out(model, [source], 1, 0)[0] for source in sources]
     policy = Policy(model, 0.7)
@@ -76,17 +76,18 @@ def test_rollouts_and_their_probabilities_do_not_depend_on_the_batch(stored):
     assert together[0].item() == pytest.approx(alone.item(), abs=1e-4)
 
 
-def share_of_letter_e(attempts):
-    return [a.translation.count("e") / max(len(a.translation), 1) for a in attempts]
+def share_of_digits(attempts):
+    """No piece is part digit, so there is no local optimum to get stuck in."""
+    return [sum(map(str.isdigit, a.translation)) / max(len(a.translation), 1) for a in attempts]
 
 
 def test_ppo_learns_a_toy_reward(stored):
     torch.manual_seed(0)
     settings = tuning(learning_rate=0.005, kl_coefficient=0)
     learner = Learner(
-        Transformer.from_stored(stored), stored.vocabulary, share_of_letter_e, settings
+        Transformer.from_stored(stored), stored.vocabularies.src, share_of_digits, settings
     )
-    prompts = prompts_of([("a", ""), ("e", "")], stored.vocabulary, 64)
+    prompts = prompts_of([("a", ""), ("e", "")], stored.vocabularies.src, 64)
     steps = [learner.step(prompts) for _ in range(60)]
     assert steps[0]["kl"] == 0
     assert steps[0]["reward"] < 0.3
@@ -94,15 +95,18 @@ def test_ppo_learns_a_toy_reward(stored):
 
 
 def test_the_starting_model_is_kept_when_nothing_beats_it(stored, tmp_path):
-    model, prompts = Transformer.from_stored(stored), prompts_of([("a", "")], stored.vocabulary, 64)
-    start = stored.vocabulary.decode(roll_out(model, [prompts[0].ids], 1, 0)[0])
+    model, prompts = (
+        Transformer.from_stored(stored),
+        prompts_of([("a", "")], stored.vocabularies.src, 64),
+    )
+    start = stored.vocabularies.src.decode(roll_out(model, [prompts[0].ids], 1, 0)[0])
 
     def closeness_to_start(attempts):
         return [float(a.translation == start) - len(a.translation) / 1000 for a in attempts]
 
     tuned = tune(
         model,
-        stored.vocabulary,
+        stored.vocabularies.src,
         closeness_to_start,
         tuning(steps=3, learning_rate=1000, prompts=2, validate_every=1),
         prompts=prompts,

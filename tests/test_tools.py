@@ -159,7 +159,7 @@ def test_downloads_go_through_a_proxy(fetch, monkeypatch):
     ("name", "size", "message"), [("../escape", 1, "safely"), ("zeros", 70 << 20, "expands more")]
 )
 def test_an_archive_stays_in_its_folder_and_its_limit(tmp_path, name, size, message):
-    with tarfile.open(tmp_path / "a.tgz", "w:gz", compresslevel=1) as archive:
+    with tarfile.open(tmp_path / "a.tgz", "w:gz") as archive:
         member = tarfile.TarInfo(name)
         member.size = size
         archive.addfile(member, io.BytesIO(bytes(size)))

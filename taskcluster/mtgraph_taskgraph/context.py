@@ -18,6 +18,7 @@ from mtgraph_taskgraph.parameters import training_config
 Context = dict[str, Any]
 
 HELD_OUT = "held-out"
+_SPLIT_VOCABULARIES = ("vocab.src.spm", "vocab.trg.spm")
 _WORKERS_PLATFORM = "linux-x86_64"
 
 
@@ -37,6 +38,11 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         "known-toolchains": [
             _toolchain(n, platform) for n in toolchains.with_needs(toolchains.known())
         ],
+        "vocab-files": list(_SPLIT_VOCABULARIES)
+        if experiment["spm-vocab-split"]
+        else ["vocab.spm"],
+        "max-pairs": experiment.get("corpus-max-sentences"),
+        "max-devtest-pairs": experiment.get("dev-max-sentences"),
         **data,
         **_scoring(config, data["training-sets"]),
         **_engines(config),
@@ -66,22 +72,27 @@ def _data(config: Config) -> Context:
     experiment = config.values["experiment"]
     held_out = None
     if not (config.sets("devtest") and config.sets("test")):
-        held_out = experiment["held-out"] | {"seed": experiment["seed"]}
+        held_out = experiment["held-out"]
 
     train, devtest, test = (
-        [_dataset(dataset, index) for index, dataset in enumerate(config.sets(role))]
+        [
+            _dataset(dataset, index, experiment["seed"])
+            for index, dataset in enumerate(config.sets(role))
+        ]
         for role in ("train", "devtest", "test")
     )
     any_trusted = any(dataset.trusted for dataset in config.sets("train"))
     train_on = experiment["bicleaner"]["train-on"]
     for item, dataset in zip(train, config.sets("train"), strict=True):
-        item["rules"] = None if dataset.trusted else experiment["clean"]
+        item["rules"] = (
+            None if dataset.trusted else experiment["clean"] | dataset.entry.get("clean", {})
+        )
         item["threshold"] = config.threshold(dataset)
         item["min-fluency"] = 0.0 if dataset.trusted else experiment["bicleaner"]["min-fluency"]
         item["teaches-scorer"] = not train_on or any(config.is_named(dataset, k) for k in train_on)
         item["candidates"] = None
         if held_out and dataset.trusted == any_trusted:
-            item["candidates"] = {key: held_out[key] for key in ("seed", "max-pairs")}
+            item["candidates"] = {"seed": experiment["seed"], "max-pairs": held_out["max-pairs"]}
 
     return {
         "all-sets": train + devtest + test,
@@ -94,16 +105,24 @@ def _data(config: Config) -> Context:
     }
 
 
-def _dataset(dataset: Dataset, index: int) -> Context:
+def _dataset(dataset: Dataset, index: int, seed: int) -> Context:
+    modules = {"importer": registry.PROVIDERS[dataset.provider].module}
+    if dataset.format:
+        modules["format"] = registry.FORMATS[dataset.format].module
+    if dataset.modifier:
+        modules["modifiers"] = registry.MODIFIERS_MODULE
     return {
         "index": index,
         "name": dataset.name,
         "slug": dataset.slug,
         "provider": dataset.provider,
-        "importer": registry.IMPORTERS[dataset.provider],
+        "modules": modules,
+        "urls": dataset.urls,
+        "reading": dataset.reading,
+        "modifier": dataset.modifier and {"name": dataset.modifier, "seed": seed},
         "address": dataset.address,
         "files": {name: str(path) for name, path in dataset.files.items()},
-        "limit": dataset.limit,
+        "limit": dataset.entry.get("limit"),
         "sha256": dataset.sha256,
     }
 

@@ -26,7 +26,7 @@ def before_start_stage(
 ) -> Reused:
     """Of the kinds that lead up to `start-stage`. A later group overrides an earlier one."""
     reused: Reused = {}
-    for group in config.values["previous-group-ids"]:
+    for group in config.values["previous-group-ids"] if config.start_stage else []:
         kinds = ancestors(config.start_stage, graph_config)
         tasks = tasks_of(group)
         _require_same_data(config, group, reuses_merge="merge" in kinds)

@@ -8,18 +8,18 @@ from mtgraph.models import vocabulary_training
 from mtgraph.models.architecture import Architecture
 from mtgraph.models.folder import StoredModel
 from mtgraph.models.transformer import Transformer
-from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.models.vocabulary import Vocabularies
 from support import toy
 
 
 def random_model(folder):
     text = list(itertools.chain.from_iterable(toy.pairs(200)))
     (folder / "vocab.spm").write_bytes(vocabulary_training.train(text, 400, seed=1))
-    vocabulary = Vocabulary(folder / "vocab.spm")
-    shape = Architecture(len(vocabulary), 2, 2, width=32, feed_forward=48, heads=4)
+    vocabularies = Vocabularies.load(folder)
+    shape = Architecture(len(vocabularies.trg), 2, 2, width=32, feed_forward=48, heads=4)
     torch.manual_seed(0)
     model = Transformer(shape)
     with torch.no_grad():
         for parameter in model.parameters():  # so that biases and norms matter too
             parameter += 0.1 * torch.randn_like(parameter)
-    return StoredModel("en", "de", shape, model.weights(), vocabulary)
+    return StoredModel("en", "de", shape, model.weights(), vocabularies)

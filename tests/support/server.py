@@ -20,20 +20,22 @@ def serving(files):
         def do_GET(self):
             state.requests.append((self.path, self.headers.get("Range")))
             fault = state.faults.pop(0) if state.faults else None
-            if isinstance(fault, int) or self.path not in files:
-                self.send_error(fault or 404)
+            whole = files.get(self.path, files.get(self.path.partition("?")[0]))
+            if isinstance(fault, int) or whole is None:
+                self.send_response(fault or 404)
+                self.send_header("X-Error-Code", "EntryNotFound")  # as the Hugging Face Hub says it
+                self.end_headers()
                 return
-            whole = files[self.path]
             start = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
             body = whole[int(start[1]) :] if start else whole
             self.send_response(206 if start else 200)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("ETag", '"1"')
             self.end_headers()
-            if self.command == "GET":
+            if self.command != "HEAD":
                 self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
 
-        do_HEAD = do_GET  # noqa: N815
+        do_HEAD = do_POST = do_GET  # noqa: N815
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         state.url = f"http://127.0.0.1:{server.server_port}"

@@ -101,7 +101,7 @@ def test_both_engines_give_the_same_log_probabilities(project, trained, built, t
     stored = StoredModel.load(folder)
     model = Transformer.from_stored(stored)
     source, target = (
-        Padded.of(stored.vocabulary.encode(side)) for side in zip(*pairs, strict=True)
+        Padded.of(stored.vocabularies.src.encode(side)) for side in zip(*pairs, strict=True)
     )
     with torch.no_grad():
         logits = model.logits(model.decode(model.encode(*source), target.ids))
@@ -126,3 +126,9 @@ def test_a_killed_training_resumes_from_its_checkpoint(tmp_path, trained):
     assert updates[0] > tasks.stats("train-teacher")["updates"] / 25
     assert chrf_scores(tasks)[0] > 80
     assert not list(tmp_path.glob(".mtgraph/checkpoints/*"))
+
+
+def test_marian_trains_with_split_vocabularies(project, trained):
+    tasks = project.run("--set=experiment.spm-vocab-split=true")
+    assert len(list((tasks.output("train-teacher") / "model").glob("*.spm"))) == 2
+    assert min(chrf_scores(tasks)) > 80

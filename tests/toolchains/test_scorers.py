@@ -39,7 +39,7 @@ def score(project, pairs, bicleaner, train=(), languages=("en", "de")):
 
 def multi30k(public_data, name):
     files = (public_data / f"multi30k/{name}.{language}" for language in ("en", "de"))
-    return [(one_line(src), one_line(trg)) for src, trg in aligned.read(*files)]
+    return [(one_line(src), one_line(trg)) for src, trg in aligned.read_files(*files)]
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,9 @@ def init(
     src: Annotated[str, typer.Option(metavar="LANG", help="The source language.")],
     trg: Annotated[str, typer.Option(metavar="LANG", help="The target language.")],
     files: Annotated[list[Path] | None, typer.Argument(help="Your parallel text.")] = None,
+    discover: Annotated[
+        bool, typer.Option("--discover", help="Add OPUS's corpora for the pair.")
+    ] = False,
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path(
         "mtgraph.yml"
     ),
@@ -20,7 +23,18 @@ def init(
     """Write a commented starter config."""
     from mtgraph.config import starter
 
-    starter.write(output, src, trg, files or [])
+    pair = starter.languages_of(src, trg)
+    corpora = []
+    if discover:
+        from mtgraph.corpus import opus_catalogue
+
+        corpora = opus_catalogue.discover(*pair)
+        for corpus in corpora:
+            left_out = f"  left out: holds {corpus.test_sets}" if corpus.test_sets else ""
+            print(f"{corpus.pairs:>13,}  {corpus.name}{left_out}")
+    starter.write(
+        output, src, trg, files or [], [(c.name, c.pairs) for c in corpora if not c.test_sets]
+    )
     print(f"Wrote {output}. Next: mtgraph run {shlex.quote(str(output))}")
 
 
@@ -35,3 +49,5 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
         names = [dataset.name for dataset in loaded.sets(role)]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
         print(f"  {title + ':':<12}{shown or 'held out from training'}")
+    for note in loaded.notes:
+        print(note)

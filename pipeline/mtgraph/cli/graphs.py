@@ -61,6 +61,8 @@ def run(
     from mtgraph.runner.store import Store
 
     loaded = load_config(config, assignments, target)
+    for note in loaded.notes:
+        print(note, file=sys.stderr)
     if loaded.values["previous-group-ids"]:
         problem = "only Taskcluster can reuse its groups; here, the store decides what runs"
         print(

@@ -35,6 +35,6 @@ def load_config(name: str, assignments: list[str] | None, target: str | None) ->
     from mtgraph.config.suggest import unknown
     from mtgraph.errors import UsageError
 
-    if target and target not in stages.names():
+    if target and not stages.resolve(target):
         raise UsageError(f"--target: {unknown('kind', target, stages.names())}")
     return load(name, [*(assignments or []), *([f"target-stage={target}"] if target else [])])

@@ -21,6 +21,22 @@ def contradictions(config: Config) -> Iterator[Problem]:
         yield from check(config)
 
 
+def leftovers(config: Config) -> Iterator[Problem]:
+    """Settings that have nothing to apply to."""
+    training_sets = config.sets("train")
+    for key in config.values["experiment"]["bicleaner"]["dataset-thresholds"]:
+        if not any(config.is_named(dataset, key) for dataset in training_sets):
+            names = [dataset.name for dataset in training_sets]
+            yield (*_BICLEANER, "dataset-thresholds", key), unknown("training set", key, names)
+    if (
+        config.values["teacher"]["engine"] != "marian"
+        and config.values["marian-args"]["training-teacher"]
+    ):
+        yield ("marian-args", "training-teacher"), "only `teacher.engine: marian` reads this"
+    if config.values["previous-group-ids"] and not config.start_stage:
+        yield ("previous-group-ids",), "needs start-stage, to say which tasks are reused"
+
+
 def _languages(config: Config) -> Iterator[Problem]:
     experiment = config.values["experiment"]
     if experiment["src"] == experiment["trg"]:
@@ -30,19 +46,20 @@ def _languages(config: Config) -> Iterator[Problem]:
 def _scoring(config: Config) -> Iterator[Problem]:
     training_sets = config.sets("train")
     bicleaner = config.values["experiment"]["bicleaner"]
-    mentions = [(("dataset-thresholds", key), key) for key in bicleaner["dataset-thresholds"]]
-    mentions += [(("train-on", index), key) for index, key in enumerate(bicleaner["train-on"])]
-    for path, key in mentions:
-        named = next((d for d in training_sets if config.is_named(d, key)), None)
-        if named is None:
-            yield _BICLEANER + path, unknown("training set", key, [d.name for d in training_sets])
-        elif named.trusted and bicleaner["dataset-thresholds"].get(path[1]):
-            yield _BICLEANER + path, "a trusted set is not scored; remove this or `trusted`"
+    for index, key in enumerate(bicleaner["train-on"]):
+        if not any(config.is_named(dataset, key) for dataset in training_sets):
+            names = [dataset.name for dataset in training_sets]
+            yield (*_BICLEANER, "train-on", index), unknown("training set", key, names)
 
-    for dataset in training_sets:
-        keys = [key for key in bicleaner["dataset-thresholds"] if config.is_named(dataset, key)]
-        if len(keys) > 1:
+    thresholds = bicleaner["dataset-thresholds"]
+    for index, dataset in enumerate(training_sets):
+        keys = [key for key in thresholds if config.is_named(dataset, key)]
+        if len({thresholds[key] for key in keys}) > 1:
             yield (*_BICLEANER, "dataset-thresholds", keys[1]), f"the same dataset as {keys[0]}"
+        if dataset.trusted and keys and thresholds[keys[0]]:
+            yield (*_BICLEANER, "dataset-thresholds", keys[0]), "a trusted set is not scored"
+        if dataset.trusted and "clean" in dataset.entry:
+            yield ("datasets", "train", index, "clean"), "a trusted set is not filtered"
 
 
 def _teacher(config: Config) -> Iterator[Problem]:
@@ -55,12 +72,10 @@ def _teacher(config: Config) -> Iterator[Problem]:
 
 def _marian(config: Config) -> Iterator[Problem]:
     teacher, sections = config.values["teacher"], config.values["marian-args"]
-    if teacher["engine"] != "marian" and sections["training-teacher"]:
-        yield ("marian-args", "training-teacher"), "only `teacher.engine: marian` reads this"
     if teacher["engine"] == "marian" and "decay-share" in teacher:
         yield ("teacher", "decay-share"), "Marian's rate falls with the inverse square root instead"
-    for section, options in sections.items():
-        for name in options:
+    for section in ("training-teacher", "decoding-teacher"):
+        for name in sections[section]:
             if not re.fullmatch("[a-z][a-z0-9-]+", name):
                 yield ("marian-args", section, name), "give a long option, without its dashes"
             elif name in _MARIAN_OPTIONS_OF_OURS:
@@ -73,9 +88,7 @@ def _rl(config: Config) -> Iterator[Problem]:
 
 
 def _reuse(config: Config) -> Iterator[Problem]:
-    if config.values["previous-group-ids"] and not config.start_stage:
-        yield ("previous-group-ids",), "needs start-stage, to say which tasks are reused"
-    elif config.start_stage and not config.values["previous-group-ids"]:
+    if config.start_stage and not config.values["previous-group-ids"]:
         yield ("start-stage",), "needs previous-group-ids, to take the earlier tasks from"
     if {"start-stage", "start-task-prefix"} <= config.values.keys():
         yield ("start-task-prefix",), "another name for start-stage; give one of them"

@@ -1,13 +1,15 @@
 """Turns the entries of `datasets` into what their tasks need: provider, files and a safe name."""
 
+import codecs
 import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import urlsplit
 
 from mtgraph import digest
 from mtgraph.config import registry
@@ -15,8 +17,9 @@ from mtgraph.config.suggest import closest, unknown
 
 LANGUAGE_MARK = "[LANG]"
 _LONGEST_SLUG = 48
-_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*==[A-Za-z0-9][\w.!+-]*", re.ASCII)
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
+_COMPRESSED = re.compile(r"\.(gz|zst|zstd|xz|bz2)$")
+_READING = ("encoding", "columns", "delimiter", "quoting")
 
 
 class EntryError(Exception):
@@ -28,42 +31,54 @@ class Dataset:
     name: str  # as written, but a path inside the config's folder is made relative
     role: str  # train, devtest or test
     provider: str
-    address: str | None  # what a remote provider calls it; local files are known by content
-    files: dict[str, Path]  # "src" and "trg", or "pairs"
+    address: str | None  # what a remote provider calls it
+    files: dict[str, Path]  # "src" and "trg", or "pairs"; known by their content
+    urls: dict[str, str]  # likewise
+    format: str | None  # of those
+    modifier: str | None
     slug: str  # for labels, routes and folders; unique within the config
-    limit: int | None
-    sha256: str | None
-    trusted: bool
+    sha256: list[str]
+    entry: dict[str, Any]
+
+    @property
+    def trusted(self) -> bool:
+        return bool(self.entry.get("trusted"))
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {key: self.entry.get(key) for key in _READING}
 
 
 def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[str]]) -> Dataset:
     """`spellings` holds the ways that a file name may spell the source and target language."""
-    provider, address = _split(entry["name"])
-    sha256 = entry.get("sha256")
-    if sha256 and not _SHA256.fullmatch(sha256):
-        raise EntryError("sha256 must be 64 hexadecimal digits")
-
-    files = {}
+    provider, modifier, address = _split(entry["name"])
+    if modifier and role == "train":
+        raise EntryError(f"aug-{modifier} is for validation and test sets")
+    files, urls, short = {}, {}, address
     if provider == "file":
-        if sha256:
-            raise EntryError("sha256 pins downloads; a local file is known by its content")
-        path = Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~name)
-        files = _local_files(path, spellings)
+        path = Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
+        files = {k: _existing(map(Path, v)) for k, v in _sides(str(path), spellings).items()}
         address = str(path.relative_to(base)) if path.is_relative_to(base) else address
-    elif not _REQUIREMENT.fullmatch(address):
-        raise EntryError("name one version of a package, such as pypi_Django==6.1.4")
+        short = path.name
+    elif provider == "url":
+        urls = {side: forms[0] for side, forms in _sides(address, spellings).items()}
+        short = PurePath(urlsplit(address).path).name
+    format_ = _format(entry, short, LANGUAGE_MARK in address) if files or urls else None
+    _check_options(entry, provider, format_)
 
-    short = Path(address).name.replace(LANGUAGE_MARK, "") if files else address
+    prefix = f"{provider}_aug-{modifier}" if modifier else provider
     return Dataset(
-        name=f"{provider}_{address}",
+        name=f"{prefix}_{address}",
         role=role,
         provider=provider,
-        address=None if files else address,
+        address=None if files or urls else address,
         files=files,
-        slug=sanitize(f"{provider}-{short}"),
-        limit=entry.get("limit"),
-        sha256=sha256.lower() if sha256 else None,
-        trusted=entry.get("trusted", False),
+        urls=urls,
+        format=format_,
+        modifier=modifier,
+        slug=sanitize(f"{prefix}-{short.replace(LANGUAGE_MARK, '')}"),
+        sha256=sorted(checksum.lower() for checksum in entry.get("sha256", [])),
+        entry=entry,
     )
 
 
@@ -86,22 +101,69 @@ def sanitize(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "-", ascii_name).strip("-")
 
 
-def _split(name: str) -> tuple[str, str]:
+def _split(name: str) -> tuple[str, str | None, str]:
+    """`provider_[aug-MODIFIER_]address`"""
     provider, _, address = name.partition("_")
-    if provider in registry.IMPORTERS and address:
-        return provider, address
-    if address and provider.replace("-", "").isalpha():
-        raise EntryError(unknown("provider", provider, registry.IMPORTERS))
-    raise EntryError(f'a dataset is named provider_name; did you mean "file_{name}"?')
+    if re.match("https?://", name):
+        raise EntryError(f'a dataset is named provider_name; did you mean "url_{name}"?')
+    if not address or not provider.replace("-", "").isalpha():
+        raise EntryError(f'a dataset is named provider_name; did you mean "file_{name}"?')
+    if provider not in registry.PROVIDERS:
+        raise EntryError(unknown("provider", provider, registry.PROVIDERS))
+
+    modifier = None
+    if match := re.fullmatch("aug-([a-z-]+)_(.+)", address):
+        modifier, address = match.groups()
+        if modifier not in registry.MODIFIERS:
+            raise EntryError(unknown("modifier", modifier, registry.MODIFIERS))
+    known = registry.PROVIDERS[provider]
+    if not re.fullmatch(known.pattern, address, re.DOTALL):
+        raise EntryError(f"expected a name such as {provider}_{known.example}")
+    return provider, modifier, address
 
 
-def _local_files(path: Path, spellings: list[list[str]]) -> dict[str, Path]:
-    if LANGUAGE_MARK not in str(path):
-        return {"pairs": _existing([path])}
-    return {
-        side: _existing(Path(str(path).replace(LANGUAGE_MARK, code)) for code in codes)
-        for side, codes in zip(("src", "trg"), spellings, strict=True)
-    }
+def _sides(address: str, spellings: list[list[str]]) -> dict[str, list[str]]:
+    if LANGUAGE_MARK not in address:
+        return {"pairs": [address]}
+    forms = ([address.replace(LANGUAGE_MARK, code) for code in codes] for codes in spellings)
+    return dict(zip(("src", "trg"), forms, strict=True))
+
+
+def _format(entry: dict[str, Any], file_name: str, is_two_files: bool) -> str:
+    suffix = PurePath(_COMPRESSED.sub("", file_name.lower())).suffix
+    by_suffix = (name for name, known in registry.FORMATS.items() if suffix in known.suffixes)
+    format_: str = entry.get("format") or next(by_suffix, "aligned" if is_two_files else "tsv")
+    if is_two_files and format_ != "aligned":
+        advice = "name one file, or set `format: aligned`"
+        raise EntryError(f"{LANGUAGE_MARK} is for two text files, and this is {format_}; {advice}")
+    if format_ == "aligned" and not is_two_files:
+        raise EntryError(f"aligned files are two: write {LANGUAGE_MARK} where their names differ")
+    return format_
+
+
+def _check_options(entry: dict[str, Any], provider: str, format_: str | None) -> None:
+    understood = registry.FORMATS[format_].options if format_ else ()
+    for key in _READING:
+        if key in entry and key not in understood:
+            raise EntryError(f"{key} has no meaning for {format_ or provider} data")
+    if "format" in entry and not format_:
+        raise EntryError("format is for file_ and url_ datasets")
+    if "sha256" in entry and provider in ("file", "hfp"):
+        pin = "its content" if provider == "file" else "@REVISION in its name"
+        raise EntryError(f"sha256 is for downloads; this dataset is pinned by {pin}")
+    if not all(map(_SHA256.fullmatch, entry.get("sha256", []))):
+        raise EntryError("sha256 must be 64 hexadecimal digits")
+    if len(set(entry.get("columns", "ab"))) != 2:
+        raise EntryError("columns names two: the source's and the target's")
+    if len(entry.get("delimiter", "\t")) != 1:
+        raise EntryError('delimiter is one character, such as ";" or "\\t"')
+    try:
+        codecs.getincrementaldecoder(entry.get("encoding", "utf-8"))
+        "".encode(entry.get("encoding", "utf-8"))  # refuses codecs that are not for text
+    except LookupError:
+        raise EntryError(
+            f'unknown encoding "{entry["encoding"]}"; try cp1252 or utf-16-le'
+        ) from None
 
 
 def _existing(candidates: Iterable[Path]) -> Path:

@@ -9,11 +9,12 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import languages
+from mtgraph.config import languages, stages
 from mtgraph.config.suggest import unknown
 
 Validator = Callable[[Any], Any]
 
+FOREIGN = "Mozilla's; see docs/mozilla.md"
 FLAG_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 
 
@@ -110,6 +111,36 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Stage:
+    beyond: str  # stands for Mozilla's stages that lie beyond all of ours
+
+    def __call__(self, value: object) -> str:
+        if not (stage := stages.resolve(Text()(value))):
+            raise vol.Invalid(unknown("stage", value, stages.names()))
+        return self.beyond if stage in (stages.LATER, stages.WHOLE_GRAPH) else stage
+
+
+@dataclass(frozen=True)
+class Column:
+    def __call__(self, value: object) -> int | str:
+        return value if isinstance(value, str) else int(COUNT(value))
+
+
+@dataclass(frozen=True)
+class Anything:
+    def __call__(self, value: object) -> object:
+        return value
+
+
+@dataclass(frozen=True)
+class OneOrMore:
+    item: Validator
+
+    def __call__(self, value: object) -> list[Any]:
+        return ListOf(self.item)(value) if isinstance(value, list) else [self.item(value)]
+
+
+@dataclass(frozen=True)
 class ListOf:
     item: Validator
     may_be_empty: bool = True
@@ -167,8 +198,8 @@ class Section:
         return validated
 
 
-def required(key: str, description: str) -> vol.Marker:
-    return vol.Required(key, msg="this key is required", description=description)
+def required(key: str, description: str, missing: str = "this key is required") -> vol.Marker:
+    return vol.Required(key, msg=missing, description=description)
 
 
 def optional(key: str, description: str, default: object = vol.UNDEFINED) -> vol.Marker:

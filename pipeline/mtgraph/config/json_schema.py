@@ -16,11 +16,15 @@ def of(validator: fields.Validator) -> JsonSchema:
             return {"type": "integer" if whole else "number", **bounds}
         case fields.Flag():
             return {"enum": [True, False, *fields.FLAG_WORDS]}
-        case fields.Text():
+        case fields.Anything():
+            return {}
+        case fields.OneOrMore(item):
+            return {"anyOf": [of(item), {"type": "array", "items": of(item)}]}
+        case fields.Text() | fields.Column():
             return {"type": ["string", "integer"], "minLength": 1}
         case fields.Argument():
             return {"type": ["string", "number", "boolean", "array"]}
-        case fields.Language():
+        case fields.Language() | fields.Stage():
             return {"type": "string"}
         case fields.Choice(options=options):
             return {"type": "string", "enum": list(options)}

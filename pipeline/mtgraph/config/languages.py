@@ -1,11 +1,18 @@
 """One spelling for each language, however it was written."""
 
 import functools
+from collections.abc import Iterable
 
 import langcodes
 from langcodes.data_dicts import LIKELY_SUBTAGS
 
 _ALIASES = {"cmn": "zh"}  # corpora label Mandarin both ways
+# Beyond the macrolanguages that CLDR lets one of their members stand for.
+_MACROLANGUAGES = {"nb": "no", "pbt": "ps"}
+
+
+class AmbiguousError(Exception):
+    pass
 
 
 @functools.cache
@@ -31,3 +38,53 @@ def script(language: str) -> str | None:
     if parsed.script is None and parsed.language not in LIKELY_SUBTAGS:
         return None
     return parsed.maximize().script
+
+
+@functools.cache
+def distance(language: str, tag: str) -> int | None:
+    """How well text labelled `tag` serves as `language`: 0 is best, and None is not at all.
+
+    `en-US` serves as `en`, and `pt` as `pt_br`. But `pt-PT` does not serve as `pt_br`.
+    """
+    if not (other := canonical(tag)):
+        return None
+    if other == language:
+        return 0
+    ours, theirs = (
+        langcodes.Language.get(code).prefer_macrolanguage() for code in (language, other)
+    )
+    full = ours.maximize(), theirs.maximize()
+    if len({(_MACROLANGUAGES.get(str(f.language), f.language), f.script) for f in full}) > 1:
+        return None
+    if ours.territory == theirs.territory:
+        return 1
+    if ours.territory and theirs.territory:
+        return None
+    return 2 if full[0].territory == full[1].territory else 3
+
+
+def choose(language: str, tags: Iterable[str]) -> str | None:
+    """The tag that serves best as `language`, if any does."""
+    distances = {tag: d for tag in tags if (d := distance(language, tag)) is not None}
+    best = [tag for tag, d in distances.items() if d == min(distances.values())]
+    if len({canonical(tag) for tag in best}) > 1:
+        raise AmbiguousError(
+            f"both {best[0]} and {best[1]} could be {language}; "
+            "name the one that you want in the config's src or trg"
+        )
+    return next(iter(best), None)
+
+
+def spellings(language: str) -> list[str]:
+    """The tags under which others may keep this language, the likeliest first."""
+    parsed = langcodes.Language.get(language)
+    full = parsed.maximize()
+    tags = [str(parsed), f"{full.language}-{full.territory}", f"{full.language}-{full.script}"]
+    tags += [
+        str(full.language),
+        *(code for code, macro in _MACROLANGUAGES.items() if macro == language),
+    ]
+    tags += ["tl"] * (language == "fil") + [_MACROLANGUAGES.get(language, language)]
+    return [
+        tag for tag in dict.fromkeys(tags) if "_" not in tag and distance(language, tag) is not None
+    ]

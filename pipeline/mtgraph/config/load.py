@@ -6,8 +6,8 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import datasets, document, overrides, pretrained
-from mtgraph.config.contradictions import Problem, contradictions
+from mtgraph.config import datasets, document, mozilla, overrides, pretrained
+from mtgraph.config.contradictions import Problem, contradictions, leftovers
 from mtgraph.config.datasets import Dataset
 from mtgraph.config.document import Document
 from mtgraph.config.schema import SCHEMA
@@ -28,7 +28,7 @@ def load(name: str, assignments: Iterable[str] = ()) -> Config:
 
 def validate(written: Document, base: Path) -> Config:
     try:
-        values = SCHEMA(written.data)
+        values = SCHEMA(mozilla.translated(written.data))
     except vol.MultipleInvalid as invalid:
         found = [(_plain(error.path), error.msg) for error in invalid.errors]
         raise _combined(written, found) from None
@@ -36,8 +36,15 @@ def validate(written: Document, base: Path) -> Config:
         scorer_model = pretrained.of_scorer(values["experiment"]["bicleaner"], base)
     except datasets.EntryError as error:
         raise written.error(("experiment", "bicleaner", "model"), str(error)) from None
-    config = Config(written, base, values, _resolve_datasets(written, values, base), scorer_model)
-    if problems := list(contradictions(config)):
+    entries, repeats = _resolve_datasets(written, values, base)
+    config = Config(written, base, values, entries, scorer_model, mozilla.notes(written.data))
+
+    problems, harmless = list(contradictions(config)), [*repeats, *leftovers(config)]
+    if mozilla.is_mozillas(written.data):  # its pipeline lets these pass, so its configs have them
+        config.notes.extend(f"warning: {written.describe(*problem)}" for problem in harmless)
+    else:
+        problems += harmless
+    if problems:
         raise _combined(written, problems)
     return config
 
@@ -60,20 +67,24 @@ def _locate(name: str) -> Path:
     raise UsageError(unknown("config", name, [*nearby, *examples]))
 
 
-def _resolve_datasets(written: Document, values: dict[str, Any], base: Path) -> list[Dataset]:
+def _resolve_datasets(
+    written: Document, values: dict[str, Any], base: Path
+) -> tuple[list[Dataset], list[Problem]]:
+    """Also returns the entries that repeat an earlier one."""
     spellings = [
         [written.data["experiment"][side], values["experiment"][side]] for side in ("src", "trg")
     ]
     resolved: dict[tuple[str, str], Dataset] = {}
     problems: list[Problem] = []
+    repeats: list[Problem] = []
     for role in ("train", "devtest", "test"):
         for index, entry in enumerate(values["datasets"][role]):
             try:
                 dataset = datasets.resolve(entry, role, base, spellings)
                 if resolved.setdefault((role, dataset.name), dataset) is not dataset:
-                    raise datasets.EntryError(f"{dataset.name} is listed twice")
+                    repeats.append((("datasets", role, index), f"{dataset.name} is listed twice"))
             except datasets.EntryError as error:
                 problems.append((("datasets", role, index), str(error)))
     if problems:
         raise _combined(written, problems)
-    return datasets.with_unique_slugs(list(resolved.values()))
+    return datasets.with_unique_slugs(list(resolved.values())), repeats

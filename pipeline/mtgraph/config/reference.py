@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import voluptuous as vol
 
-from mtgraph.config.fields import Choice, ListOf, Section, default_of
+from mtgraph.config.fields import FOREIGN, Choice, ListOf, Section, default_of
 from mtgraph.config.schema import ROOT
 
 _INTRODUCTION = """\
@@ -13,7 +13,8 @@ _INTRODUCTION = """\
 
 A config is YAML, in a format that extends that of mozilla/translations. Only `experiment.src`,
 `experiment.trg` and `datasets.train` are required. Relative paths start at the config's folder.
-An unknown or repeated key is an error. `no` is Norwegian, and `5e-3` is a number.
+[Mozilla's further keys](mozilla.md) are taken too. An unknown or repeated key is an error.
+`no` is Norwegian, and `5e-3` is a number.
 
 This page is generated from the schema by `python -m mtgraph.config.reference > docs/config.md`.
 """
@@ -27,6 +28,8 @@ def _tables(path: str, section: Section) -> Iterator[str]:
     yield f"## `{path}`\n" if path else "## Top level\n"
     yield "| Key | Default | Meaning |\n| --- | --- | --- |"
     for key, validator in section.keys.items():
+        if key.description == FOREIGN:
+            continue
         options = validator.options if isinstance(validator, Choice) else []
         meaning = ": ".join(filter(None, [key.description, ", ".join(f"`{o}`" for o in options)]))
         yield f"| `{key}` | {_default(key)} | {meaning} |"

@@ -16,10 +16,62 @@ class Scorer:
     default_model: str | None = None  # without any model, a scorer is trained
 
 
-IMPORTERS = {
-    "file": "mtgraph.corpus.importers.file",
-    "pypi": "mtgraph.corpus.importers.pypi",
+@dataclass(frozen=True)
+class Provider:
+    module: str
+    pattern: str  # of what follows `provider_`
+    example: str
+
+
+@dataclass(frozen=True)
+class Format:
+    module: str
+    suffixes: list[str]
+    options: list[str]  # those of a dataset's reading options that it understands
+
+
+_IMPORTERS, _FORMATS = "mtgraph.corpus.importers", "mtgraph.corpus.formats"
+_TABLE_OPTIONS = ["encoding", "columns", "delimiter", "quoting"]
+
+PROVIDERS = {
+    "file": Provider(f"{_IMPORTERS}.file", r"[^\0]+", "data/train.[LANG]"),
+    "url": Provider(
+        f"{_IMPORTERS}.url", r"https?://[^\s/\[\]]+/\S*", "https://example.com/train.[LANG].zst"
+    ),
+    "opus": Provider(f"{_IMPORTERS}.opus", r"\w[\w.+-]*/\w[\w.+-]*", "Books/v1"),
+    "mtdata": Provider(
+        f"{_IMPORTERS}.mtdata", r"[^\s-]+(-[^\s-]+){4}", "Statmt-europarl-10-deu-eng"
+    ),
+    "sacrebleu": Provider(f"{_IMPORTERS}.sacrebleu", r"[\w./-]+", "wmt19"),
+    "flores": Provider(f"{_IMPORTERS}.flores", "dev|devtest", "devtest"),
+    "ntrex": Provider(f"{_IMPORTERS}.ntrex", "test|ntrex128", "test"),
+    "tmx": Provider(f"{_IMPORTERS}.pontoon", "pontoon", "pontoon"),
+    "hfp": Provider(
+        f"{_IMPORTERS}.hub",
+        r"\w[\w.-]*(/[\w.-]+)?(:[\w.+-]+){3,4}(@[\w.-]+)?",
+        "REPO[:SUBSET]:SPLIT:SRC:TRG[@REVISION]",
+    ),
+    "pypi": Provider(
+        f"{_IMPORTERS}.pypi", r"(?a:[A-Za-z0-9][\w.-]*==[A-Za-z0-9][\w.!+-]*)", "Django==6.1.4"
+    ),
 }
+FORMATS = {
+    "aligned": Format(f"{_FORMATS}.aligned", [], ["encoding"]),
+    "tsv": Format(f"{_FORMATS}.delimited", [".tsv", ".tab"], _TABLE_OPTIONS),
+    "csv": Format(f"{_FORMATS}.delimited", [".csv"], _TABLE_OPTIONS),
+    "jsonl": Format(
+        f"{_FORMATS}.json_lines", [".jsonl", ".ndjson", ".json"], ["encoding", "columns"]
+    ),
+    "parquet": Format(f"{_FORMATS}.parquet", [".parquet", ".pq"], ["columns"]),
+    "xlsx": Format(f"{_FORMATS}.spreadsheet", [".xlsx", ".xlsm"], ["columns"]),
+    "tmx": Format(f"{_FORMATS}.tmx", [".tmx"], ["encoding"]),
+    "xliff": Format(f"{_FORMATS}.xliff", [".xliff", ".xlf", ".sdlxliff", ".mqxliff"], ["encoding"]),
+    "gettext": Format(f"{_FORMATS}.gettext", [".po", ".mo"], ["encoding"]),
+    "opus": Format(f"{_FORMATS}.opus_archive", [".zip"], ["encoding"]),
+}
+MODIFIERS_MODULE = "mtgraph.corpus.modifiers"
+MODIFIERS = ["upper", "title", "typos", "punct", "noise", "inline-noise", "short"]
+MODIFIERS += ["mix", "mix-cjk", "mix-nocase"]
 SCORERS = {
     "builtin": Scorer("mtgraph.filters.scorers.builtin"),
     "bicleaner": Scorer("mtgraph.filters.scorers.bicleaner", ["bicleaner"], takes="a pack"),

@@ -2,32 +2,49 @@
 
 import voluptuous as vol
 
-from mtgraph.config import presets, registry, stages, toolchains
+from mtgraph.config import mozilla, presets, registry, stages, toolchains
 from mtgraph.config.fields import (
     COUNT,
+    FOREIGN,
     SHARE,
+    Anything,
     Argument,
     Choice,
+    Column,
     Flag,
     Language,
     ListOf,
     MappingOf,
     Number,
+    OneOrMore,
     Section,
+    Stage,
     Text,
     Validator,
     optional,
     required,
 )
 
-_CLEAN = Section(
-    {
-        optional("max-words", "Longest segment kept, in words or their equal", 150): COUNT,
-        optional("max-length-ratio", "How much longer one side may be", 2.5): Number(1),
-        optional("min-letter-share", "Least share of letters in a segment", 0.4): SHARE,
-        optional("language-id", "Drop pairs that are clearly in another language", True): Flag(),
-    }
-)
+_RULES: list[tuple[str, str, object, Validator]] = [
+    ("repair", "Undo HTML entities and mojibake", True, Flag()),
+    ("max-words", "Longest segment kept, in words or their equal", 150, COUNT),
+    ("max-length-ratio", "How much longer one side may be", 2.5, Number(1)),
+    ("min-letter-share", "Least share of letters in a segment", 0.4, SHARE),
+    ("untranslated", "Drop pairs whose target is a copy of the source", True, Flag()),
+    ("numbers", "Drop pairs whose sides have numbers and share none", True, Flag()),
+    ("urls", "Drop pairs whose sides link to different hosts", True, Flag()),
+    ("placeholders", "Drop pairs whose tags or placeholders differ", True, Flag()),
+    ("language-id", "Drop pairs that are clearly in another language", True, Flag()),
+]
+_CLEAN = Section({optional(key, text, default): check for key, text, default, check in _RULES})
+_OWN_CLEAN = Section({optional(key, text): check for key, text, _, check in _RULES})
+
+
+def _mozillas(section: str) -> dict[vol.Marker, Validator]:
+    """The keys that are taken so that Mozilla's configs load, and reported when they do."""
+    keys = (key.rpartition(".") for key in mozilla.FOREIGN_KEYS)
+    return {optional(key, FOREIGN): Anything() for parent, _, key in keys if parent == section}
+
 
 _HELD_OUT = Section(
     {
@@ -60,6 +77,13 @@ _EXPERIMENT = Section(
         optional("seed", "Seeds every random choice", 1): Number(0, 2**31 - 1, whole=True),
         optional("spm-vocab-size", "Pieces in the vocabulary; else by corpus size"): COUNT,
         optional("spm-sample-size", "Most lines that it is learned from", 2_000_000): COUNT,
+        optional("spm-vocab-split", "A vocabulary for each language", False): Flag(),
+        optional("corpus-max-sentences", "Train on a sample of this many pairs"): COUNT,
+        optional("dev-max-sentences", "Validate on a sample of this many pairs"): COUNT,
+        optional("deduplicate", "`near` is blind to case, punctuation and spacing", "near"): Choice(
+            "way", ["near", "exact"]
+        ),
+        **_mozillas("experiment"),
         optional("clean", "Cleaning rules", {}): _CLEAN,
         optional("held-out", "Validation and test sets, where none are given", {}): _HELD_OUT,
         optional("bicleaner", "Scoring and filtering of pairs", {}): _BICLEANER,
@@ -69,17 +93,29 @@ _EXPERIMENT = Section(
 _ANY_DATASET: dict[vol.Marker, Validator] = {
     required("name", "`provider_name`"): Text(),
     optional("limit", "Take only the first pairs"): COUNT,
-    optional("sha256", "Checksum that a download must have"): Text(),
+    optional("sha256", "Checksum of the download, or a list with each one's"): OneOrMore(Text()),
+    optional("format", "Where the file's name does not tell"): Choice("format", registry.FORMATS),
+    optional("encoding", "Of a file that is not Unicode, such as `cp1252`"): Text(),
+    optional("columns", "Source and target, by heading or by position from 1"): ListOf(Column()),
+    optional("delimiter", "Between a table's columns"): Text(),
+    optional("quoting", "Whether quotation marks enclose a table's cells"): Flag(),
 }
 _TRAINING_SET = Section(
-    {**_ANY_DATASET, optional("trusted", "Neither filtered nor scored", False): Flag()},
+    {
+        **_ANY_DATASET,
+        optional("trusted", "Neither filtered nor scored", False): Flag(),
+        optional("clean", "Rules for this set alone"): _OWN_CLEAN,
+    },
     shorthand="name",
 )
 _EVALUATION_SET = Section(_ANY_DATASET, shorthand="name")
 
 _DATASETS = Section(
     {
-        required("train", "Training sets"): ListOf(_TRAINING_SET, may_be_empty=False),
+        required(
+            "train", "Training sets", "there is no training data, so nothing can be trained"
+        ): ListOf(_TRAINING_SET, may_be_empty=False),
+        **_mozillas("datasets"),
         optional("devtest", "Validation sets; else held out", []): ListOf(_EVALUATION_SET),
         optional("test", "Test sets; else held out", []): ListOf(_EVALUATION_SET),
     }
@@ -140,6 +176,7 @@ RL = Section(
 
 _MARIAN_ARGS = Section(
     {
+        **_mozillas("marian-args"),
         optional("training-teacher", "Options for `engine: marian`", {}): MappingOf(Argument()),
         optional("decoding-teacher", "With any, Marian decodes the tests", {}): MappingOf(
             Argument()
@@ -164,10 +201,13 @@ _WORKER_CLASSES = Section(
     }
 )
 _TASKCLUSTER = Section(
-    {optional("worker-classes", "Pre-emptible workers, or standard ones", {}): _WORKER_CLASSES}
+    {
+        optional("worker-classes", "Pre-emptible workers, or standard ones", {}): _WORKER_CLASSES,
+        **_mozillas("taskcluster"),
+    }
 )
 
-_KIND = Choice("stage", stages.kinds())
+_KIND = Stage(beyond="report")
 _REUSE: dict[vol.Marker, Validator] = {
     optional("previous-group-ids", "Taskcluster groups to reuse tasks of", []): ListOf(Text()),
     optional("start-stage", "The first kind that is not taken from those groups"): _KIND,
@@ -187,9 +227,10 @@ ROOT = Section(
             Choice("toolchain", toolchains.known())
         ),
         optional("resources", "What a run may use; changes no digest", {}): _RESOURCES,
-        optional("target-stage", "The kind to stop at", stages.WHOLE_GRAPH): Choice(
-            "stage", stages.names()
-        ),
+        optional(
+            "target-stage", "The kind to stop at, or one of Mozilla's stages", stages.WHOLE_GRAPH
+        ): Stage(beyond=stages.WHOLE_GRAPH),
+        **_mozillas(""),
         **_REUSE,
         optional("taskcluster", "Workers on Taskcluster; changes no digest", {}): _TASKCLUSTER,
     }

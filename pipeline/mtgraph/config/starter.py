@@ -15,16 +15,23 @@ _TEMPLATE = Path(__file__).with_name("starter.yml")
 _WITHOUT_FILES = "pypi_Django==6.1.4  # its interface strings: enough to try mtgraph, no more"
 
 
-def write(path: Path, src: str, trg: str, files: list[Path]) -> None:
+def languages_of(src: str, trg: str) -> tuple[str, str]:
     for option, tag in (("--src", src), ("--trg", trg)):
         if not languages.canonical(tag):
             raise UsageError(f'{option}: "{tag}" is not a language code such as de or pt-BR')
     if languages.canonical(src) == languages.canonical(trg):
         raise UsageError("--src and --trg are the same language")
+    return str(languages.canonical(src)), str(languages.canonical(trg))
 
+
+def write(
+    path: Path, src: str, trg: str, files: list[Path], corpora: list[tuple[str, int]]
+) -> None:
+    """`corpora` are further datasets, with their numbers of pairs."""
     names = dict.fromkeys(_dataset_name(file, src, trg, path.parent) for file in files)
-    entries = [json.dumps(name, ensure_ascii=False) for name in names] or [_WITHOUT_FILES]
-    train = "\n".join(f"    - {entry}" for entry in entries)
+    entries = [json.dumps(name, ensure_ascii=False) for name in names]
+    entries += [f"{json.dumps(name)}  # {pairs:,} pairs" for name, pairs in corpora]
+    train = "\n".join(f"    - {entry}" for entry in entries or [_WITHOUT_FILES])
     text = Template(_TEMPLATE.read_text("utf-8")).substitute(src=src, trg=trg, train=train)
     try:
         with path.open("x", encoding="utf-8") as file:

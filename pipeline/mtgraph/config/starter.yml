@@ -10,7 +10,8 @@ experiment:
     default-threshold: 0.5
 
 datasets:
-  # file_NAME.[LANG] is two aligned files, and file_NAME is one with a tab between the sides.
+  # file_NAME.[LANG] is two aligned files. file_NAME is one: TSV, CSV, xlsx, TMX, XLIFF and more.
+  # Public corpora have names such as opus_Books/v1; `mtgraph init --discover` lists them.
   # For a set that needs no filtering, write {name: file_NAME, trusted: true}.
   train:
 $train

@@ -1,6 +1,8 @@
 """A config that has passed the schema, with its datasets found."""
 
+import re
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,11 @@ class Config:
     values: dict[str, Any]  # validated, with defaults
     datasets: list[Dataset]
     scorer_model: Pretrained | None
+    notes: list[str]  # for `check` and `run` to print
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {dataset.name for dataset in self.datasets}
 
     @property
     def name(self) -> str:
@@ -32,8 +39,9 @@ class Config:
     def is_named(self, dataset: Dataset, key: str) -> bool:
         """Whether `key` means this dataset, as `opus_ada83/v1` or as `opus_ada83_v1`."""
         key = key.replace(f"file_{self.base}/", "file_", 1).replace("file_./", "file_", 1)
-        underscored = dataset.name.replace("/", "_")
-        return key in (dataset.name, underscored, underscored.replace(".", "_"))
+        if key in self._names:
+            return key == dataset.name
+        return _underscored(key) == _underscored(dataset.name)
 
     def threshold(self, dataset: Dataset) -> float:
         """The least score that this training set's pairs need; 0 if they are not scored."""
@@ -42,3 +50,8 @@ class Config:
         bicleaner = self.values["experiment"]["bicleaner"]
         own = (v for k, v in bicleaner["dataset-thresholds"].items() if self.is_named(dataset, k))
         return float(next(own, bicleaner["default-threshold"]))
+
+
+@cache
+def _underscored(name: str) -> str:
+    return re.sub(r"://|[/.:\[\]@]", "_", name)

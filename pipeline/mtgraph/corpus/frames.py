@@ -1,31 +1,87 @@
 """A corpus as a stream of polars frames with the columns `src` and `trg`."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import polars as pl
+import zstandard
 
-from mtgraph.corpus.segments import Corpus, Pair, batched, read_segments, segment_writer
+from mtgraph.corpus.segments import Corpus, Pair, compressing
 
 SIDES = ("src", "trg")
 _SCHEMA = dict.fromkeys(SIDES, pl.String)
+_BLOCK_BYTES = 4 << 20
+
+
+class Block(NamedTuple):
+    """Some pairs as they are stored: cheap to read, to write and to send to another process."""
+
+    src: bytes
+    trg: bytes
+    pairs: int
+
+    def frame(self) -> pl.DataFrame:
+        sides = (pl.Series([side]).cast(pl.String).str.split("\n").explode() for side in self[:2])
+        return pl.DataFrame(
+            {name: side.head(self.pairs) for name, side in zip(SIDES, sides, strict=True)}
+        )
+
+
+def block_of(frame: pl.DataFrame) -> Block:
+    joined = frame.select(pl.col(SIDES).str.join("\n").cast(pl.Binary)).row(0)
+    src, trg = (side + b"\n" * bool(frame.height) for side in joined)
+    if not src.count(b"\n") == trg.count(b"\n") == frame.height:
+        raise ValueError("a segment holds a line end")
+    return Block(src, trg, frame.height)
 
 
 def frame_of(pairs: Iterable[Pair]) -> pl.DataFrame:
     return pl.DataFrame(list(pairs), schema=_SCHEMA, orient="row")
 
 
+def read_blocks(corpus: Corpus) -> Iterator[Block]:
+    """Of a few megabytes each, however long the lines are."""
+    with zstandard.open(corpus.src) as src, zstandard.open(corpus.trg) as trg:
+        held = [b"", b""]
+        while True:
+            for index, file in enumerate((src, trg)):
+                while len(held[index]) < _BLOCK_BYTES or b"\n" not in held[index]:
+                    if not (more := file.read(_BLOCK_BYTES // 4)):
+                        break
+                    held[index] += more
+            counts = [side.count(b"\n") for side in held]
+            if not (pairs := min(counts)):
+                break
+            ends = [
+                _end_of_line(side, count - pairs) for side, count in zip(held, counts, strict=True)
+            ]
+            yield Block(held[0][: ends[0]], held[1][: ends[1]], pairs)
+            held = [side[end:] for side, end in zip(held, ends, strict=True)]
+    if any(held):
+        raise ValueError(f"{corpus.src} and {corpus.trg} differ in length")
+
+
+def _end_of_line(data: bytes, lines_after: int) -> int:
+    end = data.rindex(b"\n")
+    for _ in range(lines_after):
+        end = data.rindex(b"\n", 0, end)
+    return end + 1
+
+
+def write_blocks(corpus: Corpus, blocks: Iterable[Block]) -> int:
+    """Returns the number of pairs."""
+    written = 0
+    with compressing(corpus.src) as src, compressing(corpus.trg) as trg:
+        for block in blocks:
+            src.write(block.src)
+            trg.write(block.trg)
+            written += block.pairs
+    return written
+
+
 def read_frames(corpus: Corpus) -> Iterator[pl.DataFrame]:
-    sources, targets = batched(read_segments(corpus.src)), batched(read_segments(corpus.trg))
-    for src, trg in zip(sources, targets, strict=True):
-        yield pl.DataFrame([src, trg], schema=_SCHEMA, orient="col")
+    return map(Block.frame, read_blocks(corpus))
 
 
 def write_frames(corpus: Corpus, frames: Iterable[pl.DataFrame]) -> int:
-    """Returns the number of pairs."""
-    written = 0
-    with segment_writer(corpus.src) as write_src, segment_writer(corpus.trg) as write_trg:
-        for frame in frames:
-            write_src(frame["src"].to_list())
-            write_trg(frame["trg"].to_list())
-            written += frame.height
-    return written
+    return write_blocks(corpus, map(block_of, frames))

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import BinaryIO, Self, TypeVar, cast
 
 import zstandard
 
@@ -15,6 +15,7 @@ Pair = tuple[str, str]
 T = TypeVar("T")
 
 BATCH_SIZE = 20_000
+_LEVEL = 1  # a tenth larger than at the usual 3, and half again as fast
 _CHUNK_BYTES = 1 << 20
 
 
@@ -42,10 +43,15 @@ def _blocks_of_lines(path: Path) -> Iterator[bytes]:
                 yield block
 
 
+def compressing(path: Path) -> BinaryIO:
+    # Threaded zstd writes the same bytes on any number of threads, unlike unthreaded zstd.
+    compressor = zstandard.ZstdCompressor(level=_LEVEL, threads=1)
+    return cast(BinaryIO, zstandard.open(path, "wb", cctx=compressor))
+
+
 @contextlib.contextmanager
 def segment_writer(path: Path) -> Iterator[Callable[[Sequence[str]], None]]:
-    # Threaded zstd writes the same bytes on any number of threads, unlike unthreaded zstd.
-    with zstandard.open(path, "wb", cctx=zstandard.ZstdCompressor(threads=1)) as file:
+    with compressing(path) as file:
 
         def write(segments: Sequence[str]) -> None:
             data = "\n".join([*segments, ""]).encode()

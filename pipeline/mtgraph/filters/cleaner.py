@@ -1,37 +1,82 @@
-"""Applies the rules and language identification, and counts what each of them drops."""
+"""Cleans a block of pairs. Blocks are independent, so any number of processes gives one result."""
+
+from dataclasses import dataclass
 
 import polars as pl
 
-from mtgraph.config.settings.base import LanguagePair
-from mtgraph.config.settings.clean import Rules
+from mtgraph.config.settings.clean import Settings
+from mtgraph.corpus.frames import SIDES, Block, block_of
+from mtgraph.filters.held_out import Candidates
 from mtgraph.filters.language_id import LanguageCheck
-from mtgraph.filters.rules import surface_rules
+from mtgraph.filters.normalize import normalize_pairs
+from mtgraph.filters.repair import repair
+from mtgraph.filters.rules import measured, surface_rules
 
+SAMPLES_PER_RULE = 10
 _WRONG_LANGUAGE = "wrong-language"
+_LONGEST_SAMPLE = 300
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    kept: Block
+    dropped: dict[str, int]  # by rule, like `samples`
+    samples: dict[str, pl.DataFrame]
+    candidates: pl.DataFrame | None  # for holding out
 
 
 class Cleaner:
-    def __init__(self, settings: Rules, languages: LanguagePair) -> None:
-        rules = surface_rules(settings)
-        self._blame = pl.coalesce(pl.when(bad).then(pl.lit(name)) for name, bad in rules.items())
-        self._checks: dict[str, LanguageCheck] = {}
-        self.dropped = dict.fromkeys(rules, 0)
-        self.unchecked_languages = []
-        if settings.language_id:
-            self.dropped[_WRONG_LANGUAGE] = 0
-            for side, language in (("src", languages.src), ("trg", languages.trg)):
-                self._checks[side] = check = LanguageCheck(language)
-                if not check.is_known:
-                    self.unchecked_languages.append(language)
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._rules = surface_rules(settings.rules) if settings.rules else []
+        self._checks = {}
+        if settings.rules and settings.rules.language_id:
+            self._checks = {"src": LanguageCheck(settings.src), "trg": LanguageCheck(settings.trg)}
 
-    def filter(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """The good ones among these normalised pairs."""
-        blame = pairs.lazy().select(self._blame).collect().to_series()
-        for rule, count in blame.drop_nulls().value_counts().iter_rows():
-            self.dropped[rule] += count
-        pairs = pairs.filter(blame.is_null())
+    @property
+    def reasons(self) -> list[str]:
+        return [rule.name for rule in self._rules] + [_WRONG_LANGUAGE] * bool(self._checks)
+
+    @property
+    def unchecked_languages(self) -> list[str]:
+        return [
+            getattr(self._settings, s) for s, check in self._checks.items() if not check.is_known
+        ]
+
+    def clean(self, block: Block) -> Cleaned:
+        pairs, settings = block.frame(), self._settings
+        if settings.rules and settings.rules.repair:  # first: it needs the control characters
+            pairs = pairs.with_columns(repair(pairs[side]) for side in SIDES)
+        pairs, dropped = self.filter(normalize_pairs(pairs))
+        candidates = None
+        if wanted := settings.held_out:
+            lowest = Candidates(wanted.seed, wanted.max_pairs)
+            lowest.offer(pairs)
+            candidates = lowest.all()
+        counts = {reason: bad.height for reason, bad in dropped.items()}
+        samples = {reason: sample_of(bad) for reason, bad in dropped.items()}
+        return Cleaned(block_of(pairs), counts, samples, candidates)
+
+    def filter(self, pairs: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
+        """The good ones among these normalised pairs, and the bad ones by their first fault."""
+        if not self._rules:
+            return pairs, {}
+        pairs, dropped = measured(pairs.with_row_index()), {}
+        for rule in self._rules:
+            dropped[rule.name] = bad = rule.offenders(pairs)
+            if bad.height:
+                pairs = pairs.filter(~pl.col("index").is_in(bad["index"].implode()))
+        foreign = []
         for side, check in self._checks.items():
-            foreign = check.foreign(pairs[side])
-            self.dropped[_WRONG_LANGUAGE] += int(foreign.sum())
-            pairs = pairs.filter(~foreign)
-        return pairs
+            verdicts = check.foreign(pairs[side])
+            foreign.append(pairs.filter(verdicts))
+            pairs = pairs.filter(~verdicts)
+        if foreign:
+            dropped[_WRONG_LANGUAGE] = pl.concat(foreign)
+        return pairs.select(SIDES), dropped
+
+
+def sample_of(pairs: pl.DataFrame) -> pl.DataFrame:
+    """By lowest hash, so that a sample of samples is a sample of the whole."""
+    short = pairs.select(pl.col(SIDES).str.head(_LONGEST_SAMPLE)).unique()
+    return short.sort(pl.concat_str(SIDES, separator="\n").hash(seed=0)).head(SAMPLES_PER_RULE)

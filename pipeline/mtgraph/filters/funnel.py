@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+LOSSES = "losses.json"  # unlike stats.json, the same for two thresholds that drop the same pairs
 _HEAVY_LOSS = 0.3
 
 
@@ -22,7 +23,10 @@ class Funnel:
         lost = self.read - self.kept
         text = f"dropped {lost:,} of {self.read:,} pairs ({lost / self.read:.0%})"
         worst = max(self.dropped, key=lambda reason: self.dropped[reason])
-        return text if len(self.dropped) == 1 else f"{text}, {self.dropped[worst]:,} as {worst}"
+        return f"{text}, {self.dropped[worst]:,} as {worst}"
+
+    def losses(self) -> dict[str, int]:
+        return {reason: pairs for reason, pairs in self.dropped.items() if pairs}
 
     def stats(self) -> dict[str, object]:
         return {"read": self.read, "kept": self.kept, "dropped": self.dropped}

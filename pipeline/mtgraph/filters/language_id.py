@@ -5,16 +5,22 @@ as foreign only if it is long, and either is in the wrong script or both identif
 """
 
 import functools
+from collections import Counter
 
 import polars as pl
 import pycld2
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from mtgraph.config import languages
-from mtgraph.filters.scripts import letters_of
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.filters import scripts
+from mtgraph.filters.normalize import change_where
+from mtgraph.filters.rules import MARKED, prose
 
-_SHORTEST = 25  # characters of prose
-_NOT_PROSE = r"\S+://\S+|\S+@\S+|<[^<>]*>|%\(\w+\)\w|\{+[^{}]*\}+"
+_SHORTEST = 25  # letters of prose, or their equal
+_GLANCE = 48  # characters that are enough to accept most segments
+_SAMPLE = 300
+_FEWEST_TO_JUDGE_A_CORPUS = 3
 # No identifier tells these apart reliably.
 _RELATIVES = [
     {"bs", "hr", "sr", "cnr"},
@@ -29,28 +35,37 @@ class LanguageCheck:
     def __init__(self, language: str) -> None:
         code = _base(language)
         self._accepted = next((group for group in _RELATIVES if code in group), {code})
-        cld2 = {_base(c) for name, c in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
-        self.is_known = bool(self._accepted & cld2)
-        script = languages.script(language)
+        self._cld2_codes = {c for c in _cld2_codes() if _base(c) in self._accepted}
+        self.is_known = bool(self._cld2_codes)
         # Serbian is at home in two scripts.
-        self._letters = letters_of(script) if script and language != "sr" else None
+        self._script = languages.script(language) if language != "sr" else None
 
     def foreign(self, segments: pl.Series) -> pl.Series:
         """Which segments are clearly not in this language. None, if it is not a known one."""
         if not self.is_known:
             return pl.repeat(False, len(segments), eager=True)
-        prose = segments.str.replace_all(_NOT_PROSE, "")
-        verdicts = [len(text) >= _SHORTEST and self._both_object(text) for text in prose.to_list()]
-        foreign = pl.Series(verdicts, dtype=pl.Boolean)
-        if self._letters:
-            none_of_its_letters = ~prose.str.contains(f"[{self._letters}]")
-            foreign |= none_of_its_letters & (prose.str.len_chars() >= _SHORTEST)
-        return foreign
+        text = _prose_of(segments)
+        is_long = _is_long(text)
+        foreign = pl.repeat(False, len(text), eager=True)
+        if self._script:
+            foreign = is_long & ~text.str.contains(f"[{scripts.letters_of(self._script)}]")
+        if self._script in ("Hans", "Hant"):
+            foreign |= scripts.in_other_chinese_script(text, self._script)
+
+        # The time goes into CLD2, by the byte. Whatever starts out right is taken to be so.
+        asked = (is_long & ~foreign).arg_true()
+        detect, codes = pycld2.detect, self._cld2_codes
+        starts = text.gather(asked).str.head(_GLANCE).to_list()
+        doubts = [detect(s, True, bestEffort=True)[2][0][1] not in codes for s in starts]
+        if not any(doubts):
+            return foreign
+        in_doubt = asked.filter(doubts)
+        return foreign.scatter(in_doubt, [self._both_object(s) for s in text.gather(in_doubt)])
 
     def _both_object(self, text: str) -> bool:
         _, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)
         first = guesses[0][1]
-        if first == "un" or any(_base(code) in self._accepted for _, code, _, _ in guesses):
+        if first == "un" or any(code in self._cld2_codes for _, code, _, _ in guesses):
             return False
         second = _base(_py3langid().classify(text)[0])
         # Where py3langid cannot name our language, it objects only by agreeing with CLD2.
@@ -59,6 +74,42 @@ class LanguageCheck:
     @functools.cached_property
     def _py3langid_knows(self) -> bool:
         return any(_base(label) in self._accepted for label in _py3langid().labels)
+
+
+def mix_up(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
+    """Says so if the start of a normalised corpus has its sides swapped, or another language."""
+    found = {}
+    for side, language in (("src", ours.src), ("trg", ours.trg)):
+        text = _prose_of(pairs[side].head(_SAMPLE))
+        text = text.filter(_is_long(text))
+        foreign = text.filter(LanguageCheck(language).foreign(text))
+        if len(foreign) >= _FEWEST_TO_JUDGE_A_CORPUS and 2 * len(foreign) > len(text):
+            guesses = (
+                pycld2.detect(s, isPlainText=True, bestEffort=True)[2][0][1] for s in foreign
+            )
+            found[side] = Counter(guesses).most_common(1)[0][0]
+    swapped = {"src": _base(ours.trg), "trg": _base(ours.src)}
+    if len(found) == 2 and any(_base(found[side]) == swapped[side] for side in found):
+        return f"the sides look swapped: the source is {found['src']} and the target {found['trg']}"
+    names = {"src": "source", "trg": "target"}
+    wrong = [
+        f"the {names[s]} looks like {guess}, not {getattr(ours, s)}" for s, guess in found.items()
+    ]
+    return ", and ".join(wrong) or None
+
+
+def _prose_of(segments: pl.Series) -> pl.Series:
+    marked = segments.str.contains(MARKED)
+    return change_where(marked, segments, lambda some: pl.select(prose(pl.lit(some))).to_series())
+
+
+def _is_long(text: pl.Series) -> pl.Series:
+    return pl.select(scripts.width(pl.lit(text)) >= _SHORTEST).to_series()
+
+
+@functools.cache
+def _cld2_codes() -> set[str]:
+    return {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
 
 
 @functools.cache

@@ -1,27 +1,51 @@
 """The one normal form of text: for training, for test sets and for what is translated."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 # Joiners and direction marks belong to the spelling of many languages, and no-break and
 # ideographic spaces to their typography. They all stay.
 _SPACE = r"[ \t\n\v\f\r\x1c-\x1f\x85\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f]"
 _INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\ufeff\p{Noncharacter_Code_Point}]"
-# Matching only the rare case, and not each plain space, is what keeps polars fast.
 _ODD_SPACING = rf"{_SPACE}{{2,}}|[{_SPACE}&&[^ ]]"
+# Characters that none of this changes, nor combines with their neighbours.
+_SETTLED = (
+    r" -~\u00a1-\u00ac\u00ae-\u02ff\u0388-\u0482\u2010-\u2027\u2030-\u205e\u20a0-\u20bf"
+    r"\u3001-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e"
+)
 
 
-def normalized(text: pl.Expr) -> pl.Expr:
+def normalize(segments: pl.Series) -> pl.Series:
+    """Most text is normal already, and one scan finds the rest."""
+    unsettled = (
+        segments.str.contains(f"[^{_SETTLED}]|  ")
+        | segments.str.starts_with(" ")
+        | segments.str.ends_with(" ")
+    )
+    return change_where(unsettled, segments, normalize_all)
+
+
+def normalize_all(segments: pl.Series) -> pl.Series:
     return (
-        text.str.replace_all(_INVISIBLE, "")
+        segments.str.replace_all(_INVISIBLE, "")
         .str.replace_all(_ODD_SPACING, " ")
         .str.strip_chars()
         .str.normalize("NFC")
     )
 
 
+def change_where(
+    chosen: pl.Series, segments: pl.Series, change: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    if not chosen.any():
+        return segments
+    return segments.clone().scatter(chosen.arg_true(), change(segments.filter(chosen)))
+
+
 def normalize_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
-    return pairs.with_columns(normalized(pl.col("src", "trg")))
+    return pairs.with_columns(normalize(pairs["src"]), normalize(pairs["trg"]))
 
 
 def normalize_lines(lines: list[str]) -> list[str]:
-    return pl.select(normalized(pl.lit(pl.Series(lines, dtype=pl.String)))).to_series().to_list()
+    return normalize(pl.Series(lines, dtype=pl.String)).to_list()

@@ -1,51 +1,136 @@
-"""The rules that judge a pair by its surface. Each is an expression that is true of bad pairs."""
+"""The rules that judge a pair by its surface.
+
+Each begins with a quick test that lets most pairs through, mostly on the columns that `measured`
+adds. Only the few that remain meet the costly ones.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import polars as pl
 
+from mtgraph import placeholders
 from mtgraph.config.settings.clean import Rules
-from mtgraph.filters.scripts import UNSPACED
+from mtgraph.corpus.frames import SIDES
+from mtgraph.filters import agreement
+from mtgraph.filters.scripts import UNSPACED, width
+from mtgraph.filters.twins import twin_key
 
 _SRC, _TRG = pl.col("src"), pl.col("trg")
 _CHARACTERS_PER_WORD = 6
 # Short strings are all over the place: "OK" may well be "In Ordnung".
 _LENGTH_SLACK = 12
 _SHORTEST_FOR_SHARES = 12
-_SHORTEST_COPY_IN_WORDS = 4
-_DENSE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]"
+_SHORTEST_COPY = 16
+_NOT_PROSE = rf"{placeholders.PATTERN}|{agreement.URL}|[\w.+-]+@[\w-]+\.[\w.]+"
+# A segment without any of these has no address or placeholder: it is all prose.
+MARKED = rf"[@{placeholders.MARKS}]|://|www\."
 
 
-def surface_rules(settings: Rules) -> dict[str, pl.Expr]:
+@dataclass(frozen=True)
+class Rule:
+    """A pair is bad if it passes all of the tests, which go from cheap to costly."""
+
+    name: str
+    tests: list[pl.Expr]
+    last: Callable[[str, str], bool] | None = None
+
+    def offenders(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        for test in self.tests:
+            pairs = pairs.filter(test)
+        if self.last and pairs.height:
+            sides = pairs["src"].to_list(), pairs["trg"].to_list()
+            return pairs.filter(list(map(self.last, *sides)))
+        return pairs
+
+
+def prose(text: pl.Expr) -> pl.Expr:
+    """Without the tags, placeholders and addresses, which are in no language."""
+    return text.str.replace_all(_NOT_PROSE, "")
+
+
+def measured(pairs: pl.DataFrame) -> pl.DataFrame:
+    columns = {}
+    for side in SIDES:
+        text = pl.col(side)
+        columns[f"{side}_width"] = width(text)
+        columns[f"{side}_marked"] = text.str.contains(MARKED)
+        columns[f"{side}_symbols"] = text.str.count_matches(r"[^\p{L}\p{M} ]")
+    return pairs.with_columns(**columns)
+
+
+def surface_rules(settings: Rules) -> list[Rule]:
     """In the order in which they get the blame for a pair."""
-    longer = pl.max_horizontal(width(_SRC), width(_TRG))
-    shorter = pl.min_horizontal(width(_SRC), width(_TRG))
-    return {
-        "empty": (_SRC == "") | (_TRG == ""),
-        "broken-characters": _SRC.str.contains("\ufffd") | _TRG.str.contains("\ufffd"),
-        "too-long": _too_long(_SRC, settings.max_words) | _too_long(_TRG, settings.max_words),
-        "length-ratio": longer > settings.max_length_ratio * shorter + _LENGTH_SLACK,
-        "few-letters": _few_letters(_SRC, settings.min_letter_share)
-        | _few_letters(_TRG, settings.min_letter_share),
-        "untranslated": (_SRC == _TRG) & (_words(_SRC) >= _SHORTEST_COPY_IN_WORDS),
+    widths = pl.col("src_width"), pl.col("trg_width")
+    longer, shorter = pl.max_horizontal(widths), pl.min_horizontal(widths)
+    marked = pl.col("src_marked") | pl.col("trg_marked")
+    share, max_words = settings.min_letter_share, settings.max_words
+
+    def holds(pattern: str) -> pl.Expr:
+        return _either(lambda side: pl.col(side).str.contains(pattern))
+
+    digits = _SRC.str.extract_all(r"\d+"), _TRG.str.extract_all(r"\d+")
+    share_none = digits[0].list.set_intersection(digits[1]).list.len() == 0
+    rules = [
+        Rule("empty", [shorter == 0]),
+        Rule("broken-characters", [holds("\ufffd")]),
+        Rule("too-long", [longer >= 2 * max_words, _either(lambda s: _too_long(s, max_words))]),
+        Rule("length-ratio", [longer > settings.max_length_ratio * shorter + _LENGTH_SLACK]),
+        Rule(
+            "few-letters",
+            [
+                _either(lambda s: _may_lack_letters(s, share)),
+                _either(lambda s: _few_letters(s, share)),
+            ],
+        ),
+        Rule("untranslated", [(longer - shorter <= 3) & (shorter >= _SHORTEST_COPY), _is_copy()]),
+        Rule(
+            "numbers",
+            [_SRC.str.contains(r"\d"), _TRG.str.contains(r"\d"), share_none],
+            agreement.numbers_differ,
+        ),
+        Rule("urls", [marked, holds(agreement.URL)], agreement.urls_differ),
+        Rule("placeholders", [marked, holds(placeholders.PATTERN)], agreement.placeholders_differ),
+    ]
+    switches = {
+        "untranslated": settings.untranslated,
+        "numbers": settings.numbers,
+        "urls": settings.urls,
+        "placeholders": settings.placeholders,
     }
+    return [rule for rule in rules if switches.get(rule.name, True)]
 
 
-def width(text: pl.Expr) -> pl.Expr:
-    """Length in Latin letters or their equal. An ideograph or a syllable says as much as 2.5."""
-    return text.str.len_chars() + 1.5 * text.str.count_matches(_DENSE)
+def _either(test: Callable[[str], pl.Expr]) -> pl.Expr:
+    return test("src") | test("trg")
 
 
 def _words(text: pl.Expr) -> pl.Expr:
     return text.str.count_matches(" ", literal=True) + 1
 
 
-def _too_long(text: pl.Expr, max_words: int) -> pl.Expr:
-    as_words = width(text) / _CHARACTERS_PER_WORD
-    unspaced = text.str.contains(f"[{UNSPACED}]")
-    words = pl.when(unspaced).then(as_words).otherwise(_words(text))
+def _too_long(side: str, max_words: int) -> pl.Expr:
+    text, as_words = pl.col(side), pl.col(f"{side}_width") / _CHARACTERS_PER_WORD
+    words = pl.when(text.str.contains(f"[{UNSPACED}]")).then(as_words).otherwise(_words(text))
     return (words > max_words) | (as_words > 3 * max_words)
 
 
-def _few_letters(text: pl.Expr, min_share: float) -> pl.Expr:
+def _may_lack_letters(side: str, min_share: float) -> pl.Expr:
+    text = pl.col(side)
+    # Spaces can be up to half of a segment's length.
+    symbolic = pl.col(f"{side}_symbols") >= (1 - min_share) * text.str.len_chars() / 2
+    return symbolic | pl.col(f"{side}_marked")
+
+
+def _few_letters(side: str, min_share: float) -> pl.Expr:
+    text = prose(pl.col(side))
     visible = text.str.len_chars() + 1 - _words(text)
     letters = visible - text.str.count_matches(r"[^\p{L}\p{M} ]")
-    return (letters < min_share * visible) & ((visible >= _SHORTEST_FOR_SHARES) | (letters == 0))
+    too_few = (letters < min_share * visible) & (visible >= _SHORTEST_FOR_SHARES)
+    return (too_few | (letters == 0)) & (min_share > 0)
+
+
+def _is_copy() -> pl.Expr:
+    text = prose(_SRC).str.strip_chars()
+    is_phrase = (text.str.count_matches(r"\p{L}{2,}") >= 3) | text.str.contains(f"[{UNSPACED}]")
+    return (twin_key(_SRC) == twin_key(_TRG)) & is_phrase

@@ -1,8 +1,13 @@
 """What the filters need to know about writing systems, as regular expression classes."""
 
+import functools
+
+import polars as pl
+
 # Written without spaces between words.
 IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 UNSPACED = IDEOGRAPHIC + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_DENSE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]"
 
 # Unicode has no property for ISO 15924's codes for mixtures and variants.
 _MIXTURES = {
@@ -12,7 +17,29 @@ _MIXTURES = {
     "Kore": r"\p{Hangul}\p{Han}",
     "Aran": r"\p{Arabic}",
 }
+_CHINESE_CHARSETS = {"Hans": "gb2312", "Hant": "big5"}
 
 
 def letters_of(script: str) -> str:
     return _MIXTURES.get(script, rf"\p{{{script}}}")
+
+
+def width(text: pl.Expr) -> pl.Expr:
+    """Length in Latin letters or their equal. An ideograph or a syllable says as much as 2.5."""
+    return text.str.len_chars() + 1.5 * text.str.count_matches(_DENSE)
+
+
+def in_other_chinese_script(segments: pl.Series, script: str) -> pl.Series:
+    """Traditional where Simplified was wanted, or the reverse."""
+    [other] = _CHINESE_CHARSETS.keys() - {script}
+    ours, theirs = (segments.str.count_matches(f"[{_only_in(s)}]") for s in (script, other))
+    return theirs > ours + 1
+
+
+@functools.cache
+def _only_in(script: str) -> str:
+    """The characters that its legacy character set has, and the other's lacks."""
+    everything = "".join(map(chr, range(0x4E00, 0xA000)))
+    held = {s: set(everything.encode(c, "ignore").decode(c)) for s, c in _CHINESE_CHARSETS.items()}
+    ours = held.pop(script)
+    return "".join(sorted(ours.difference(*held.values())))

@@ -20,6 +20,7 @@ class Architecture(Record, frozen=True):
     width: int
     feed_forward: int
     heads: int
+    source_vocabulary: int | None = None  # with this, the source has a matrix of its own
 
 
 def position_encodings(width: int) -> NDArray[np.float32]:

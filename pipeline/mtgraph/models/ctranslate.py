@@ -18,16 +18,18 @@ def convert(model: StoredModel, folder: Path) -> None:
     spec.config.bos_token = spec.config.decoder_start_token = spec.config.eos_token
     spec.decoder.start_from_zero_embedding = True
 
-    for embedding in (spec.encoder.embeddings[0], spec.decoder.embeddings, spec.decoder.projection):
-        embedding.weight = weights["embedding.weight"]
+    target = spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights[
+        "embedding.weight"
+    ]
+    spec.encoder.embeddings[0].weight = weights.get("source_embedding.weight", target)
     spec.decoder.projection.bias = weights["output_bias"]
     for name, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
         stack.position_encodings.encodings = position_encodings(shape.width)
         for index, layer in enumerate(stack.layer):
             _set_layer(layer, weights, f"{name}.{index}")
 
-    spec.register_source_vocabulary(model.vocabulary.pieces())
-    spec.register_target_vocabulary(model.vocabulary.pieces())
+    spec.register_source_vocabulary(model.vocabularies.src.pieces())
+    spec.register_target_vocabulary(model.vocabularies.trg.pieces())
     spec.validate()
     spec.optimize()
     spec.save(str(folder))

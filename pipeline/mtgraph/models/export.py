@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from mtgraph.errors import UsageError
-from mtgraph.models import marian_format, vocabulary
+from mtgraph.models import marian_format
 from mtgraph.models.folder import StoredModel
 
 
@@ -13,7 +13,7 @@ def export(model: StoredModel, form: str, folder: Path) -> None:
         raise UsageError(f"{folder} exists already; name a new or an empty folder")
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        (folder / vocabulary.FILE_NAME).write_bytes(model.vocabulary.serialized)
+        model.vocabularies.save(folder)
         if form == "marian":
             marian_format.write(model.architecture, model.weights, folder / "model.npz")
         else:

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.errors import DataError, UsageError
-from mtgraph.models import vocabulary
 from mtgraph.models.architecture import Architecture
-from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.models.vocabulary import Vocabularies
 
 FORMAT = 1
 _DESCRIPTION = "model.json"
@@ -38,7 +37,7 @@ class StoredModel:
     trg: str
     architecture: Architecture
     weights: Weights  # named as in `Transformer.state_dict`
-    vocabulary: Vocabulary
+    vocabularies: Vocabularies
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
@@ -46,7 +45,7 @@ class StoredModel:
         text = msgspec.json.format(msgspec.json.encode(description))
         (folder / _DESCRIPTION).write_bytes(text + b"\n")
         (folder / _WEIGHTS).write_bytes(safetensors.numpy.save(self.weights))
-        (folder / vocabulary.FILE_NAME).write_bytes(self.vocabulary.serialized)
+        self.vocabularies.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -60,7 +59,7 @@ class StoredModel:
                 raise DataError(f"{folder} has model format {version}; upgrade mtgraph to read it")
             description = msgspec.json.decode(text, type=_Description)
             weights = safetensors.numpy.load_file(folder / _WEIGHTS)
-            pieces = Vocabulary(folder / vocabulary.FILE_NAME)
+            pieces = Vocabularies.load(folder)
         except (OSError, RuntimeError, msgspec.DecodeError, safetensors.SafetensorError) as error:
             raise DataError(f"{folder}: the model is damaged: {error}") from None
         return cls(description.src, description.trg, description.architecture, weights, pieces)

@@ -22,7 +22,8 @@ _SIZES = {
 # What makes Marian's transformer the one in `transformer.py`.
 _FIXED = {
     "type": "transformer",
-    "tied-embeddings-all": True,
+    "tied-embeddings": True,
+    "tied-embeddings-src": False,
     "right-left": False,
     "transformer-decoder-autoreg": "self-attention",
     "transformer-ffn-activation": "relu",
@@ -40,7 +41,11 @@ _ATTENTION = {"query": "q", "key": "k", "value": "v", "output": "o"}
 
 def options_of(shape: Architecture) -> dict[str, Any]:
     sizes = {option: getattr(shape, field) for field, option in _SIZES.items()}
-    return _FIXED | sizes | {"dim-vocabs": [shape.vocabulary] * 2}
+    vocabularies = {
+        "dim-vocabs": [shape.source_vocabulary or shape.vocabulary, shape.vocabulary],
+        "tied-embeddings-all": not shape.source_vocabulary,
+    }
+    return _FIXED | sizes | vocabularies
 
 
 def architecture_of(options: dict[str, Any]) -> Architecture:
@@ -53,11 +58,13 @@ def architecture_of(options: dict[str, Any]) -> Architecture:
                 f"export only models with {value!r}"
             )
     sizes = {field: options[option] for field, option in _SIZES.items()}
-    return Architecture(vocabulary=options["dim-vocabs"][0], **sizes)
+    source, target = options["dim-vocabs"]
+    own = None if options["tied-embeddings-all"] else source
+    return Architecture(vocabulary=target, source_vocabulary=own, **sizes)
 
 
 def write(shape: Architecture, weights: Weights, path: Path) -> None:
-    arrays: dict[str, Any] = {"Wemb": weights["embedding.weight"]}
+    arrays: dict[str, Any] = {theirs: weights[ours] for ours, theirs in _embeddings(shape).items()}
     for ours, theirs in _names(shape):
         arrays[theirs] = np.ascontiguousarray(np.atleast_2d(weights[ours].T))
     text = yaml.safe_dump(options_of(shape)).encode() + b"\0"
@@ -68,10 +75,16 @@ def write(shape: Architecture, weights: Weights, path: Path) -> None:
 def read(path: Path) -> tuple[Architecture, Weights]:
     with np.load(path, allow_pickle=False) as arrays:
         shape = architecture_of(yaml.safe_load(arrays[_CONFIGURATION].tobytes().rstrip(b"\0")))
-        weights = {"embedding.weight": arrays["Wemb"]}
+        weights = {ours: arrays[theirs] for ours, theirs in _embeddings(shape).items()}
         for ours, theirs in _names(shape):
             weights[ours] = arrays[theirs].T.squeeze()
     return shape, {name: np.ascontiguousarray(w, np.float32) for name, w in weights.items()}
+
+
+def _embeddings(shape: Architecture) -> dict[str, str]:
+    if shape.source_vocabulary:
+        return {"embedding.weight": "decoder_Wemb", "source_embedding.weight": "encoder_Wemb"}
+    return {"embedding.weight": "Wemb"}
 
 
 def _names(shape: Architecture) -> Iterator[tuple[str, str]]:

@@ -21,7 +21,7 @@ def translate_stream(
     """Everything before a line that is not UTF-8 is translated, and then that is an error."""
     with tempfile.TemporaryDirectory() as scratch:
         search = ctranslate2.create(model, Options(beam_size, threads, Path(scratch)))
-    translator = Translator(model.vocabulary, search)
+    translator = Translator(model.vocabularies, search)
     count = 0
     for block in _whole_lines(source):
         lines = []

@@ -95,6 +95,9 @@ class Transformer(nn.Module):
         super().__init__()
         self.shape = shape
         self.embedding = nn.Embedding(shape.vocabulary, shape.width)
+        self.source_embedding = None
+        if shape.source_vocabulary:
+            self.source_embedding = nn.Embedding(shape.source_vocabulary, shape.width)
         self.output_bias = nn.Parameter(torch.zeros(shape.vocabulary))
         self.dropout = nn.Dropout(dropout)
         self._encoder = [EncoderLayer(shape, dropout) for _ in range(shape.encoder_layers)]
@@ -104,7 +107,8 @@ class Transformer(nn.Module):
         table = torch.from_numpy(position_encodings(shape.width))
         self.register_buffer("positions", table, persistent=False)
 
-        nn.init.normal_(self.embedding.weight, std=shape.width**-0.5)
+        for embedding in filter(None, [self.embedding, self.source_embedding]):
+            nn.init.normal_(embedding.weight, std=shape.width**-0.5)
         for linear in (module for module in self.modules() if isinstance(module, nn.Linear)):
             nn.init.xavier_uniform_(linear.weight, gain=0.5)
             nn.init.zeros_(linear.bias)
@@ -121,7 +125,7 @@ class Transformer(nn.Module):
     def encode(self, source: Tensor, mask: Tensor) -> DecoderState:
         """`source` holds ids, (B, S), and `mask` is false at its padding."""
         mask = mask[:, None, None, :]
-        x = self._with_positions(self.embedding(source), start=0)
+        x = self._with_positions((self.source_embedding or self.embedding)(source), start=0)
         for layer in self._encoder:
             x = layer.feed_forward(layer.attention(x, layer.attention.keys_values(x), mask))
         return DecoderState(mask, [layer.context.keys_values(x) for layer in self._decoder], [])

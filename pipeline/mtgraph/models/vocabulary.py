@@ -1,13 +1,16 @@
 """A SentencePiece vocabulary in Marian's convention: `</s>` is 0, `<unk>` is 1, and no more."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import sentencepiece
 
 from mtgraph.corpus.text import one_line
 
 FILE_NAME = "vocab.spm"
+SPLIT_FILE_NAMES = ("vocab.src.spm", "vocab.trg.spm")
 EOS = 0
 UNK = 1
 
@@ -37,3 +40,29 @@ class Vocabulary:
     def decode(self, ids: Sequence[int]) -> str:
         # A model can spell any byte, a line end too.
         return one_line(self._processor.decode(list(ids))).strip()
+
+
+@dataclass(frozen=True)
+class Vocabularies:
+    """The source's and the target's: one and the same, unless they are split."""
+
+    src: Vocabulary
+    trg: Vocabulary
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        if (folder / SPLIT_FILE_NAMES[0]).exists():
+            return cls(*(Vocabulary(folder / name) for name in SPLIT_FILE_NAMES))
+        shared = Vocabulary(folder / FILE_NAME)
+        return cls(shared, shared)
+
+    @property
+    def are_split(self) -> bool:
+        return self.src is not self.trg
+
+    def save(self, folder: Path) -> list[str]:
+        """Returns the source's path and the target's."""
+        names = SPLIT_FILE_NAMES if self.are_split else (FILE_NAME, FILE_NAME)
+        for name, vocabulary in zip(names, (self.src, self.trg), strict=True):
+            (folder / name).write_bytes(vocabulary.serialized)
+        return [str(folder / name) for name in names]

@@ -6,6 +6,7 @@ import re
 import sentencepiece
 
 from mtgraph.errors import DataError
+from mtgraph.models.slots import SLOTS
 from mtgraph.models.vocabulary import EOS, UNK
 
 # The thread count is written into the model and changes it, so it cannot follow the machine.
@@ -31,6 +32,7 @@ def train(segments: list[str], size: int, seed: int) -> bytes:
             byte_fallback=True,
             normalization_rule_name="identity",
             split_digits=True,
+            user_defined_symbols=SLOTS,
             eos_id=EOS,
             unk_id=UNK,
             bos_id=-1,

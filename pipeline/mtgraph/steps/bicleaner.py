@@ -1,51 +1,64 @@
 """Keeps the pairs whose scores reach the thresholds."""
 
+import itertools
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 
 from mtgraph.config.settings.bicleaner import Settings
-from mtgraph.corpus.segments import Corpus, Pair, read_segments
+from mtgraph.corpus.segments import Corpus, batched, read_segments, segment_writer
 from mtgraph.filters import histogram
-from mtgraph.filters.funnel import Funnel
+from mtgraph.filters.funnel import LOSSES, Funnel
 from mtgraph.steps.job import STATS, Job
+
+_SCORES = "scores.zst"
+_UNSCORED = "1"  # among duplicates, a pair that the user did not have scored comes first
 
 
 def run(settings: Settings, job: Job) -> None:
     clean, filtered = Corpus.at(job.inputs, settings), Corpus.at(job.outputs, settings)
-    tests = {
-        reason: (job.inputs / name, least)
-        for reason, name, least in [
-            ("low-score", "scores.zst", settings.threshold),
-            ("low-fluency", "fluency.zst", settings.min_fluency),
-        ]
-        if least
+    wanted = {
+        "low-score": (_SCORES, settings.threshold),
+        "low-fluency": ("fluency.zst", settings.min_fluency),
     }
-    dropped = dict.fromkeys(tests, 0)
+    tests = {
+        reason: (job.inputs / name, least) for reason, (name, least) in wanted.items() if least
+    }
 
-    def passing() -> Iterator[Pair]:
-        columns = (map(float, read_segments(path)) for path, _ in tests.values())
-        for pair, scores in zip(clean, zip(*columns, strict=True), strict=True):
-            for (reason, (_, least)), score in zip(tests.items(), scores, strict=True):
-                if score < least:
-                    dropped[reason] += 1
-                    break
-            else:
-                yield pair
+    def scores(reason: str) -> Iterator[float]:
+        return map(float, read_segments(tests[reason][0]))
+
+    def faults() -> Iterator[str | None]:
+        """For each pair, the first test that it fails."""
+        for row in zip(*map(scores, tests), strict=True):
+            yield next(
+                (r for r, score in zip(tests, row, strict=True) if score < tests[r][1]), None
+            )
 
     if tests:
-        funnel = Funnel(filtered.write(passing()), dropped)
+        kept = filtered.write(itertools.compress(clean, (not fault for fault in faults())))
     else:
         shutil.copyfile(clean.src, filtered.src)
         shutil.copyfile(clean.trg, filtered.trg)
-        funnel = Funnel(clean.count(), dropped)
+        kept = clean.count()
+
+    kept_scores: Iterator[str] = itertools.repeat(_UNSCORED, kept)
+    if settings.threshold:
+        kept_scores = itertools.compress(
+            read_segments(job.inputs / _SCORES), (not f for f in faults())
+        )
+    with segment_writer(job.outputs / _SCORES) as write:
+        for batch in batched(kept_scores):
+            write(batch)
+
+    funnel = Funnel(kept, dict.fromkeys(tests, 0) | Counter(filter(None, faults())))
     if funnel.is_heavy_loss:
         job.events.warning(
             f"scoring {funnel.describe()}; stats.json has the share kept at each threshold"
         )
-
     summaries = {
-        reason: histogram.summarize(map(float, read_segments(path))) | {"threshold": least}
-        for reason, (path, least) in tests.items()
+        r: histogram.summarize(scores(r)) | {"threshold": least} for r, (_, least) in tests.items()
     }
     fluency = {"fluency": summaries["low-fluency"]} if settings.min_fluency else {}
     job.write_json(STATS, funnel.stats() | summaries.get("low-score", {"threshold": 0.0}) | fluency)
+    job.write_json(LOSSES, funnel.losses())

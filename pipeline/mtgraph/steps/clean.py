@@ -1,39 +1,53 @@
 """Normalises a training set, drops its bad pairs, and puts forward some for holding out."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import polars as pl
 
 from mtgraph.config.settings.clean import Settings
-from mtgraph.corpus.frames import read_frames, write_frames
-from mtgraph.corpus.segments import Corpus
-from mtgraph.filters.cleaner import Cleaner
-from mtgraph.filters.funnel import Funnel
+from mtgraph.corpus.frames import Block, frame_of, read_blocks, write_blocks, write_frames
+from mtgraph.corpus.segments import Corpus, batched
+from mtgraph.filters.cleaner import Cleaner, sample_of
+from mtgraph.filters.funnel import LOSSES, Funnel
 from mtgraph.filters.held_out import Candidates
+from mtgraph.filters.language_id import mix_up
 from mtgraph.filters.normalize import normalize_pairs
+from mtgraph.filters.parallel import clean_all
 from mtgraph.steps.job import STATS, Job
+
+_FIRST_PAIRS = 1000
 
 
 def run(settings: Settings, job: Job) -> None:
-    raw = Corpus.at(job.inputs, settings)
-    cleaner = settings.rules and Cleaner(settings.rules, settings)
+    raw, cleaner = Corpus.at(job.inputs, settings), Cleaner(settings)
+    if problem := mix_up(normalize_pairs(frame_of(next(batched(raw, _FIRST_PAIRS)))), settings):
+        job.events.warning(problem)
+    for language in cleaner.unchecked_languages:
+        job.events.note(f"language identification does not know {language}: that side is unchecked")
+
     held_out = settings.held_out
     candidates = held_out and Candidates(held_out.seed, held_out.max_pairs)
+    dropped = Counter(dict.fromkeys(cleaner.reasons, 0))
+    samples = {reason: frame_of([]) for reason in cleaner.reasons}
 
-    def cleaned() -> Iterator[pl.DataFrame]:
-        for pairs in map(normalize_pairs, job.tracked("cleaning", read_frames(raw), raw.count())):
-            kept = cleaner.filter(pairs) if cleaner else pairs
-            if candidates:
-                candidates.offer(kept)
-            yield kept
+    def survivors() -> Iterator[Block]:
+        done, total = 0, job.read_json("size.json")["pairs"]
+        for cleaned in clean_all(read_blocks(raw), settings, job.threads):
+            dropped.update(cleaned.dropped)
+            for reason, sample in cleaned.samples.items():
+                samples[reason] = sample_of(pl.concat([samples[reason], sample]))
+            if candidates and cleaned.candidates is not None:
+                candidates.offer(cleaned.candidates)
+            done += cleaned.kept.pairs + sum(cleaned.dropped.values())
+            job.events.progress("cleaning", done, total)
+            yield cleaned.kept
 
-    kept = write_frames(Corpus.at(job.outputs, settings), cleaned())
+    funnel = Funnel(write_blocks(Corpus.at(job.outputs, settings), survivors()), dict(dropped))
     if candidates:  # They stay in the corpus too: merge removes those that it chooses.
         write_frames(Corpus.at(job.outputs, settings, "candidates"), [candidates.all()])
-
-    funnel = Funnel(kept, cleaner.dropped if cleaner else {})
-    for language in cleaner.unchecked_languages if cleaner else []:
-        job.events.note(f"language identification does not know {language}: that side is unchecked")
     if funnel.is_heavy_loss:
         job.events.warning(f"cleaning {funnel.describe()}; see experiment.clean")
-    job.write_json(STATS, funnel.stats())
+    shown = {reason: sample.rows() for reason, sample in samples.items() if sample.height}
+    job.write_json(STATS, funnel.stats() | {"samples": shown})
+    job.write_json(LOSSES, funnel.losses())

@@ -1,10 +1,11 @@
 """Reads a dataset from its provider into two aligned files."""
 
 import itertools
+from collections.abc import Iterator
 
 from mtgraph.config.settings.dataset import Settings
 from mtgraph.corpus.importers.base import Importer, Request
-from mtgraph.corpus.segments import Corpus, batched
+from mtgraph.corpus.segments import Corpus, Pair, batched
 from mtgraph.corpus.text import one_line
 from mtgraph.errors import DataError
 from mtgraph.steps.job import STATS, Job
@@ -13,13 +14,28 @@ from mtgraph.steps.job import STATS, Job
 def run(settings: Settings, job: Job) -> None:
     importer: Importer = job.use("importer")
     files = {link.name: link.readlink() for link in sorted(job.inputs.iterdir())}
-    request = Request(settings, files, job.scratch, job.events)
+    format_ = job.use("format") if "format" in job.modules else None
+    request = Request(settings, files, format_, job.scratch, job.checkpoint, job.events)
 
-    batches = job.tracked(
-        "reading", batched(itertools.islice(importer.read(request), settings.limit))
+    read = batched(itertools.islice(importer.read(request), settings.limit))
+    pairs: Iterator[Pair] = (
+        (one_line(src), one_line(trg))
+        for batch in job.tracked("reading", read)
+        for src, trg in batch
     )
-    pairs = ((one_line(src), one_line(trg)) for batch in batches for src, trg in batch)
+    if modifier := settings.modifier:
+        pairs = job.use("modifiers").modified(pairs, modifier.name, modifier.seed)
     count = Corpus.at(job.outputs, settings).write(pairs)
+
+    record = request.record
+    skipped = ", ".join(f"{number:,} {reason}" for reason, number in record.skipped.items())
     if not count:
-        raise DataError(f"{settings.address or ' and '.join(map(str, files.values()))}: no pairs")
-    job.write_json(STATS, {"kept": count, "fetched": request.fetched})
+        name = settings.address or " and ".join(
+            map(str, [*files.values(), *settings.urls.values()])
+        )
+        raise DataError(f"{name}: no pairs" + f" (skipped: {skipped})" * bool(skipped))
+    if skipped:
+        job.events.note(f"skipped: {skipped}")
+    stats = {"skipped": record.skipped, "fetched": record.fetched, "licence": record.licence}
+    job.write_json(STATS, {"kept": count} | stats)
+    job.write_json("size.json", {"pairs": count})

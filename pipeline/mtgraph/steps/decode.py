@@ -17,7 +17,7 @@ def run(settings: Settings, job: Job) -> None:
     options = Options(
         settings.beam_size, job.threads, job.scratch, job.gpus, tool, settings.marian_args
     )
-    translator = Translator(model.vocabulary, decoder.create(model, options))
+    translator = Translator(model.vocabularies, decoder.create(model, options))
     source = job.inputs / "source.zst"
     batches = batched(read_segments(source), _LINES_AT_ONCE)
     with (job.outputs / "hypotheses.txt").open("w", encoding="utf-8") as file:

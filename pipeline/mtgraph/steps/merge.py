@@ -1,5 +1,7 @@
 """Joins the training sets, and puts the validation and test sets beside the result."""
 
+import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -7,12 +9,13 @@ import polars as pl
 
 from mtgraph.config.settings.merge import Settings
 from mtgraph.corpus.frames import frame_of, read_frames, write_frames
-from mtgraph.corpus.segments import Corpus
+from mtgraph.corpus.segments import Corpus, read_segments
 from mtgraph.errors import DataError
-from mtgraph.filters.deduplicate import first_occurrences
-from mtgraph.filters.funnel import Funnel
+from mtgraph.filters import merging
+from mtgraph.filters.deduplicate import Ledger
+from mtgraph.filters.funnel import LOSSES, Funnel
 from mtgraph.filters.held_out import Candidates
-from mtgraph.filters.leakage import leaks
+from mtgraph.filters.language_id import mix_up
 from mtgraph.filters.normalize import normalize_pairs
 from mtgraph.steps.job import STATS, Job
 
@@ -20,27 +23,47 @@ _FEW_HELD_OUT = 100
 
 
 def run(settings: Settings, job: Job) -> None:
+    folders = job.numbered("train")
+    ledger = Ledger(sum(Corpus.at(folder, settings).count() for folder in folders))
+    if not len(ledger.fates):
+        losses = (Counter(job.read_json(path)) for path in sorted(job.inputs.rglob(LOSSES)))
+        earlier = Funnel(0, dict(sum(losses, Counter[str]())))
+        raise DataError(f"no training pair is left: the filters {earlier.describe()}")
+
     devtest = pl.concat(_evaluation_sets("devtest", settings, job))
     tests = _evaluation_sets("test", settings, job)
+    reserved = pl.concat([devtest, *tests])
+    if (most := settings.max_devtest_pairs) and devtest.height > most:
+        devtest = devtest.sample(most, seed=settings.seed)
     write_frames(Corpus.at(job.outputs, settings, "devtest"), [devtest])
     for index, test in enumerate(tests):
         write_frames(Corpus.at(job.outputs, settings, f"test-{index}"), [test])
 
-    funnel = _write_training_set(pl.concat([devtest, *tests]), settings, job)
-    if not funnel.read:
-        raise DataError("no training pair is left after cleaning and scoring; see the warnings")
-    if not funnel.kept:
+    scored = job.tracked("finding duplicates", _with_scores(folders, settings), len(ledger.fates))
+    merging.enter(ledger, scored, reserved, near=settings.deduplicate == "near")
+    ledger.deduplicate()
+    if settings.max_pairs:
+        ledger.thin_out(settings.max_pairs, settings.seed)
+    frames = job.tracked("merging", _frames(folders, settings), len(ledger.fates))
+    kept = write_frames(Corpus.at(job.outputs, settings), merging.survivors(ledger, frames))
+
+    funnel = Funnel(kept, merging.tally(ledger))
+    if not kept:
         raise DataError(f"no training pair is left: merging {funnel.describe()}")
     sizes = {"devtest": devtest.height, "test": [test.height for test in tests]}
     job.write_json(STATS, funnel.stats() | sizes)
 
 
 def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFrame]:
-    if given := job.numbered(role):
-        return [normalize_pairs(frame_of(Corpus.at(folder, settings))) for folder in given]
+    if folders := job.numbered(role):
+        given = [normalize_pairs(frame_of(Corpus.at(folder, settings))) for folder in folders]
+        for index, pairs in enumerate(given):
+            if problem := mix_up(pairs, settings):
+                job.events.warning(f"datasets.{role}[{index}]: {problem}")
+        return given
 
     assert settings.held_out
-    candidates = Candidates(settings.held_out.seed, settings.held_out.max_pairs)
+    candidates = Candidates(settings.seed, settings.held_out.max_pairs)
     for pairs in _frames(job.numbered("candidates"), settings, "candidates"):
         candidates.offer(pairs)
     held_out = candidates.take(role, settings.held_out.share)
@@ -54,31 +77,15 @@ def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFra
     return [held_out]
 
 
-def _write_training_set(reserved: pl.DataFrame, settings: Settings, job: Job) -> Funnel:
-    folders = job.numbered("train")
-    first = first_occurrences(job.tracked("finding duplicates", _frames(folders, settings)))
-    rules = {
-        "empty": (pl.col("src") == "") | (pl.col("trg") == ""),  # a trusted set can hold these
-        "in-validation-or-test": leaks(reserved),
-        "duplicate": ~pl.col("first"),
-    }
-    dropped = dict.fromkeys(rules, 0)
-
-    def survivors() -> Iterator[pl.DataFrame]:
-        start = 0
-        for pairs in job.tracked("merging", _frames(folders, settings), len(first)):
-            kept = pairs.with_columns(first=first[start : start + pairs.height])
-            start += pairs.height
-            for reason, bad in rules.items():
-                before, kept = kept.height, kept.filter(~bad)
-                dropped[reason] += before - kept.height
-            yield kept
-
-    return Funnel(write_frames(Corpus.at(job.outputs, settings), survivors()), dropped)
-
-
 def _frames(
     folders: Iterable[Path], settings: Settings, name: str = "corpus"
 ) -> Iterator[pl.DataFrame]:
     for folder in folders:
         yield from read_frames(Corpus.at(folder, settings, name))
+
+
+def _with_scores(folders: list[Path], settings: Settings) -> Iterator[pl.DataFrame]:
+    scores = itertools.chain.from_iterable(read_segments(f / "scores.zst") for f in folders)
+    for frame in _frames(folders, settings):
+        own = pl.Series(list(itertools.islice(scores, frame.height)))
+        yield frame.with_columns(score=own.cast(pl.Float64))

@@ -6,7 +6,7 @@ from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError
-from mtgraph.models import device
+from mtgraph.models import device, slots
 from mtgraph.models.folder import StoredModel
 from mtgraph.models.transformer import Transformer
 from mtgraph.rl.prompts import prompts_of
@@ -24,7 +24,7 @@ def run(settings: Settings, job: Job) -> None:
 
     pairs = reservoir(Corpus.at(job.inputs, settings), tuning.steps * tuning.prompts, settings.seed)
     prompts, validation = (
-        prompts_of(source, teacher.vocabulary, tuning.max_prompt_tokens)
+        prompts_of(slots.mask_pairs(source), teacher.vocabularies.src, tuning.max_prompt_tokens)
         for source in (pairs, Corpus.at(job.inputs, settings, "devtest"))
     )
     if not prompts or not validation:
@@ -33,7 +33,7 @@ def run(settings: Settings, job: Job) -> None:
 
     tuned = tune(
         Transformer.from_stored(teacher).to(where),
-        teacher.vocabulary,
+        teacher.vocabularies.trg,
         reward,
         tuning,
         prompts=prompts,

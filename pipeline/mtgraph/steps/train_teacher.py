@@ -2,9 +2,9 @@
 
 from mtgraph.config.settings.train_teacher import Settings
 from mtgraph.corpus.segments import Corpus
-from mtgraph.models import vocabulary
 from mtgraph.models.architecture import Architecture
 from mtgraph.models.folder import StoredModel
+from mtgraph.models.vocabulary import Vocabularies
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
 from mtgraph.training.engines.base import Course, Engine
@@ -12,12 +12,13 @@ from mtgraph.training.engines.base import Course, Engine
 
 def run(settings: Settings, job: Job) -> None:
     engine: Engine = job.use("engine")
-    pieces = vocabulary.Vocabulary(job.inputs / vocabulary.FILE_NAME)
+    pieces = Vocabularies.load(job.inputs)
     train = Corpus.at(job.inputs, settings)
     pairs = train.count()
     recipe = settings.recipe_for(pairs)
     shape = Architecture(
-        vocabulary=len(pieces),
+        vocabulary=len(pieces.trg),
+        source_vocabulary=len(pieces.src) if pieces.are_split else None,
         encoder_layers=recipe.encoder_layers,
         decoder_layers=recipe.decoder_layers,
         width=recipe.width,
@@ -27,7 +28,7 @@ def run(settings: Settings, job: Job) -> None:
     course = Course(
         train=train,
         validation=Corpus.at(job.inputs, settings, "devtest"),
-        vocabulary=pieces,
+        vocabularies=pieces,
         shape=shape,
         recipe=recipe,
         marian_args=settings.marian_args,

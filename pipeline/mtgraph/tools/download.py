@@ -1,5 +1,6 @@
 """Downloads that retry, resume and are checked. Proxies come from the usual variables."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -11,6 +12,7 @@ from mtgraph import digest
 from mtgraph.errors import DataError, TransientError
 from mtgraph.events import Events
 
+_MIRROR = "MTGRAPH_MIRROR"  # serves https://HOST/PATH at MIRROR/HOST/PATH
 _TRIES_WITHOUT_PROGRESS = 5
 _FIRST_PAUSE_SECONDS = 0.5
 _TIMEOUT_SECONDS = 60
@@ -29,6 +31,8 @@ class _TryAgainError(Exception):
 def download(url: str, folder: Path, events: Events, sha256: str | None = None) -> Path:
     """A part that an earlier attempt left in `folder` is continued."""
     path = folder / digest.of_value(url)[:16]
+    if mirror := os.environ.get(_MIRROR):
+        url = re.sub("^https://", lambda _: f"{mirror.rstrip('/')}/", url)
     failures = most = 0
     while True:
         try:

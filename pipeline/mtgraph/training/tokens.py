@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from mtgraph.corpus.segments import Corpus, batched
 from mtgraph.errors import DataError
-from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.models import slots
+from mtgraph.models.vocabulary import Vocabularies
 from mtgraph.training.engines.base import Course
 
 
@@ -41,7 +42,7 @@ def tokenize_course(course: Course) -> tuple[TokenizedCorpus, TokenizedCorpus]:
 
     def tokenized(corpus: Corpus, role: str) -> TokenizedCorpus:
         limit = course.recipe.max_tokens
-        tokens = tokenize(corpus, course.vocabulary, limit, course.scratch / role)
+        tokens = tokenize(corpus, course.vocabularies, limit, course.scratch / role)
         if not len(tokens):
             raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
         return tokens
@@ -50,15 +51,16 @@ def tokenize_course(course: Course) -> tuple[TokenizedCorpus, TokenizedCorpus]:
 
 
 def tokenize(
-    corpus: Corpus, vocabulary: Vocabulary, max_tokens: int, folder: Path
+    corpus: Corpus, vocabularies: Vocabularies, max_tokens: int, folder: Path
 ) -> TokenizedCorpus:
     """Pairs with a side of more than `max_tokens` are left out."""
     folder.mkdir()
     end = left_out = 0
     with (folder / "ids").open("wb") as ids, (folder / "bounds").open("wb") as bounds:
         np.zeros(1, np.int64).tofile(bounds)
-        for batch in batched(corpus):
-            sides = (vocabulary.encode(side) for side in zip(*batch, strict=True))
+        for batch in batched(slots.mask_pairs(corpus)):
+            sources, targets = zip(*batch, strict=True)
+            sides = vocabularies.src.encode(sources), vocabularies.trg.encode(targets)
             pairs = [pair for pair in zip(*sides, strict=True) if max(map(len, pair)) <= max_tokens]
             left_out += len(batch) - len(pairs)
             segments = list(itertools.chain.from_iterable(pairs))

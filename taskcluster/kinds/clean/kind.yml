@@ -13,6 +13,6 @@ tasks:
       held-out: "{dataset.candidates}"
     inputs:
       - task: dataset-{dataset.slug}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+        files: ["corpus.{src}.zst", "corpus.{trg}.zst", size.json]
     resources: {cores: share}
     worker: {hours: 6}

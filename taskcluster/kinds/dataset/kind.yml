@@ -6,12 +6,14 @@ tasks:
   "{dataset.slug}":
     description: Read {dataset.name}
     for-each: {dataset: all-sets}
-    uses:
-      importer: "{dataset.importer}"
+    uses: "{dataset.modules}"
     settings:
       src: "{src}"
       trg: "{trg}"
       address: "{dataset.address}"
+      urls: "{dataset.urls}"
+      reading: "{dataset.reading}"
+      modifier: "{dataset.modifier}"
       sha256: "{dataset.sha256}"
       limit: "{dataset.limit}"
     files: "{dataset.files}"

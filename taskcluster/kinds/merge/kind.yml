@@ -8,12 +8,20 @@ tasks:
     settings:
       src: "{src}"
       trg: "{trg}"
+      seed: "{seed}"
+      deduplicate: "{experiment.deduplicate}"
+      max-pairs: "{max-pairs}"
+      max-devtest-pairs: "{max-devtest-pairs}"
       held-out: "{held-out}"
     inputs:
       - task: bicleaner-{dataset.slug}
         for-each: {dataset: training-sets}
         into: train/{dataset.index}
-        files: &corpus ["corpus.{src}.zst", "corpus.{trg}.zst"]
+        files: ["corpus.{src}.zst", "corpus.{trg}.zst", scores.zst, losses.json]
+      - task: clean-{dataset.slug}
+        for-each: {dataset: training-sets}
+        into: clean/{dataset.index}
+        files: [losses.json]
       - task: clean-{dataset.slug}
         for-each: {dataset: training-sets}
         only-if: dataset.candidates
@@ -22,7 +30,7 @@ tasks:
       - task: dataset-{dataset.slug}
         for-each: {dataset: given-devtest-sets}
         into: devtest/{dataset.index}
-        files: *corpus
+        files: &corpus ["corpus.{src}.zst", "corpus.{trg}.zst"]
       - task: dataset-{dataset.slug}
         for-each: {dataset: given-test-sets}
         into: test/{dataset.index}

@@ -18,6 +18,6 @@ tasks:
       - task: merge-{pair}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
       - task: vocab-{pair}
-        files: [vocab.spm]
+        files: "{vocab-files}"
     resources: {cores: all, gpus: "{engine.gpus}"}
     worker: {hours: 23, class: standard}

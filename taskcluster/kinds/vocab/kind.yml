@@ -10,6 +10,7 @@ tasks:
       trg: "{trg}"
       seed: "{seed}"
       size: "{vocab-size}"
+      split: "{experiment.spm-vocab-split}"
       sample-size: "{experiment.spm-sample-size}"
     inputs:
       - task: merge-{pair}

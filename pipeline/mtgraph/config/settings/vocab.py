@@ -5,3 +5,4 @@ class Settings(LanguagePair, frozen=True):
     seed: int
     size: int | None  # none lets the corpus size decide
     sample_size: int
+    split: bool

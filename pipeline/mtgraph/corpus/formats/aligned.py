@@ -4,13 +4,18 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
+from mtgraph.corpus.formats.base import Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.corpus.text import read_lines
 from mtgraph.errors import DataError
 
 
-def read(src: Path, trg: Path) -> Iterator[Pair]:
-    rows = itertools.zip_longest(read_lines(src), read_lines(trg))
+def read(source: Source) -> Iterator[Pair]:
+    return read_files(source.files["src"], source.files["trg"], source.reading.encoding)
+
+
+def read_files(src: Path, trg: Path, encoding: str | None = None) -> Iterator[Pair]:
+    rows = itertools.zip_longest(read_lines(src, encoding), read_lines(trg, encoding))
     for paired, (source, target) in enumerate(rows):
         if source is None or target is None:
             longer = paired + 1 + sum(1 for _ in rows)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from mtgraph.config.settings.dataset import Settings
+from mtgraph.corpus.formats.base import Format, Record, Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.events import Events
 
@@ -14,9 +15,18 @@ from mtgraph.events import Events
 class Request:
     settings: Settings
     files: dict[str, Path]  # the user's own, at their real paths, for messages
+    format: Format | None  # of those, or of `settings.urls`
     scratch: Path
+    downloads: Path  # survives a kill
     events: Events
-    fetched: dict[str, str] = field(default_factory=dict)  # for the importer to fill: checksums
+    record: Record = field(default_factory=Record)
+
+    @property
+    def address(self) -> str:
+        return str(self.settings.address)
+
+    def source(self, files: dict[str, Path]) -> Source:
+        return Source(files, self.settings, self.settings.reading, self.scratch, self.record)
 
 
 class Importer(Protocol):

@@ -1,14 +1,11 @@
-"""`file_PATH`: two aligned files, or one with a tab between the sides."""
+"""`file_PATH`: one file in any of the formats, or two aligned ones."""
 
 from collections.abc import Iterator
 
-from mtgraph.corpus.formats import aligned, tsv
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
 
 
 def read(request: Request) -> Iterator[Pair]:
-    files = request.files
-    return (
-        tsv.read(files["pairs"]) if "pairs" in files else aligned.read(files["src"], files["trg"])
-    )
+    assert request.format
+    return request.format.read(request.source(request.files))

@@ -5,27 +5,26 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtgraph import digest
 from mtgraph.config import languages
 from mtgraph.corpus.formats import gettext
+from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
-from mtgraph.tools import pip
+from mtgraph.tools import archives, pip
 
 _ORIGINAL_LANGUAGE = "en"
 _CATALOGUE = re.compile(r"(?P<root>.*/)?(?P<locale>[^/]+)/LC_MESSAGES/(?P<domain>[^/]+)\.[pm]o")
-_LARGEST_CATALOGUE_BYTES = 64 << 20
+_LICENCE = re.compile(r"^(?:License-Expression|License): (.+)", re.MULTILINE)
 
 
 def read(request: Request) -> Iterator[Pair]:
     settings = request.settings
-    path = _download(str(settings.address), request.scratch)
-    checksum = request.fetched[path.name] = digest.of_file(path)
-    if settings.sha256 not in (None, checksum):
-        raise DataError(f"{path.name} has sha256 {checksum}, but the config asks for another")
+    path = _download(request.address, request.scratch)
+    remote.vouch_for(request, path.name, path)
 
-    with zipfile.ZipFile(path) as wheel:
+    with archives.open_zip(path, path.name) as wheel:
+        request.record.licence = _licence(wheel)
         catalogues = _catalogues(wheel)
         translated = [side for side in (settings.src, settings.trg) if side != _ORIGINAL_LANGUAGE]
         if missing := [language for language in translated if language not in catalogues]:
@@ -50,6 +49,12 @@ def _download(requirement: str, folder: Path) -> Path:
     return next(folder.glob("*.whl"))
 
 
+def _licence(wheel: zipfile.ZipFile) -> str | None:
+    name = next(name for name in wheel.namelist() if name.endswith(".dist-info/METADATA"))
+    stated = _LICENCE.search(wheel.read(name).decode(errors="replace"))
+    return stated[1].strip() if stated else None
+
+
 def _catalogues(wheel: zipfile.ZipFile) -> dict[str, dict[str, zipfile.ZipInfo]]:
     """By language and domain. A `.po` sorts after its compiled `.mo`, and so replaces it."""
     found: dict[str, dict[str, zipfile.ZipInfo]] = {}
@@ -63,8 +68,6 @@ def _catalogues(wheel: zipfile.ZipFile) -> dict[str, dict[str, zipfile.ZipInfo]]
 def _messages(
     wheel: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
 ) -> dict[gettext.Message, str]:
-    if member.file_size > _LARGEST_CATALOGUE_BYTES:
-        raise DataError(f"{member.filename} expands to {member.file_size:,} bytes: too large")
-    copy = scratch / Path(member.filename).name
+    copy = scratch / f"member{Path(member.filename).suffix}"
     copy.write_bytes(wheel.read(member))
-    return dict(gettext.read(copy))
+    return dict(gettext.messages(gettext.load(copy, None, scratch)))

@@ -27,7 +27,7 @@ def create(model: StoredModel, options: Options) -> Search:
         for most_tokens, group in itertools.groupby(sorted(range(len(sources)), key=limit), limit):
             indices = list(group)
             futures = engine.translate_batch(
-                [model.vocabulary.pieces_of(sources[index]) for index in indices],
+                [model.vocabularies.src.pieces_of(sources[index]) for index in indices],
                 beam_size=options.beam_size,
                 max_batch_size=_BATCH_TOKENS,
                 batch_type="tokens",
@@ -37,6 +37,6 @@ def create(model: StoredModel, options: Options) -> Search:
             )
             results.update(zip(indices, futures, strict=True))
         best = (results[index].result().hypotheses[0] for index in range(len(sources)))
-        return [model.vocabulary.ids_of(pieces) for pieces in best]
+        return [model.vocabularies.trg.ids_of(pieces) for pieces in best]
 
     return search

@@ -3,7 +3,7 @@
 import sys
 
 from mtgraph.errors import MtgraphError
-from mtgraph.models import marian_format, vocabulary
+from mtgraph.models import marian_format
 from mtgraph.models.decoders.base import Options, Search
 from mtgraph.models.folder import StoredModel
 from mtgraph.tools import marian
@@ -14,13 +14,12 @@ _GPU_ONLY = ("precision", "fp16")
 def create(model: StoredModel, options: Options) -> Search:
     folder = options.scratch
     marian_format.write(model.architecture, model.weights, folder / "model.npz")
-    (folder / vocabulary.FILE_NAME).write_bytes(model.vocabulary.serialized)
     arguments = dict(options.marian_args)
     for name in () if options.gpus else arguments.keys() & _GPU_ONLY:
         print(f"{name}: {arguments.pop(name)} is for GPUs; decoding in float32", file=sys.stderr)
     ours = marian.hardware(options.threads, options.gpus) | {
         "models": [str(folder / "model.npz")],
-        "vocabs": [str(folder / vocabulary.FILE_NAME)] * 2,
+        "vocabs": model.vocabularies.save(folder),
         "input": [str(folder / "source")],
         "output": str(folder / "target"),
         "beam-size": options.beam_size,
@@ -34,12 +33,12 @@ def create(model: StoredModel, options: Options) -> Search:
 
     def search(sources: list[list[int]]) -> list[list[int]]:
         assert options.tool
-        text = "".join(f"{model.vocabulary.decode(ids)}\n" for ids in sources)
+        text = "".join(f"{model.vocabularies.src.decode(ids)}\n" for ids in sources)
         (folder / "source").write_text(text, encoding="utf-8")
         marian.run(options.tool, "decode", ours, arguments=arguments, scratch=folder)
         lines = (folder / "target").read_text(encoding="utf-8").split("\n")[:-1]
         if len(lines) != len(sources):
             raise MtgraphError(f"Marian wrote {len(lines)} lines for {len(sources)}")
-        return [model.vocabulary.ids_of([*filter(None, line.split(" "))]) for line in lines]
+        return [model.vocabularies.trg.ids_of([*filter(None, line.split(" "))]) for line in lines]
 
     return search

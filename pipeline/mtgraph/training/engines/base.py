@@ -10,7 +10,7 @@ from mtgraph.corpus.segments import Corpus
 from mtgraph.events import Events
 from mtgraph.models.architecture import Architecture
 from mtgraph.models.folder import Weights
-from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.models.vocabulary import Vocabularies
 from mtgraph.tools.tool import Tool
 
 
@@ -20,7 +20,7 @@ class Course:
 
     train: Corpus
     validation: Corpus
-    vocabulary: Vocabulary
+    vocabularies: Vocabularies
     shape: Architecture
     recipe: Recipe
     marian_args: Mapping[str, str]

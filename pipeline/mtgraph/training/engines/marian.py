@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from mtgraph.corpus.segments import read_segments
+from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import MtgraphError
-from mtgraph.models import marian_format, vocabulary
+from mtgraph.models import marian_format, slots
 from mtgraph.tools import marian
 from mtgraph.training import marian_log
 from mtgraph.training.engines.base import Course, Fitted
@@ -60,9 +60,11 @@ def fit(course: Course) -> Fitted:
 
 def _arguments(course: Course) -> dict[str, str]:
     arguments = dict(course.marian_args)
-    size = str(len(course.vocabulary))
-    if set(arguments.pop("dim-vocabs", size).split()) != {size}:
-        course.events.note(f"dim-vocabs follows the vocabulary, which has {size} pieces")
+    sizes = f"{len(course.vocabularies.src)} {len(course.vocabularies.trg)}"
+    if arguments.pop("dim-vocabs", sizes) != sizes:
+        course.events.note(f"dim-vocabs follows the vocabulary: {sizes}")
+    if course.vocabularies.are_split:  # on the command line, where `task` cannot undo it
+        arguments["tied-embeddings-all"] = "false"
     if "valid-metrics" in arguments and _METRIC not in arguments["valid-metrics"].split():
         arguments["valid-metrics"] += f" {_METRIC}"
     return arguments
@@ -70,21 +72,17 @@ def _arguments(course: Course) -> dict[str, str]:
 
 def _options(course: Course, folder: Path, tokens: TokenizedCorpus) -> dict[str, Any]:
     recipe = course.recipe
-    (course.scratch / vocabulary.FILE_NAME).write_bytes(course.vocabulary.serialized)
     # Marian's batches are counted in target tokens, for each of its workers.
     updates = max(1, recipe.epochs * tokens.target_tokens // recipe.batch_tokens)
     warmup = max(1, round(recipe.warmup_share * updates))
     between_checkpoints = min(max(10, updates // _CHECKPOINTS), _MOST_UPDATES_BETWEEN_CHECKPOINTS)
-    sets = {"train-sets": course.train, "valid-sets": course.validation}
     return {
         **marian_format.options_of(course.shape),
         **marian.hardware(course.threads, course.gpus),
-        **{
-            name: [_as_text(side, course.scratch) for side in (corpus.src, corpus.trg)]
-            for name, corpus in sets.items()
-        },
+        "train-sets": _as_text(course.train, course.scratch),
+        "valid-sets": _as_text(course.validation, course.scratch),
         "model": str(folder / _MODEL),
-        "vocabs": [str(course.scratch / vocabulary.FILE_NAME)] * 2,
+        "vocabs": course.vocabularies.save(course.scratch),
         "tempdir": str(course.scratch),
         "seed": course.seed + 1,  # 0 would mean the clock
         "sync-sgd": True,
@@ -113,11 +111,16 @@ def _options(course: Course, folder: Path, tokens: TokenizedCorpus) -> dict[str,
     }
 
 
-def _as_text(segments: Path, folder: Path) -> str:
-    path = folder / segments.stem
-    with path.open("w", encoding="utf-8") as file:
-        file.writelines(f"{segment}\n" for segment in read_segments(segments))
-    return str(path)
+def _as_text(corpus: Corpus, folder: Path) -> list[str]:
+    paths = [folder / side.stem for side in (corpus.src, corpus.trg)]
+    with (
+        paths[0].open("w", encoding="utf-8") as sources,
+        paths[1].open("w", encoding="utf-8") as targets,
+    ):
+        for src, trg in slots.mask_pairs(corpus):
+            print(src, file=sources)
+            print(trg, file=targets)
+    return list(map(str, paths))
 
 
 def _refuse_other_architectures(

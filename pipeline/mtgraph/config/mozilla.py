@@ -1,0 +1,187 @@
+"""The configs of mozilla/translations, in all their generations: what each key means here.
+
+A key is honoured, approximated, or not done yet. The last two are never passed over in silence:
+`check` and `run` print their rows.
+"""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from mtgraph.config import stages
+
+Status = Literal["honoured", "approximated", "not done yet"]
+
+
+@dataclass(frozen=True)
+class Row:
+    keys: list[str]
+    status: Status
+    meaning: str
+
+    def markdown(self) -> str:
+        keys = ", ".join(f"`{key}`" for key in self.keys)
+        return f"| {keys} | {self.status} | {self.meaning} |"
+
+
+def _row(keys: str, status: Status, meaning: str, under: str = "") -> Row:
+    return Row([under + key for key in keys.split()], status, meaning)
+
+
+_EXPERIMENT = "experiment."
+_MONOLINGUAL = "monolingual data and back-translation are not used"
+_STUDENTS = "no student is distilled or quantised"
+
+TABLE = [
+    _row(
+        "name src trg spm-vocab-size spm-sample-size spm-vocab-split", "honoured", "", _EXPERIMENT
+    ),
+    _row("corpus-max-sentences dev-max-sentences", "honoured", "", _EXPERIMENT),
+    _row(
+        "bicleaner", "honoured", "Bicleaner AI's multilingual model gives the scores", _EXPERIMENT
+    ),
+    _row("train devtest test", "honoured", "", "datasets."),
+    _row("decoding-teacher", "honoured", "Marian decodes the test sets", "marian-args."),
+    _row(
+        "target-stage start-stage start-task-prefix previous-group-ids previous_group_ids",
+        "honoured",
+        "stage names are mapped to kinds",
+    ),
+    _row("taskcluster.worker-classes", "honoured", "for the kinds that exist here"),
+    _row(
+        "training-teacher training-teacher-base",
+        "approximated",
+        "Marian trains the `big` preset, without augmentation, for at most `teacher.epochs`",
+        "marian-args.",
+    ),
+    _row(
+        "use-opuscleaner opuscleaner-mode",
+        "approximated",
+        "mtgraph's own rules clean; see `experiment.clean`",
+        _EXPERIMENT,
+    ),
+    _row(
+        "spm-norm-rule",
+        "approximated",
+        "text is normalised to NFC, and the vocabulary changes nothing",
+        _EXPERIMENT,
+    ),
+    _row("teacher-mode", "approximated", "training has one stage", _EXPERIMENT),
+    _row(
+        "best-model",
+        "approximated",
+        "the best model is the one with the lowest validation cross-entropy",
+        _EXPERIMENT,
+    ),
+    _row("teacher-ensemble", "approximated", "one teacher is trained", _EXPERIMENT),
+    _row(
+        "continuation experiment.pretrained-models experiment.vocab experiment.backward-model",
+        "not done yet",
+        "the vocabulary and the teacher are trained from scratch",
+    ),
+    _row(
+        "datasets.mono-src datasets.mono-trg marian-args.training-backward "
+        "marian-args.decoding-backward marian-args.training-teacher-finetuned",
+        "not done yet",
+        _MONOLINGUAL,
+    ),
+    _row(
+        "mono-max-sentences-src mono-max-sentences-trg monocleaner hplt-min-doc-score",
+        "not done yet",
+        _MONOLINGUAL,
+        _EXPERIMENT,
+    ),
+    _row(
+        "experiment.student-model experiment.teacher-decoder experiment.split-length "
+        "taskcluster.split-chunks marian-args.training-student "
+        "marian-args.training-student-finetuned",
+        "not done yet",
+        _STUDENTS,
+    ),
+    _row(
+        "wandb-publication experiment.archive-corpora taskcluster.upload-bucket",
+        "not done yet",
+        "nothing is published",
+    ),
+    _row(
+        "existing_tasks",
+        "not done yet",
+        "tasks are reused through the cache, or by `previous-group-ids`",
+    ),
+]
+
+_RENAMED = {
+    "previous_group_ids": "previous-group-ids",
+    "marian-args.training-teacher-base": "marian-args.training-teacher",
+}
+# Those that mean something in any config.
+_NATIVE = {"marian-args.training-teacher"}
+FOREIGN_KEYS = [
+    key
+    for row in TABLE
+    for key in row.keys
+    if (row.status != "honoured" or key in _RENAMED) and key not in _NATIVE
+]
+_VOCABULARY_SIZE = 32_000
+
+
+def is_mozillas(data: Any) -> bool:
+    return implies_marian(data) or any(_find(data, key) for key in FOREIGN_KEYS)
+
+
+def implies_marian(data: Any) -> bool:
+    return isinstance(data, dict) and "marian-args" in data and "teacher" not in data
+
+
+def translated(data: Any) -> Any:
+    """The config in today's keys, with the defaults that Mozilla's pipeline would have applied."""
+    if not is_mozillas(data):
+        return data
+    data = copy.deepcopy(data)
+    for old, new in _RENAMED.items():
+        if place := _find(data, old):
+            section, key = place
+            section.setdefault(new.rpartition(".")[2], section.pop(key))
+    for key in ("start-stage", "start-task-prefix"):
+        if data.get(key, key) in ("", None):
+            del data[key]
+    if not data.get("previous-group-ids"):  # as there, a start stage alone does nothing
+        data.pop("start-stage", None)
+    if isinstance(data.get("experiment"), dict) and implies_marian(data):
+        experiment = data["experiment"]
+        data["teacher"] = {"engine": "marian", "model": "big"}
+        experiment.setdefault("spm-vocab-size", _VOCABULARY_SIZE)
+        if isinstance(bicleaner := experiment.setdefault("bicleaner", {}), dict):
+            bicleaner.setdefault("scorer", "bicleaner-ai")
+    if (place := _find(data, "taskcluster.worker-classes")) and isinstance(
+        place[0][place[1]], dict
+    ):
+        section, key = place
+        section[key] = dict(_worker_classes(section[key]))
+    return data
+
+
+def _worker_classes(classes: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in classes.items():
+        if (kind := stages.resolve(name) or name) not in (stages.WHOLE_GRAPH, stages.LATER):
+            yield kind, value
+
+
+def notes(data: Any) -> list[str]:
+    """The rows that apply to this config, other than those which are honoured."""
+    if not is_mozillas(data):
+        return []
+    lines = []
+    for row in TABLE:
+        given = [key for key in row.keys if (place := _find(data, key)) and place[0][place[1]]]
+        if given and row.status != "honoured":
+            lines.append(f"{row.status}: {', '.join(given)}: {row.meaning}")
+    return lines
+
+
+def _find(data: Any, dotted: str) -> tuple[dict[str, Any], str] | None:
+    *path, key = dotted.split(".")
+    for part in path:
+        data = data.get(part) if isinstance(data, dict) else None
+    return (data, key) if isinstance(data, dict) and key in data else None

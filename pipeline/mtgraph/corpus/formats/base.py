@@ -1,0 +1,46 @@
+"""What every file format offers. Each is a module with this one function."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.config.settings.dataset import Reading
+from mtgraph.corpus.segments import Pair
+from mtgraph.errors import DataError
+
+
+@dataclass
+class Record:
+    """What a reader learns on the way, for `stats.json`."""
+
+    fetched: dict[str, str] = field(default_factory=dict)  # checksums or revisions, by address
+    licence: str | None = None
+    skipped: Counter[str] = field(default_factory=Counter)  # rows or units, by reason
+
+
+@dataclass(frozen=True)
+class Source:
+    files: dict[str, Path]  # "src" and "trg", or "pairs"
+    languages: LanguagePair
+    reading: Reading
+    scratch: Path
+    record: Record
+
+    @property
+    def path(self) -> Path:
+        return self.files["pairs"]
+
+
+class Format(Protocol):
+    def read(self, source: Source) -> Iterator[Pair]: ...
+
+
+def renamed(error: DataError, names: dict[str, str]) -> DataError:
+    """The error with the user's names for files in place of those of our copies."""
+    message = str(error)
+    for ours, theirs in names.items():
+        message = message.replace(ours, theirs)
+    return DataError(message)

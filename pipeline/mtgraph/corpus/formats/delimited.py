@@ -1,0 +1,135 @@
+"""TSV and CSV. Where the file does not show its delimiter or its quoting, the config must."""
+
+import csv
+import itertools
+import re
+import statistics
+from collections.abc import Iterable, Iterator
+
+from mtgraph.corpus.formats import headings, table
+from mtgraph.corpus.formats.base import Source
+from mtgraph.corpus.segments import Pair
+from mtgraph.corpus.text import LONGEST_LINE, read_lines
+from mtgraph.errors import DataError
+
+_DELIMITERS = "\t,;|"
+_SAMPLE_LINES = 20_000
+_EXCELS_HINT = re.compile(r"sep=(.)")
+_OTHER_FORMATS = re.compile(r'\s*(<\?xml|<tmx|<xliff|\{\s*"|msgid ")')
+
+
+def read(source: Source) -> Iterator[Pair]:
+    csv.field_size_limit(LONGEST_LINE)
+    lines = read_lines(source.path, source.reading.encoding)
+    sample = list(itertools.islice(lines, _SAMPLE_LINES))
+    if not any(line.strip() for line in sample):
+        return iter(())
+    if _OTHER_FORMATS.match(sample[0]) and "\t" not in sample[0]:
+        raise DataError(f"{source.path}:1: this is not a table; give the dataset its `format`")
+    delimiter = source.reading.delimiter
+    if hint := _EXCELS_HINT.fullmatch(sample[0]):
+        delimiter, sample[0] = delimiter or hint[1], ""
+    delimiter = delimiter or _delimiter(sample, source)
+    quoting = source.reading.quoting
+    if quoting is None:
+        quoting = delimiter != "\t" or _is_quoted(sample, source)
+    rows = _rows(itertools.chain(sample, lines), delimiter, quoting, source)
+    return table.pairs(rows, source, str(source.path))
+
+
+def _rows(
+    lines: Iterable[str], delimiter: str, quoting: bool, source: Source
+) -> Iterator[table.Row]:
+    if not quoting:
+        yield from ((number, line.split(delimiter)) for number, line in enumerate(lines, 1))
+        return
+    # Only a space that follows a comma or a semicolon can be mere layout.
+    reader = csv.reader(
+        (line.replace("\r", " ") + "\n" for line in lines),
+        delimiter=delimiter,
+        strict=True,
+        skipinitialspace=delimiter != "\t",
+    )
+    start = 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error:
+        raise DataError(
+            f"{source.path}:{start}: a quotation mark opens a cell and does not close it; "
+            "if quotation marks are just text here, set `quoting: false`"
+        ) from None
+
+
+def _delimiter(sample: list[str], source: Source) -> str:
+    tables = {d: _leniently(sample[:200], d) for d in _DELIMITERS}
+    for delimiter, rows in tables.items():
+        if any(_has_headings(cells, source) for cells in rows[: table.ROWS_SEARCHED]):
+            return delimiter
+    if statistics.mean("\t" in line for line in sample if line.strip()) > 0.5:
+        return "\t"
+    regular = [
+        delimiter
+        for delimiter, rows in tables.items()
+        if (widths := [len(cells) for cells in rows if any(cells)])
+        and statistics.mode(widths) > 1
+        and widths.count(statistics.mode(widths)) >= 0.9 * len(widths)
+    ]
+    if len(regular) == 1:
+        return regular[0]
+    if regular:
+        raise DataError(
+            f"{source.path}: {' or '.join(map(repr, regular))} could divide the columns; "
+            "set `delimiter`"
+        )
+    if any("\t" in line for line in sample):
+        return "\t"
+    raise DataError(
+        f"{source.path}:1: no tab, comma or semicolon divides every line into source and target; "
+        "set `delimiter`, or for two aligned files write [LANG] where their names differ"
+    )
+
+
+def _leniently(lines: list[str], delimiter: str) -> list[list[str]]:
+    return list(csv.reader((line.replace("\r", " ") + "\n" for line in lines), delimiter=delimiter))
+
+
+def _has_headings(cells: list[str], source: Source) -> bool:
+    columns = source.reading.columns
+    if columns and any(isinstance(column, str) for column in columns):
+        return bool(headings.named(cells, columns))
+    try:
+        return bool(headings.find(cells, source.languages))
+    except headings.HeadingError:
+        return True
+
+
+def _is_quoted(sample: list[str], source: Source) -> bool:
+    """Whether a TSV's quotation marks are a spreadsheet's, or part of its text."""
+    text = "\n".join(sample)
+    quoted = re.findall(r'(?:^|(?<=[\t\n]))"((?:[^"]|"")*+)"(?=[\t\n]|$)', text)
+    stray = text.count('"') - sum(cell.count('"') + 2 for cell in quoted)
+    if not quoted or stray > (len(sample) == _SAMPLE_LINES):  # the sample may end inside a cell
+        return False
+
+    def irregular(rows: Iterable[list[str]]) -> int:
+        widths = [len(cells) for cells in rows if any(cell.strip() for cell in cells)]
+        return len(widths) - widths.count(max(2, statistics.mode(widths or [2])))
+
+    as_text, as_cells = [line.split("\t") for line in sample], _leniently(sample, "\t")
+    if any("\t" in cell or "\n" in cell for cell in quoted):
+        return irregular(as_cells) < irregular(as_text)
+    plain = [cell for cells in as_text for cell in cells if cell and not cell.startswith('"')]
+    if any('"' in cell for cell in quoted) or not any(
+        re.search(r"[^\W\d]", cell) for cell in plain
+    ):
+        return True
+    # Excel quotes the cells that hold a comma. But so may a novel.
+    if all("," in cell for cell in quoted) and not any("," in cell for cell in plain):
+        line = next(number for number, text in enumerate(sample, 1) if '"' in text)
+        raise DataError(
+            f"{source.path}:{line}: the quotation marks may be a spreadsheet's or part of the "
+            "text; set `quoting: true` or `quoting: false`"
+        )
+    return False

@@ -1,0 +1,19 @@
+"""Which way round a file is that names its own source and target language."""
+
+from mtgraph.config import languages
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.errors import DataError
+
+
+def is_reversed(source: str | None, target: str | None, ours: LanguagePair, where: str) -> bool:
+    """A language that the file leaves open fits anything."""
+
+    def fits(tag: str | None, language: str) -> bool:
+        return not tag or languages.distance(language, tag) is not None
+
+    if fits(source, ours.src) and fits(target, ours.trg):
+        return False
+    if fits(source, ours.trg) and fits(target, ours.src):
+        return True
+    theirs = " to ".join(filter(None, [source, target]))
+    raise DataError(f"{where}: the file is {theirs}, but the config is {ours.src} to {ours.trg}")

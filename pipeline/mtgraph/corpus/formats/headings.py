@@ -1,0 +1,129 @@
+"""Finds the source's and the target's column among a table's headings or a record's keys."""
+
+import contextlib
+import functools
+import re
+from collections.abc import Sequence
+
+import langcodes
+
+from mtgraph.config import languages
+from mtgraph.config.settings.base import LanguagePair
+
+_ROLES = (
+    {"source", "src", "original", "msgid", "input"},
+    {"target", "trg", "tgt", "translation", "translated", "msgstr", "reference", "output"},
+)
+_FILLERS = {"text", "texts", "sentence", "sentences", "segment", "string", "lang", "language"}
+_LONGEST = 40
+_BY_NAME, _BY_ROLE = 4, 5  # after every `languages.distance`
+
+
+class HeadingError(Exception):
+    pass
+
+
+def find(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
+    """The two positions, or None if these are no headings."""
+    found = [_best(headings, pair, side) for side in (0, 1)]
+    src, trg = found
+    if src is not None and trg is not None and src != trg:
+        return src, trg
+    others = [heading for heading in headings if _language_named(heading)]
+    if found == [None, None]:  # then "it", "es" is more likely a pair than two codes
+        others = [heading for heading in others if len(heading) > 3]
+    if len({heading.casefold() for heading in others}) >= 2:
+        raise HeadingError(f"the columns are {', '.join(others)}, not {pair.src} and {pair.trg}")
+    return None
+
+
+def named(headings: Sequence[str], columns: Sequence[int | str]) -> tuple[int, int] | None:
+    """The positions that the config's `columns` stand for, if they are all there."""
+    plain = [heading.strip().casefold() for heading in headings]
+    wanted = [c if isinstance(c, int) else c.strip().casefold() for c in columns]
+    if not all(c <= len(plain) if isinstance(c, int) else c in plain for c in wanted):
+        return None
+    src, trg = (c - 1 if isinstance(c, int) else plain.index(c) for c in wanted)
+    return src, trg
+
+
+def are_headings(cells: Sequence[str], pair: LanguagePair) -> bool:
+    return all(
+        _language_named(cell) or any(_rank(cell, pair, side) is not None for side in (0, 1))
+        for cell in cells
+    )
+
+
+def _best(headings: Sequence[str], pair: LanguagePair, side: int) -> int | None:
+    ranks = {i: r for i, h in enumerate(headings) if (r := _rank(h, pair, side)) is not None}
+    best = [index for index, rank in ranks.items() if rank == min(ranks.values())]
+    if len(best) > 1 and len(headings) > 2:
+        first, second = (headings[index] for index in best[:2])
+        raise HeadingError(
+            f'both "{first}" and "{second}" could be the {(pair.src, pair.trg)[side]} text'
+        )
+    return best[0] if best else None
+
+
+def _rank(heading: str, pair: LanguagePair, side: int) -> int | None:
+    if len(heading) > _LONGEST:
+        return None
+    language, words = (pair.src, pair.trg)[side], _words(heading)
+    if not words:
+        return _BY_ROLE if _ROLES[side] & set(re.findall(r"[^\W_]+", heading.casefold())) else None
+    if (distance := languages.distance(language, "-".join(words))) is not None:
+        return distance
+    for length in range(len(words), 0, -1):
+        if " ".join(words[:length]) in _names(language, pair.src, pair.trg):
+            return _qualified(language, words[length:]) if words[length:] else _BY_NAME
+    return None
+
+
+def _qualified(language: str, words: list[str]) -> int | None:
+    """For what follows the name in "German (de-DE)", "English (US)" and "French (Canada)"."""
+    base, tag = language.partition("_")[0], "-".join(words)
+    tags = [tag, f"{base}-{tag}"] if len(words[0]) <= 3 else []
+    with contextlib.suppress(LookupError):
+        tags.append(f"{base}-{langcodes.find_name('territory', ' '.join(words)).territory}")
+    return next((d for tag in tags if (d := languages.distance(language, tag)) is not None), None)
+
+
+def _words(heading: str) -> list[str]:
+    """Without those that say only what kind of column it is."""
+    ignored = _FILLERS.union(*_ROLES)
+    return [
+        word
+        for word in re.split(r"[\s_.:,/()\[\]-]+", heading.casefold())
+        if word and word not in ignored
+    ]
+
+
+@functools.cache
+def _names(language: str, src: str, trg: str) -> set[str]:
+    """In English, and in both languages of the pair."""
+    parsed = langcodes.Language.get(language)
+    names = {
+        name
+        for spoken in ("en", src, trg)
+        for name in (parsed.display_name(spoken), parsed.language_name(spoken))
+    }
+    return {" ".join(_words(name)) for name in names}
+
+
+def _language_named(heading: str) -> bool:
+    words = _words(heading) if len(heading) <= _LONGEST else []
+    if not words or len(words) > 2:
+        return False
+    if (
+        len(words[0]) == 2
+        and heading.strip()[:2].islower()
+        and languages.canonical("-".join(words))
+    ):
+        return True
+    try:
+        return (
+            langcodes.find(heading.strip(), "en").display_name().casefold()
+            == heading.strip().casefold()
+        )
+    except LookupError:
+        return False

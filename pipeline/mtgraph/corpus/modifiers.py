@@ -1,0 +1,102 @@
+"""`aug-NAME`: a validation or test set made harder, by the modifiers that OpusTrainer names."""
+
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from mtgraph import placeholders
+from mtgraph.corpus.segments import Pair
+
+Change = Callable[[Pair, random.Random], list[Pair]]
+
+_SHARE_IN_MIX = 0.05
+_TYPO_CHANCE = 0.1  # for each word, and one at least
+_SHORT_WORDS = 2
+_NOISE = [(0x21, 0x7E), (0x391, 0x3A1), (0x410, 0x44F), (0x4E00, 0x4FFF), (0x1F600, 0x1F64F)]
+_FINAL_PUNCTUATION = re.compile(r"\s*[.!?…。！？؟।]+$")
+
+
+def modified(pairs: Iterable[Pair], name: str, seed: int) -> Iterator[Pair]:
+    generator = random.Random(seed)
+    for pair in pairs:
+        yield from _CHANGES[name](pair, generator)
+
+
+def _on_both_sides(change: Callable[[str], str]) -> Change:
+    def around_placeholders(text: str) -> str:
+        parts, end = [], 0
+        for match in placeholders.find(text):
+            parts += [change(text[end : match.start()]), match[0]]
+            end = match.end()
+        return "".join([*parts, change(text[end:])])
+
+    return lambda pair, _: [(around_placeholders(pair[0]), around_placeholders(pair[1]))]
+
+
+def _title(text: str) -> str:
+    return " ".join(word[:1].upper() + word[1:] for word in text.split(" "))
+
+
+def _without_final_punctuation(pair: Pair, _: random.Random) -> list[Pair]:
+    return [(_FINAL_PUNCTUATION.sub("", pair[0]), _FINAL_PUNCTUATION.sub("", pair[1]))]
+
+
+def _typos(pair: Pair, generator: random.Random) -> list[Pair]:
+    """In the source alone."""
+    words = pair[0].split(" ")
+    typable = [index for index, word in enumerate(words) if len(word) > 2 and word.isalpha()]
+    chosen = [index for index in typable if generator.random() < _TYPO_CHANCE]
+    for index in chosen or generator.sample(typable, min(1, len(typable))):
+        word, at = words[index], generator.randrange(len(words[index]) - 1)
+        slip = generator.choice([word[at + 1] + word[at], word[at], word[at] * 2 + word[at + 1]])
+        words[index] = word[:at] + slip + word[at + 2 :]
+    return [(" ".join(words), pair[1])]
+
+
+def _noise_word(generator: random.Random) -> str:
+    block = generator.choice(_NOISE)
+    return "".join(chr(generator.randint(*block)) for _ in range(generator.randint(2, 5)))
+
+
+def _noise(pair: Pair, generator: random.Random) -> list[Pair]:
+    """Before the pair, a line of nonsense that is its own translation."""
+    line = " ".join(_noise_word(generator) for _ in range(generator.randint(1, 4)))
+    return [(line, line), pair]
+
+
+def _inline_noise(pair: Pair, generator: random.Random) -> list[Pair]:
+    """The same word of nonsense in both sides, equally far in."""
+    word, share = _noise_word(generator), generator.random()
+
+    def inserted(text: str) -> str:
+        words = text.split(" ")
+        words.insert(round(share * len(words)), word)
+        return " ".join(words)
+
+    return [(inserted(pair[0]), inserted(pair[1]))]
+
+
+def _only_short(pair: Pair, _: random.Random) -> list[Pair]:
+    return [pair] if max(len(side.split()) for side in pair) <= _SHORT_WORDS else []
+
+
+def _mix(*names: str) -> Change:
+    def one_or_none(pair: Pair, generator: random.Random) -> list[Pair]:
+        index = int(generator.random() / _SHARE_IN_MIX)
+        return _CHANGES[names[index]](pair, generator) if index < len(names) else [pair]
+
+    return one_or_none
+
+
+_CHANGES: dict[str, Change] = {
+    "upper": _on_both_sides(str.upper),
+    "title": _on_both_sides(_title),
+    "typos": _typos,
+    "punct": _without_final_punctuation,
+    "noise": _noise,
+    "inline-noise": _inline_noise,
+    "short": _only_short,
+    "mix": _mix("upper", "title", "typos", "punct", "noise", "inline-noise"),
+    "mix-nocase": _mix("typos", "punct", "noise", "inline-noise"),
+    "mix-cjk": _mix("punct", "noise", "inline-noise"),
+}

@@ -1,0 +1,41 @@
+"""Tags and format placeholders come back intact, whatever the model makes of them."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtgraph import placeholders
+from mtgraph.models import slots
+
+KINDS = ["%s", "%1$d", "%(name)s", "{0}", "{{ user.name }}", "${id}", "<b>", "</b>", '<a href="x">']
+
+
+def found(text):
+    return [match[0] for match in placeholders.find(text)]
+
+
+def test_each_kind_is_found():
+    assert found(" and ".join(KINDS)) == KINDS
+
+
+@pytest.mark.parametrize("text", ["100% sure", "100%ig", "a < b > c", "http://a.test/b%20d", "%%s"])
+def test_prose_is_left_alone(text):
+    assert found(text) == []
+
+
+def test_a_target_gets_the_slots_of_its_source():
+    [(src, trg)] = slots.mask_pairs([("Move %(a)s to %(b)s", "Nach %(b)s kommt %(a)s")])
+    first, second = slots.SLOTS[:2]
+    assert (src, trg) == (f"Move {first} to {second}", f"Nach {second} kommt {first}")
+    assert slots.unmask(trg, src, ["%(a)s", "%(b)s"]) == "Nach %(b)s kommt %(a)s"
+
+
+@given(
+    st.lists(st.sampled_from([*KINDS, "word"]), max_size=12).map(" ".join),
+    st.lists(st.sampled_from([*slots.SLOTS[:5], "Wort"])).map(" ".join),
+)
+def test_each_comes_back_once_whatever_the_model_says(source, said):
+    masked, originals = slots.mask(source)
+    assert Counter(found(slots.unmask(said, masked, originals))) == Counter(found(source))
