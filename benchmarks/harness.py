@@ -1,5 +1,6 @@
 """What the benchmarks share: the public data, running a config, and measuring CPU time."""
 
+import itertools
 import json
 import os
 import resource
@@ -11,11 +12,27 @@ from types import SimpleNamespace
 
 import yaml
 
+from mtgraph.corpus.formats import aligned
+
 
 def public_data():
     if not (folder := os.environ.get("MTGRAPH_TEST_DATA")):
         sys.exit("set MTGRAPH_TEST_DATA to the folder that holds data/; see docs/benchmarks.md")
     return Path(folder).resolve() / "data"
+
+
+def real_pairs(count):
+    """English-German captions and news, repeated as often as it takes."""
+    stems = [public_data() / name for name in ("multi30k/train", "ntrex/news")]
+    sets = (aligned.read_files(stem.with_suffix(".en"), stem.with_suffix(".de")) for stem in stems)
+    return itertools.islice(itertools.cycle(itertools.chain(*sets)), count)
+
+
+def write_pairs(stem, pairs):
+    with stem.with_suffix(".en").open("w") as english, stem.with_suffix(".de").open("w") as german:
+        for src, trg in pairs:
+            english.write(f"{src}\n")
+            german.write(f"{trg}\n")
 
 
 def multi30k_config(**sections):

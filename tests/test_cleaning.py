@@ -37,7 +37,7 @@ def ntrex(public_data, language):
 
 
 def test_normalisation_mends_spacing_and_composes():
-    assert normalize_lines(["\ufeff a\t\tb\u2028c\x00 e\u0301 "]) == ["a b c é"]
+    assert normalize_lines(["\ufeff a\t\tb\u2028\x1b[32mc\x00 e\u0301 "]) == ["a b c é"]
 
 
 @pytest.mark.parametrize("text", ["می\u200cخواهم", "Voilà\u202f!", "किताबें", "全角\u3000空白", "x²"])
@@ -106,6 +106,7 @@ TWELVE_WORDS = "We would like to thank everyone who helped us during last year."
         ("gsw", "The children are playing in the garden.", "D Chind sind im Garte am Spiile gsi."),
         ("de", "It opens at 3 pm and costs 1,200.50.", "Es öffnet um 15 Uhr und kostet 1.200,50."),
         ("de", "Move %1$s to %2$s", "Nach %2$s kommt %1$s"),
+        ("ru", "Google Cloud", "Google Cloud"),
         ("pt", "NO, SAO PAULO IS FAR", "NÃO, SÃO PAULO É LONGE"),
     ],
 )

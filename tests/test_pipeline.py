@@ -33,7 +33,7 @@ def project(tmp_path_factory):
     (project.folder / "spy" / "sitecustomize.py").write_text(MODULE_SPY)
     project.env["PYTHONPATH"] = str(project.folder / "spy")
     project.configure(
-        [project.write_pairs("train", toy.misalign(toy.pairs(1200), 0.05)[0])],
+        [project.write_pairs("train", [*toy.misalign(toy.pairs(1200), 0.05)[0], ("<b>Hi", "")])],
         experiment={"name": NAME, "spm-vocab-size": 5000},
         teacher=TINY_TEACHER,
         rl={"steps": 2, "prompts": 4},
@@ -72,6 +72,7 @@ def test_each_step_loads_exactly_the_modules_that_were_hashed(project, first):
 def test_the_report_keeps_text_as_text(first):
     page = (first.output("report") / "report.html").read_text()
     assert "&lt;b&gt;toy&lt;/b&gt; {src}" in page
+    assert "&lt;b&gt;Hi" in page  # among the samples of what was dropped
     assert "<b>" not in page
     summary = (first.output("report") / "summary.md").read_text()
     assert summary.startswith(r"## `` <b>toy</b> {src} \| `@all` ``")

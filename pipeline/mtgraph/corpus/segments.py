@@ -15,7 +15,7 @@ Pair = tuple[str, str]
 T = TypeVar("T")
 
 BATCH_SIZE = 20_000
-_LEVEL = 1  # a tenth larger than at the usual 3, and half again as fast
+_LEVEL = 1  # a seventh larger than at the usual 3, and a third faster
 _CHUNK_BYTES = 1 << 20
 
 

@@ -1,7 +1,7 @@
 """Cautious language identification.
 
 Identifiers are often wrong about short strings, names and small languages. So a segment counts
-as foreign only if it is long, and either is in the wrong script or both identifiers object.
+as foreign only if it is wholly in the wrong script, or is long and both identifiers object.
 """
 
 import functools
@@ -18,6 +18,8 @@ from mtgraph.filters.normalize import change_where
 from mtgraph.filters.rules import MARKED, prose
 
 _SHORTEST = 25  # letters of prose, or their equal
+# Any language borrows a Latin name or two, or a Greek symbol.
+_MORE_THAN_A_NAME = r"(?:[\p{L}--\p{Latin}]\p{M}*\s?){4}|(?:\p{L}{2}\S*\s+){2}\p{L}{2}"
 _GLANCE = 48  # characters that are enough to accept most segments
 _SAMPLE = 300
 _FEWEST_TO_JUDGE_A_CORPUS = 3
@@ -48,7 +50,9 @@ class LanguageCheck:
         is_long = _is_long(text)
         foreign = pl.repeat(False, len(text), eager=True)
         if self._script:
-            foreign = is_long & ~text.str.contains(f"[{scripts.letters_of(self._script)}]")
+            foreign = ~text.str.contains(f"[{scripts.letters_of(self._script)}]")
+            if foreign.any():
+                foreign &= is_long | text.str.contains(_MORE_THAN_A_NAME)
         if self._script in ("Hans", "Hant"):
             foreign |= scripts.in_other_chinese_script(text, self._script)
 

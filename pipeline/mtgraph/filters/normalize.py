@@ -8,6 +8,7 @@ import polars as pl
 # ideographic spaces to their typography. They all stay.
 _SPACE = r"[ \t\n\v\f\r\x1c-\x1f\x85\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f]"
 _INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\ufeff\p{Noncharacter_Code_Point}]"
+_COLOUR_CODE = r"\x1b\[[0-9;]*m"  # in text that was copied from a terminal
 _ODD_SPACING = rf"{_SPACE}{{2,}}|[{_SPACE}&&[^ ]]"
 # Characters that none of this changes, nor combines with their neighbours.
 _SETTLED = (
@@ -28,7 +29,7 @@ def normalize(segments: pl.Series) -> pl.Series:
 
 def normalize_all(segments: pl.Series) -> pl.Series:
     return (
-        segments.str.replace_all(_INVISIBLE, "")
+        segments.str.replace_all(f"{_COLOUR_CODE}|{_INVISIBLE}", "")
         .str.replace_all(_ODD_SPACING, " ")
         .str.strip_chars()
         .str.normalize("NFC")
