@@ -16,7 +16,7 @@ from mtgraph.models import ctranslate, device, vocabulary_training
 from mtgraph.models.folder import StoredModel
 from mtgraph.models.padding import Padded
 from mtgraph.models.transformer import Transformer
-from mtgraph.training.batches import Batches
+from mtgraph.training.batches import Batches, Place
 from mtgraph.training.muon import orthogonalize
 from mtgraph.training.schedule import warmup_stable_decay
 from mtgraph.training.tokens import tokenize
@@ -112,7 +112,7 @@ def test_an_epoch_holds_each_pair_once_with_little_padding(stored, tmp_path):
             for ids, mask in zip(*side, strict=True)
         ]
 
-    batches = Batches(tokens, 300, seed=1)
+    batches = Batches(tokens, 300, seed=1, start=Place(0, 0))
     epochs = [list(batches), list(batches)]
     seen = [[pair for b in e for pair in zip(*map(texts, b), strict=True)] for e in epochs]
     assert sorted(seen[0]) == sorted(seen[1]) == sorted(pairs)

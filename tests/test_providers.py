@@ -23,7 +23,8 @@ PAIRS = toy.pairs(8)
 EN, DE = ("".join(f"{segment}\n" for segment in side) for side in zip(*PAIRS, strict=True))
 MEMORY = "<tmx><header/><body>{}</body></tmx>".format(
     "".join(
-        f'<tu><tuv xml:lang="en-US"><seg>{en}</seg></tuv><tuv xml:lang="de"><seg>{de}</seg></tuv></tu>'
+        f'<tu><tuv xml:lang="en-US"><seg>{en}</seg></tuv>'
+        f'<tuv xml:lang="de"><seg>{de}</seg></tuv></tu>'
         for en, de in PAIRS
     )
 )

@@ -1,5 +1,6 @@
 """Batches of like-length pairs, filled up to a number of tokens and shuffled reproducibly."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,24 +18,32 @@ class Batch(NamedTuple):
     target: Padded
 
 
+class Place(NamedTuple):
+    epoch: int
+    batch: int
+
+
 class Batches:
     """One pass over a corpus. Each further pass takes another order."""
 
-    def __init__(self, corpus: TokenizedCorpus, batch_tokens: int, seed: int) -> None:
+    def __init__(self, corpus: TokenizedCorpus, batch_tokens: int, seed: int, start: Place) -> None:
         self._corpus = corpus
         self._batch_tokens = batch_tokens
         self._seed = seed
-        self._epoch = 0
+        self._next = start
 
     def __iter__(self) -> Iterator[Batch]:
-        generator = np.random.default_rng([self._seed, self._epoch])
-        self._epoch += 1
+        place, self._next = self._next, Place(self._next.epoch + 1, 0)
+        for group in itertools.islice(self._groups(place.epoch), place.batch, None):
+            sources, targets = zip(*map(self._corpus.pair, group), strict=True)
+            yield Batch(Padded.of(sources), Padded.of(targets))
+
+    def _groups(self, epoch: int) -> Iterator[NDArray[np.int64]]:
+        generator = np.random.default_rng([self._seed, epoch])
         order = generator.permutation(len(self._corpus))
         for pool in np.array_split(order, -(-len(order) // _POOL_PAIRS)):
             groups = list(self._by_length(pool))
-            for index in generator.permutation(len(groups)):
-                sources, targets = zip(*map(self._corpus.pair, groups[index]), strict=True)
-                yield Batch(Padded.of(sources), Padded.of(targets))
+            yield from (groups[index] for index in generator.permutation(len(groups)))
 
     def _by_length(self, pool: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
         lengths = self._corpus.lengths(pool)

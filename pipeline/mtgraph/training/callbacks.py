@@ -25,11 +25,11 @@ class ReportEvents(Callback):
         if len(self._losses) == _UPDATES_BETWEEN_METRICS:
             loss, self._losses = sum(self._losses) / len(self._losses), []
             rate = trainer.optimizers[0].param_groups[0]["lr"]
-            self._events.metrics(trainer.global_step, loss=loss, learning_rate=rate)
+            self._events.metrics(teacher.updates, loss=loss, learning_rate=rate)
 
     def on_validation_end(self, trainer: Trainer, module: LightningModule) -> None:
         cross_entropy = float(trainer.callback_metrics["cross-entropy"])
-        self._events.metrics(trainer.global_step, validation_cross_entropy=cross_entropy)
+        self._events.metrics(cast(Teacher, module).updates, validation_cross_entropy=cross_entropy)
 
 
 class KeepBest(Callback):

@@ -22,6 +22,7 @@ class Teacher(LightningModule):
         self.recipe = recipe
         self.total_tokens = total_tokens
         self.tokens_seen = 0
+        self.updates = 0  # unlike `global_step`, with those before a resumption
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return MuonWithAdam(self.model, self.recipe.learning_rate)
@@ -30,10 +31,11 @@ class Teacher(LightningModule):
         tokens = int(batch.target.mask.sum())
         self._set_rate((self.tokens_seen + tokens / 2) / self.total_tokens)
         self.tokens_seen += tokens
+        self.updates += 1
         loss = self._summed_loss(batch, self.recipe.label_smoothing) / tokens
         if not math.isfinite(loss.item()):
             raise MtgraphError(
-                f"the loss became {loss.item()} at update {self.global_step}; "
+                f"the loss became {loss.item()} at update {self.updates}; "
                 "lower teacher.learning-rate"
             )
         return loss
