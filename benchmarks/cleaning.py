@@ -1,72 +1,94 @@
 """Pairs per CPU-second, beside OpusFilter and beside zstd alone. Usage: OPUSFILTER_COMMAND"""
 
+import functools
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import yaml
-from harness import cpu_time, read_json, real_pairs, run, write_pairs
+from harness import cpu_time, public_data, real_pairs, run, write_pairs
 
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.frames import read_blocks, write_blocks
 from mtgraph.corpus.segments import Corpus
 
-PAIRS = 500_000
+PAIRS = 400_000
+FEW = 1_000  # a run on so few measures start-up, which is taken off
+SHARED_RULES = {"repair": False, "urls": False, "placeholders": False}
 THEIR_RULES = [
+    {"RegExpFilter": {"regexps": "\ufffd"}},
     {"LengthFilter": {"unit": "word", "min_length": 1, "max_length": 150}},
     {"LengthRatioFilter": {"unit": "char", "threshold": 3}},
     {"AlphabetRatioFilter": {"threshold": 0.5, "exclude_whitespace": True}},
+    {"SimilarityFilter": {"threshold": 0.99, "lowercase": True}},
     {"NonZeroNumeralsFilter": {"threshold": 0.1}},
 ]
-THEIR_LANGUAGE_ID = {"LangidFilter": {"languages": ["en", "de"], "thresholds": [0, 0]}}
+THEIR_LANGUAGE_ID = {"Cld2Filter": {"languages": ["en", "de"], "thresholds": [0, 0]}}  # its fastest
 
 
-def theirs(command, folder, filters):
-    files = {"inputs": ["pairs.en", "pairs.de"], "outputs": ["kept.en", "kept.de"]}
-    steps = [{"type": "filter", "parameters": files | {"filters": filters}}]
+def theirs(folder, command, filters):
+    spacing = {"inputs": ["pairs.en", "pairs.de"], "outputs": ["even.en", "even.de"]}
+    rules = {"inputs": spacing["outputs"], "outputs": ["kept.en", "kept.de"], "filters": filters}
+    steps = [
+        {
+            "type": "preprocess",
+            "parameters": spacing | {"preprocessors": [{"WhitespaceNormalizer": {}}]},
+        },
+        {"type": "filter", "parameters": rules},
+    ]
     (folder / "opusfilter.yml").write_text(yaml.safe_dump({"steps": steps}))
     with cpu_time() as used:
         arguments = [command, "--overwrite", "opusfilter.yml"]
         subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
-    return used.seconds, (folder / "kept.en").read_bytes().count(b"\n")
+    return used.seconds
 
 
-def ours(folder, language_id):
-    config = {
-        "experiment": {"src": "en", "trg": "de", "clean": {"language-id": language_id}},
-        "datasets": {"train": ["file_pairs.[LANG]"]},
+def configured(rules, holds_out=False):
+    given = [f"file_{public_data()}/multi30k/val.[LANG]"] * (not holds_out)
+    return {
+        "experiment": {"src": "en", "trg": "de", "clean": rules},
+        "datasets": {"train": ["file_pairs.[LANG]"], "devtest": given, "test": given},
         "resources": {"cores": 1},
     }
-    with cpu_time() as reading:
-        [raw] = run(config, folder, "--target", "dataset")["dataset"]
+
+
+def ours(folder, config):
+    run(config, folder, "--target", "dataset")
     with cpu_time() as used:
-        [cleaned] = run(config, folder, "--target", "clean")["clean"]
-    return used.seconds, read_json(cleaned / "stats.json")["kept"], raw, reading.seconds
+        run(config, folder, "--target", "clean")
+    return used.seconds
 
 
-def show(name, seconds, kept=PAIRS):
-    print(f"{name:<32}{PAIRS / seconds:>10,.0f} pairs per CPU-second, keeps {kept / PAIRS:.1%}")
+def ceiling(folder):
+    [raw] = run(configured({}, holds_out=True), folder, "--target", "dataset")["dataset"]
+    languages = LanguagePair("en", "de")
+    with cpu_time() as used:
+        write_blocks(Corpus.at(folder, languages), read_blocks(Corpus.at(raw, languages)))
+    return used.seconds
+
+
+def report(folders, name, measure, *arguments):
+    few, many = (measure(folder, *arguments) for folder in folders)
+    rate = (PAIRS - FEW) / (many - few)
+    print(f"{name:<32}{rate:>10,.0f} pairs per CPU-second, after {few:.1f} s", flush=True)
+    return rate
 
 
 def main(command):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_pairs(folder / "pairs", real_pairs(PAIRS))
-        for language_id in (False, True):
-            title = "with language ID" if language_id else "rules alone"
-            seconds, kept, raw, reading = ours(folder, language_id)
-            peer = theirs(command, folder, THEIR_RULES + [THEIR_LANGUAGE_ID] * language_id)
-            if not language_id:
-                show("mtgraph, reading the files", reading)
-            show(f"mtgraph, {title}", seconds, kept)
-            show(f"OpusFilter, {title}", *peer)
-            print(f"  ratio {peer[0] / seconds:.1f}", flush=True)
-
-        languages = LanguagePair("en", "de")
-        with cpu_time() as used:
-            write_blocks(Corpus.at(folder, languages), read_blocks(Corpus.at(raw, languages)))
-        show("zstd in and out", used.seconds)
+    with tempfile.TemporaryDirectory() as few, tempfile.TemporaryDirectory() as many:
+        write_pairs(Path(few) / "pairs", real_pairs(FEW))
+        write_pairs(Path(many) / "pairs", real_pairs(PAIRS))
+        rate = functools.partial(report, [Path(few), Path(many)])
+        rate("zstd in and out", ceiling)
+        rate("mtgraph, all its defaults", ours, configured({}, holds_out=True))
+        for title, language_id in (("rules alone", False), ("with language ID", True)):
+            config = configured(SHARED_RULES | {"language-id": language_id})
+            filters = THEIR_RULES + [THEIR_LANGUAGE_ID] * language_id
+            ratio = rate(f"mtgraph, {title}", ours, config) / rate(
+                f"OpusFilter, {title}", theirs, command, filters
+            )
+            print(f"  ratio {ratio:.1f}")
 
 
 if __name__ == "__main__":

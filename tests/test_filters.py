@@ -14,6 +14,7 @@ from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.held_out import Candidates
 from mtgraph.filters.scorers import builtin
 from mtgraph.filters.scorers.base import Bench
+from mtgraph.filters.twins import twin_keys
 from support import toy
 
 
@@ -104,3 +105,10 @@ def test_of_near_duplicates_the_better_scored_stays():
 def test_deduplication_agrees_with_a_dict(pairs):
     rows = [(*pair, 0.5) for pair in pairs]
     assert merged(rows)[0] == list(dict.fromkeys(rows))
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\n")) | st.text("aß. $")))
+def test_the_quick_twin_key_is_the_plain_one(texts):
+    segments = pl.Series(texts, dtype=pl.String)
+    plain = segments.str.to_uppercase().str.replace_all(r"[\p{P}\s]", "")
+    assert twin_keys(segments).to_list() == [a or b for a, b in zip(plain, texts, strict=True)]

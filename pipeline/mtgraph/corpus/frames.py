@@ -21,10 +21,12 @@ class Block(NamedTuple):
     pairs: int
 
     def frame(self) -> pl.DataFrame:
-        sides = (pl.Series([side]).cast(pl.String).str.split("\n").explode() for side in self[:2])
-        return pl.DataFrame(
-            {name: side.head(self.pairs) for name, side in zip(SIDES, sides, strict=True)}
-        )
+        sides = {"src": self.src, "trg": self.trg}
+        return pl.DataFrame({name: lines_of(text, self.pairs) for name, text in sides.items()})
+
+
+def lines_of(text: bytes, count: int) -> pl.Series:
+    return pl.Series([text]).cast(pl.String).str.split("\n").explode().head(count)
 
 
 def block_of(frame: pl.DataFrame) -> Block:

@@ -4,6 +4,7 @@ A pair's fate then depends neither on its neighbours nor on any score: the sets 
 threshold changes, and a growing corpus only adds to them, until they reach their largest size.
 """
 
+import numpy as np
 import polars as pl
 
 from mtgraph.corpus.frames import SIDES
@@ -23,12 +24,11 @@ class Candidates:
     def offer(self, pairs: pl.DataFrame) -> None:
         whole = pairs.select(SIDES).filter(pl.col("src") != "", pl.col("trg") != "")
         hashed = whole.with_columns(hash=twin_hashes(whole["src"], self._seed))
-        self._lowest = (
-            pl.concat([self._lowest, hashed])
-            .unique("hash", keep="first", maintain_order=True)
-            .sort("hash")
-            .filter(pl.int_range(pl.len()).over(pl.col("hash") % len(_ROLES)) < self._max_pairs)
-        )
+        both = pl.concat([self._lowest, hashed])
+        hashes, firsts = np.unique(both["hash"].to_numpy(), return_index=True)
+        roles = (np.flatnonzero(hashes % len(_ROLES) == role) for role in range(len(_ROLES)))
+        lowest = np.concatenate([places[: self._max_pairs] for places in roles])
+        self._lowest = both[firsts[np.sort(lowest)]]
 
     def all(self) -> pl.DataFrame:
         return self._lowest.select(SIDES)

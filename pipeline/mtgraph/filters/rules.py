@@ -71,6 +71,7 @@ def surface_rules(settings: Rules) -> list[Rule]:
 
     digits = _SRC.str.extract_all(r"\d+"), _TRG.str.extract_all(r"\d+")
     share_none = digits[0].list.set_intersection(digits[1]).list.len() == 0
+    are_twins = twin_key(_SRC) == twin_key(_TRG)
     rules = [
         Rule("empty", [shorter == 0]),
         Rule("broken-characters", [holds("\ufffd")]),
@@ -83,7 +84,10 @@ def surface_rules(settings: Rules) -> list[Rule]:
                 _either(lambda s: _few_letters(s, share)),
             ],
         ),
-        Rule("untranslated", [(longer - shorter <= 3) & (shorter >= _SHORTEST_COPY), _is_copy()]),
+        Rule(
+            "untranslated",
+            [(longer - shorter <= 3) & (shorter >= _SHORTEST_COPY), are_twins, _is_phrase(_SRC)],
+        ),
         Rule(
             "numbers",
             [_SRC.str.contains(r"\d"), _TRG.str.contains(r"\d"), share_none],
@@ -130,7 +134,6 @@ def _few_letters(side: str, min_share: float) -> pl.Expr:
     return (too_few | (letters == 0)) & (min_share > 0)
 
 
-def _is_copy() -> pl.Expr:
-    text = prose(_SRC).str.strip_chars()
-    is_phrase = (text.str.count_matches(r"\p{L}{2,}") >= 3) | text.str.contains(f"[{UNSPACED}]")
-    return (twin_key(_SRC) == twin_key(_TRG)) & is_phrase
+def _is_phrase(text: pl.Expr) -> pl.Expr:
+    words = prose(text)
+    return (words.str.count_matches(r"\p{L}{2,}") >= 3) | words.str.contains(f"[{UNSPACED}]")
