@@ -123,7 +123,7 @@ def test_bad_input_is_not_retried_and_its_partial_outputs_are_uploaded(
     [task_id] = deployment.created_by(group).values()
     deployment.work([task_id])
     assert (deployment.services.states[task_id], deployment.attempts[task_id]) == ("failed", 1)
-    assert "bad.tsv:2: no tab" in deployment.logs[task_id]
+    assert "bad.tsv:2: 1 column where 2 were expected" in deployment.logs[task_id]
     assert "public/build/corpus.en.zst" in deployment.services.artifacts[task_id]
 
 
