@@ -128,7 +128,8 @@ def test_a_killed_training_resumes_from_its_checkpoint(tmp_path, trained):
     assert not list(tmp_path.glob(".mtgraph/checkpoints/*"))
 
 
-def test_marian_trains_with_split_vocabularies(project, trained):
-    tasks = project.run("--set=experiment.spm-vocab-split=true")
+def test_marian_trains_and_decodes_with_split_vocabularies(project, trained):
+    by_marian = "--set=marian-args.decoding-teacher={mini-batch-words: 500}"
+    tasks = project.run("--set=experiment.spm-vocab-split=true", by_marian)
     assert len(list((tasks.output("train-teacher") / "model").glob("*.spm"))) == 2
     assert min(chrf_scores(tasks)) > 80
