@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 HERE = Path(__file__).parent
 HEADING = "# Written by `make pins` from constraints.txt.\n"
 TRAINING_ONLY = {"lightning", "torch"}
+TRAINING_EXTRAS = ["hatchling", "sentence-transformers", "tensorboard", "wandb"]
 
 
 def needs(requirement):
@@ -44,7 +45,7 @@ def files():
     }
     contents = {
         "base": pinned(r for r in direct if r.name not in TRAINING_ONLY),
-        "train": pinned([*direct, *map(Requirement, ["hatchling", "sentence-transformers"])]),
+        "train": pinned([*direct, *map(Requirement, TRAINING_EXTRAS)]),
     }
     return {
         HERE / image / "requirements.txt": HEADING

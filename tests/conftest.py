@@ -4,9 +4,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+os.environ["OMP_NUM_THREADS"] = "1"  # before torch is imported: tests run side by side
 pytest.register_assert_rewrite("support")
 
 from support.project import Project  # noqa: E402
+
+_HUB_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -14,10 +17,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _isolated(tmp_path_factory):
-    """Keeps the tests away from the user's cache and deployment, and from each other's cores."""
+    """Keeps the tests away from the user's cache and deployment."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("OMP_NUM_THREADS", "1")
+        patch.setenv("HF_HOME", _HUB_CACHE)  # but a model is downloaded only once
         for name in [name for name in os.environ if name.startswith(("TASKCLUSTER_", "TASK_ID"))]:
             patch.delenv(name)  # when the tests are themselves a task
         yield

@@ -8,18 +8,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtgraph.config.settings.base import LanguagePair
-from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError, MtgraphError
 from mtgraph.filters.normalize import normalize_lines
 from mtgraph.models import ctranslate, device, vocabulary_training
 from mtgraph.models.folder import StoredModel
+from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import Padded
-from mtgraph.models.transformer import Transformer
-from mtgraph.training.batches import Batches, Place
-from mtgraph.training.muon import orthogonalize
-from mtgraph.training.schedule import warmup_stable_decay
-from mtgraph.training.tokens import tokenize
 from support import toy
 from support.models import random_model
 
@@ -67,13 +61,13 @@ def test_ctranslate2_scores_each_sentence_as_torch_scores_the_padded_batch(store
         [pieces[ids[:-1]].tolist() for ids in targets],
         max_batch_size=1,
     )
-    ours = log_probabilities(Transformer.from_stored(stored), sources, targets)
+    ours = log_probabilities(trainable(stored).network, sources, targets)
     assert ours.tolist() == pytest.approx([sum(result.log_probs) for result in results], abs=1e-3)
 
 
 @torch.no_grad()
 def test_decoding_step_by_step_equals_decoding_at_once(stored):
-    model = Transformer.from_stored(stored)
+    model = trainable(stored).network
     source, target = map(Padded.of, encoded(stored, 3))
     state = model.encode(*source)
     steps = [model.decode_next(state, previous) for previous in [None, *target.ids.T[:-1]]]
@@ -97,37 +91,3 @@ def test_a_model_from_a_later_release_or_a_damaged_one_is_refused(stored, tmp_pa
 def test_a_task_does_not_fall_back_from_a_gpu_to_the_cpu():
     with pytest.raises(MtgraphError, match="was given 64 GPU"):
         device.claim(threads=1, gpus=64)
-
-
-def test_an_epoch_holds_each_pair_once_with_little_padding(stored, tmp_path):
-    pairs = toy.pairs(500)
-    corpus = Corpus.at(tmp_path, LanguagePair("en", "de"))
-    corpus.write([*pairs, ("word " * 99, "Wort")])
-    tokens = tokenize(corpus, stored.vocabularies, 60, tmp_path / "tokens")
-    assert tokens.left_out == 1
-
-    def texts(side):
-        return [
-            stored.vocabularies.src.decode(ids[mask].tolist())
-            for ids, mask in zip(*side, strict=True)
-        ]
-
-    batches = Batches(tokens, 300, seed=1, start=Place(0, 0))
-    epochs = [list(batches), list(batches)]
-    seen = [[pair for b in e for pair in zip(*map(texts, b), strict=True)] for e in epochs]
-    assert sorted(seen[0]) == sorted(seen[1]) == sorted(pairs)
-    assert seen[0] != seen[1]
-    assert max(side.ids.numel() for batch in epochs[0] for side in batch) <= 300
-    assert torch.cat([batch.target.mask.flatten() for batch in epochs[0]]).float().mean() > 0.9
-
-
-@pytest.mark.parametrize("shape", [(2, 16, 48), (2, 48, 16)])
-def test_orthogonalising_evens_out_the_singular_values(shape):
-    torch.manual_seed(0)
-    values = torch.linalg.svdvals(orthogonalize(torch.randn(shape) * 7))
-    assert 0.6 < values.min() <= values.max() < 1.25
-
-
-def test_the_rate_rises_holds_and_falls():
-    factors = [warmup_stable_decay(at, 0.1, 0.5) for at in (0.05, 0.1, 0.5, 0.75, 1)]
-    assert factors == pytest.approx([0.5, 1, 1, 0.5, 0])

@@ -31,7 +31,7 @@ def test_marian_args_imply_mozillas_tools_and_check_says_what_differs(project):
     thresholds = {"default-threshold": 0.5, "dataset-thresholds": {"opus_Gone/v1": 0}}
     project.configure(
         ["opus_Books/v1"],
-        experiment={"bicleaner": thresholds, "teacher-ensemble": 2, "student-model": "tiny"},
+        experiment={"bicleaner": thresholds, "teacher-mode": "two-stage", "student-model": "tiny"},
         **{
             "marian-args": {"training-teacher-base": {"early-stopping": "20"}},
             "target-stage": "train-teacher",
@@ -44,7 +44,7 @@ def test_marian_args_imply_mozillas_tools_and_check_says_what_differs(project):
 
     result = project.mtgraph("check", "run.yml")
     said = result.stdout + result.stderr
-    assert "approximated: experiment.teacher-ensemble: one teacher is trained" in said
+    assert "approximated: experiment.teacher-mode: training has one stage" in said
     assert "not done yet: experiment.student-model" in said
     assert "warning: run.yml:" in said
     assert "opus_Gone/v1" in said

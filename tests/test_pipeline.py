@@ -34,7 +34,7 @@ def project(tmp_path_factory):
     project.env["PYTHONPATH"] = str(project.folder / "spy")
     project.configure(
         [project.write_pairs("train", [*toy.misalign(toy.pairs(1200), 0.05)[0], ("<b>Hi", "")])],
-        experiment={"name": NAME, "spm-vocab-size": 5000},
+        experiment={"name": NAME, "spm-vocab-size": 5000, "teacher-ensemble": 2},
         teacher=TINY_TEACHER,
         rl={"steps": 2, "prompts": 4},
         resources={"cores": 1},
@@ -48,7 +48,7 @@ def first(project):
 
 
 def test_every_kind_runs_and_the_model_learns(first):
-    assert first.kinds("done") == set(stages.kinds()) - set(stages.TOOL_KINDS)
+    assert first.kinds("done") == set(stages.kinds()) - {*stages.TOOL_KINDS, "pretrained"}
     assert "vocabulary reduced from 5000" in first.stderr
     references = first.pairs("merge", "test-0")
     models = set()
@@ -58,7 +58,7 @@ def test_every_kind_runs_and_the_model_learns(first):
         assert metrics["chrf"]["score"] > 80
         assert "tok:13a" in metrics["bleu"]["signature"]
         assert len((folder / "hypotheses.txt").read_text().splitlines()) == len(references)
-    assert models == {"train-teacher", "rl-finetune"}
+    assert models == {"train-teacher", "train-teacher-2", "rl-finetune"}
 
 
 def test_each_step_loads_exactly_the_modules_that_were_hashed(project, first):
@@ -96,8 +96,21 @@ def test_an_rl_setting_reruns_only_what_follows_it(project, first):
         "rl-finetune-en-de",
         "decode-rl-held-out",
         "evaluate-rl-held-out",
+        "export-en-de",
         "report-en-de",
     }
+
+
+def test_the_first_teacher_is_the_same_in_any_ensemble_and_the_best_goes_on(project, first):
+    alone = project.plan("--set=experiment.teacher-ensemble=1", "--target=train-teacher")
+    assert alone.kinds("pending") == set()
+    teachers = first.outputs("train-teacher")
+    scores = [
+        json.loads((t / "stats.json").read_text())["validation-cross-entropy"] for t in teachers
+    ]
+    assert len(set(scores)) == 2
+    best, chosen = teachers[scores.index(min(scores))], first.output("choose-teacher")
+    assert len({(t / "model/model.safetensors").read_bytes() for t in (best, chosen)}) == 1
 
 
 def test_a_threshold_that_drops_no_further_pair_does_not_retrain(project, first):
@@ -118,7 +131,7 @@ def test_translate_answers_line_for_line(project, first):
     odd = {3: "", 700: " \t", 4000: " ".join(lines[:300]), 7000: "x" * 900, 7001: "a\u2028b\rc"}
     for index, line in odd.items():
         lines[index] = line
-    model = first.output("train-teacher") / "model"
+    model = first.output("choose-teacher") / "model"
     stdout = project.mtgraph("translate", model, "--beam-size", "2", stdin="\n".join(lines)).stdout
 
     output = stdout.splitlines()
@@ -137,7 +150,9 @@ def test_translate_gives_placeholders_back(project, first):
 
 
 def test_split_vocabularies_train_tune_and_translate(project, first):
-    tasks = project.run("--set", "experiment.spm-vocab-split=true")
+    tasks = project.run(
+        "--set=experiment.spm-vocab-split=true", "--set=experiment.teacher-ensemble=1"
+    )
     assert len(list((tasks.output("rl-finetune") / "model").glob("*.spm"))) == 2
     for folder in tasks.outputs("evaluate"):
         assert json.loads((folder / "metrics.json").read_text())["chrf"]["score"] > 80

@@ -11,7 +11,8 @@ def test_a_run_killed_five_times_ends_with_the_same_weights(project):
     project.configure(
         [{"name": project.write_pairs("train", toy.pairs(1200)), "trusted": True}],
         experiment={"spm-vocab-size": 400},
-        teacher=TINY_TEACHER | {"dropout": 0.1, "epochs": 10},
+        teacher=TINY_TEACHER
+        | {"dropout": 0.1, "epochs": 10, "averaging": 0.9, "accumulation": 2, "validate-every": 20},
         resources={"cores": 1},
     )
     undisturbed = project.run(*TRAIN, "--work-dir", "undisturbed")

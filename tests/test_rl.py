@@ -6,15 +6,15 @@ from mtgraph.config.schema import ROOT
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.settings.rl_finetune import Tuning
 from mtgraph.events import Events
+from mtgraph.models.generation import generate
+from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import Padded
-from mtgraph.models.transformer import Transformer
 from mtgraph.rl import ppo
 from mtgraph.rl.learner import Learner
 from mtgraph.rl.policy import Policy
 from mtgraph.rl.prompts import prompts_of
 from mtgraph.rl.rewards import bleu, chrf
 from mtgraph.rl.rewards.base import Attempt
-from mtgraph.rl.rollouts import roll_out
 from mtgraph.rl.tuning import tune
 from support import toy
 from support.models import random_model
@@ -66,10 +66,10 @@ def test_length_cannot_game_a_reward(module):
 
 @torch.no_grad()
 def test_rollouts_and_their_probabilities_do_not_depend_on_the_batch(stored):
-    model = Transformer.from_stored(stored)
+    model = trainable(stored).network
     sources = stored.vocabularies.src.encode(["Hi", *(src for src, _ in toy.pairs(3))])
-    responses = roll_out(model, sources, 1, 0)
-    assert responses == [roll_out(model, [source], 1, 0)[0] for source in sources]
+    responses = generate(model, sources, 1, 0)
+    assert responses == [generate(model, [source], 1, 0)[0] for source in sources]
     policy = Policy(model, 0.7)
     together = policy(Padded.of(sources), Padded.of(responses))[0].sum(1)
     alone = policy(Padded.of(sources[:1]), Padded.of(responses[:1]))[0].sum(1)
@@ -84,9 +84,7 @@ def share_of_digits(attempts):
 def test_ppo_learns_a_toy_reward(stored):
     torch.manual_seed(0)
     settings = tuning(learning_rate=0.005, kl_coefficient=0)
-    learner = Learner(
-        Transformer.from_stored(stored), stored.vocabularies.src, share_of_digits, settings
-    )
+    learner = Learner(trainable(stored).network, stored.vocabularies.src, share_of_digits, settings)
     prompts = prompts_of([("a", ""), ("e", "")], stored.vocabularies.src, 64)
     steps = [learner.step(prompts) for _ in range(60)]
     assert steps[0]["kl"] == 0
@@ -96,10 +94,10 @@ def test_ppo_learns_a_toy_reward(stored):
 
 def test_the_starting_model_is_kept_when_nothing_beats_it(stored, tmp_path):
     model, prompts = (
-        Transformer.from_stored(stored),
+        trainable(stored).network,
         prompts_of([("a", "")], stored.vocabularies.src, 64),
     )
-    start = stored.vocabularies.src.decode(roll_out(model, [prompts[0].ids], 1, 0)[0])
+    start = stored.vocabularies.src.decode(generate(model, [prompts[0].ids], 1, 0)[0])
 
     def closeness_to_start(attempts):
         return [float(a.translation == start) - len(a.translation) / 1000 for a in attempts]

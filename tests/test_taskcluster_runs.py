@@ -161,6 +161,7 @@ def test_rl_finetune_starts_from_the_model_and_its_result_can_be_evaluated(
         "rl-finetune-en-de",
         "decode-rl-held-out",
         "evaluate-rl-held-out",
+        "export-en-de",
         "report-en-de",
     }
     assert b"| rl-finetune |" in artifact(deployment, group, "report-en-de", "summary.md")
@@ -211,6 +212,46 @@ def test_generic_actions_reach_the_groups_of_trainings(deployment, project, pull
     assert orders[0] == orders[1]
     deployment.press("cancel-all", pull_request)
     assert deployment.services.states[clone] == "exception"
+
+
+def test_training_goes_on_along_a_chain_and_in_a_later_graph(
+    deployment, project, trained, tmp_path
+):
+    """Each run is out of time at its first checkpoint, until the limit is lifted."""
+    services = deployment.services
+    changes = ["--set=teacher.epochs=12", "--set=taskcluster.chain=3", "--target=train-teacher"]
+    changes += ["--set=tracking={wandb: toy, tensorboard: logs}"]
+    services.secrets["project/mtgraph/level-1/wandb"] = {"WANDB_MODE": "offline"}
+    first = deployment.created_by(submit(deployment, project, *changes))
+    part = first["train-teacher-en-de-part-1"]
+    services.tasks[part]["extra"]["mtgraph"]["relay"]["stop-after"] = 0
+    deployment.work([part])
+    assert "the next task goes on" in deployment.logs[part]
+
+    # The deadline passes, and the action is triggered again.
+    again = finish(deployment, submit(deployment, project, *changes))
+    assert set(again) == {"train-teacher-en-de-part-2", "train-teacher-en-de"}
+    log = deployment.logs[again["train-teacher-en-de-part-2"]]
+    assert f"took the checkpoint of task {part}" in log
+    assert "resuming from update" in log
+    assert "warning" not in log
+
+    artifacts = services.artifacts[again["train-teacher-en-de"]]
+    assert "public/build/tensorboard.tar.zst" in artifacts
+    local = project.run(*changes[:-1], "--work-dir", tmp_path).output("train-teacher")
+    assert artifacts["public/build/stats.json"] == (local / "stats.json").read_bytes()
+    assert deployment.created_by(submit(deployment, project, *changes)) == {}
+
+
+def test_the_last_task_of_a_chain_goes_on_in_its_next_run(deployment, project, trained):
+    group = submit(deployment, project, "--set=teacher.epochs=13", "--target=train-teacher")
+    [task_id] = deployment.created_by(group).values()
+    relay = deployment.services.tasks[task_id]["extra"]["mtgraph"]["relay"]
+    relay["stop-after"], deployment.attempts[task_id] = 0, 1
+    assert deployment.attempt(task_id) == 75
+    relay["stop-after"], deployment.attempts[task_id] = 1000, 2
+    assert deployment.attempt(task_id) == 0
+    assert f"took the checkpoint of task {task_id}, run 0" in deployment.logs[task_id]
 
 
 def test_submit_explains_what_is_missing(deployment, project, pull_request):

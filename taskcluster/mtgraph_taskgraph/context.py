@@ -10,15 +10,15 @@ from typing import Any
 
 import msgspec
 
-from mtgraph.config import presets, registry, toolchains
+from mtgraph.config import registry, toolchains
 from mtgraph.config.datasets import Dataset
 from mtgraph.config.validated import Config
+from mtgraph_taskgraph import context_of_models
 from mtgraph_taskgraph.parameters import training_config
 
 Context = dict[str, Any]
 
 HELD_OUT = "held-out"
-_SPLIT_VOCABULARIES = ("vocab.src.spm", "vocab.trg.spm")
 _WORKERS_PLATFORM = "linux-x86_64"
 
 
@@ -38,15 +38,11 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         "known-toolchains": [
             _toolchain(n, platform) for n in toolchains.with_needs(toolchains.known())
         ],
-        "vocab-files": list(_SPLIT_VOCABULARIES)
-        if experiment["spm-vocab-split"]
-        else ["vocab.spm"],
         "max-pairs": experiment.get("corpus-max-sentences"),
         "max-devtest-pairs": experiment.get("dev-max-sentences"),
         **data,
         **_scoring(config, data["training-sets"]),
-        **_engines(config),
-        **_models(config, pair),
+        **context_of_models.of(config, pair),
     }
 
 
@@ -71,7 +67,7 @@ def _toolchain(name: str, platform: str) -> Context:
 def _data(config: Config) -> Context:
     experiment = config.values["experiment"]
     held_out = None
-    if not (config.sets("devtest") and config.sets("test")):
+    if config.sets("train") and not (config.sets("devtest") and config.sets("test")):
         held_out = experiment["held-out"]
 
     train, devtest, test = (
@@ -155,38 +151,3 @@ def _scoring(config: Config, train: list[Context]) -> Context:
         scorers.append(scorer)
         scorings += [{"scorer": scorer, "dataset": d, "slug": prefix + d["slug"]} for d in scored]
     return {"scorers": scorers, "scorings": scorings}
-
-
-def _engines(config: Config) -> Context:
-    teacher, arguments = config.values["teacher"], config.values["marian-args"]
-    marian = [teacher["marian-toolchain"]]
-    trains, decodes = teacher["engine"] == "marian", bool(arguments["decoding-teacher"])
-    return {
-        "recipes": presets.recipes(teacher),
-        "engine": {
-            "module": registry.ENGINES[teacher["engine"]],
-            "toolchains": marian if trains else [],
-            "gpus": "all" if trains else "one",
-        },
-        "decoder": {
-            "module": registry.DECODERS["marian" if decodes else "ctranslate2"],
-            "toolchains": marian if decodes else [],
-            "gpus": "one" if decodes else "none",
-        },
-    }
-
-
-def _models(config: Config, pair: str) -> Context:
-    models = [{"name": "train-teacher", "slug": "teacher", "task": f"train-teacher-{pair}"}]
-    tuning, rewards = config.values.get("rl"), {}
-    if tuning:
-        weights = {name: weight for name, weight in tuning["reward"].items() if weight}
-        tuning = tuning | {"reward": weights}
-        rewards = {name: registry.REWARDS[name] for name in weights}
-        models.append({"name": "rl-finetune", "slug": "rl", "task": f"rl-finetune-{pair}"})
-    return {
-        "models": models,
-        "model-names": [model["name"] for model in models],
-        "rl": tuning,
-        "rewards": rewards,
-    }

@@ -38,14 +38,8 @@ def _require_files_in_repository(config: Config) -> None:
     """A worker has the clone and nothing else, and an action must not publish its other files."""
     listing = subprocess.check_output(["git", "ls-files", "-z"], cwd=REPOSITORY_ROOT)
     tracked = {REPOSITORY_ROOT / os.fsdecode(name) for name in listing.split(b"\0")}
-    if (model := config.scorer_model) and model.path:
-        files = [path for path in [model.path, *model.path.rglob("*")] if path.is_file()]
-        if not tracked.issuperset(path.resolve() for path in files):
-            problem = f"{model.path} is not in the repository, so no worker can read it"
-            raise config.document.error(("experiment", "bicleaner", "model"), problem)
-    for role in ("train", "devtest", "test"):
-        for index, dataset in enumerate(config.sets(role)):
-            for path in dataset.files.values():
-                if path.resolve() not in tracked or not parameters.in_repository(path):
-                    problem = f"{path} is not in the repository, so no worker can read it"
-                    raise config.document.error(("datasets", role, index), problem)
+    for key, path in config.local_paths:
+        files = [file.resolve() for file in [path, *path.rglob("*")] if file.is_file()]
+        if not tracked.issuperset(files) or not parameters.in_repository(path):
+            problem = f"{path} is not in the repository, so no worker can read it"
+            raise config.document.error(key, problem)

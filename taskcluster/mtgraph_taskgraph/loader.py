@@ -19,6 +19,7 @@ _PLACE_STEP = {
         "taskgraph.transforms.run",
         f"{_OURS}.cache",
         f"{_OURS}.reuse",
+        f"{_OURS}.chain",
         *_DEFINE_TASK,
     ],
 }

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from mtgraph.models.folder import StoredModel
+from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import Padded
-from mtgraph.models.transformer import Transformer
 from mtgraph.tools import marian
 from support import toy
 from support.project import TINY_TEACHER, Project
@@ -99,7 +99,7 @@ def test_both_engines_give_the_same_log_probabilities(project, trained, built, t
     marian.run(built("marian"), "score", options, arguments={}, scratch=tmp_path)
 
     stored = StoredModel.load(folder)
-    model = Transformer.from_stored(stored)
+    model = trainable(stored).network
     source, target = (
         Padded.of(stored.vocabularies.src.encode(side)) for side in zip(*pairs, strict=True)
     )

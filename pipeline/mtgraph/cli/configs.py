@@ -45,9 +45,10 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
     loaded = load(config, assignments or [])
     experiment = loaded.values["experiment"]
     print(f"{loaded.document.name} is valid: {experiment['src']} to {experiment['trg']}")
+    otherwise = "held out from training" if loaded.sets("train") else "none"
     for role, title in (("train", "training"), ("devtest", "validation"), ("test", "test")):
         names = [dataset.name for dataset in loaded.sets(role)]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
-        print(f"  {title + ':':<12}{shown or 'held out from training'}")
+        print(f"  {title + ':':<12}{shown or otherwise}")
     for note in loaded.notes:
         print(note)

@@ -56,7 +56,7 @@ def run(
     """Run the tasks that are not cached."""
     from mtgraph.cli import display, tables
     from mtgraph.runner import graph, machine, outcome, preflight
-    from mtgraph.runner.local import LocalRun
+    from mtgraph.runner.local import LocalRun, Tracking
     from mtgraph.runner.record import RunRecord
     from mtgraph.runner.store import Store
 
@@ -70,8 +70,11 @@ def run(
         )
     tasks, hardware, store = graph.target_tasks(loaded), machine.for_config(loaded), Store(work_dir)
     preflight.check(outcome.plan(tasks, store))
+    tracking = Tracking(loaded, store.work_dir)
     with display.watching(tasks) as observer:
-        local = LocalRun(tasks, store, hardware, RunRecord(store.work_dir, loaded), observer)
+        local = LocalRun(
+            tasks, store, hardware, RunRecord(store.work_dir, loaded), [observer, tracking]
+        )
         outcomes = local.execute()
 
     tables.print_results(outcomes, sys.stderr if as_json else sys.stdout)

@@ -17,7 +17,7 @@ _MARIAN_OPTIONS_OF_OURS = {
 
 
 def contradictions(config: Config) -> Iterator[Problem]:
-    for check in (_languages, _scoring, _teacher, _marian, _rl, _reuse):
+    for check in (_languages, _scoring, _teacher, _start, _marian, _rl, _reuse):
         yield from check(config)
 
 
@@ -33,6 +33,8 @@ def leftovers(config: Config) -> Iterator[Problem]:
         and config.values["marian-args"]["training-teacher"]
     ):
         yield ("marian-args", "training-teacher"), "only `teacher.engine: marian` reads this"
+    if config.start:
+        yield from _unused_by_start(config)
     if config.values["previous-group-ids"] and not config.start_stage:
         yield ("previous-group-ids",), "needs start-stage, to say which tasks are reused"
 
@@ -63,17 +65,63 @@ def _scoring(config: Config) -> Iterator[Problem]:
 
 
 def _teacher(config: Config) -> Iterator[Problem]:
-    for recipe in presets.recipes(config.values["teacher"]):
-        if recipe["width"] % (2 * recipe["heads"]):
-            sizes = f"width {recipe['width']} with {recipe['heads']} heads"
+    teacher = config.values["teacher"]
+    for recipe in presets.recipes(teacher):
+        if (shape := recipe["shape"]) and shape["width"] % (2 * shape["heads"]):
+            sizes = f"width {shape['width']} with {shape['heads']} heads"
             yield ("teacher",), f"{sizes}: the width must be a multiple of twice the heads"
             break
+    if "decay-share" in teacher and recipe["schedule"] != "linear":
+        yield ("teacher", "decay-share"), f"the schedule is {recipe['schedule']}, not linear"
+    if recipe["schedule"] == "inverse-sqrt" and not recipe["warmup-share"]:
+        yield ("teacher", "warmup-share"), "inverse-sqrt falls from the warm-up's end, so needs one"
+
+
+def _start(config: Config) -> Iterator[Problem]:
+    teacher, has_data = config.values["teacher"], bool(config.sets("train"))
+    if not config.start:
+        if not has_data:
+            yield ("datasets", "train"), "there is no training data, so nothing can be trained"
+        if teacher.get("epochs") == 0:
+            yield ("teacher", "epochs"), "only a pretrained model can be used as it is"
+        return
+    for key in teacher.keys() & presets.SHAPE_KEYS:
+        yield ("teacher", key), "the pretrained model decides this"
+    if not has_data and not config.sets("test"):
+        yield ("datasets", "test"), "needs a set, as there is no training data to hold one out from"
+    if not has_data and teacher.get("epochs"):
+        yield ("teacher", "epochs"), "there is no training data"
+    if config.family == "huggingface":
+        if teacher["engine"] == "marian":
+            yield ("teacher", "engine"), "Marian cannot train a Hugging Face model"
+        if config.values["marian-args"]["decoding-teacher"]:
+            yield ("marian-args", "decoding-teacher"), "Marian cannot run a Hugging Face model"
+        if "marian" in config.values["export"].get("formats", []):
+            yield ("export", "formats"), "a Hugging Face model has no Marian form"
+
+
+def _unused_by_start(config: Config) -> Iterator[Problem]:
+    teacher, experiment = config.values["teacher"], config.values["experiment"]
+    for key in ("spm-vocab-size", "spm-vocab-split"):
+        if experiment.get(key) and key in config.document.data["experiment"]:
+            yield ("experiment", key), "the pretrained model brings its own vocabulary"
+    if not config.trains:
+        keys = {*presets.RECIPE_KEYS, "augment"} - {"epochs", *presets.SHAPE_KEYS}
+        unused = [("teacher", key) for key in sorted(keys) if teacher.get(key, {}) != {}]
+        unused += [("experiment", "teacher-ensemble")] * (experiment["teacher-ensemble"] > 1)
+        yield from ((path, "the model is used as it is, and not trained") for path in unused)
 
 
 def _marian(config: Config) -> Iterator[Problem]:
     teacher, sections = config.values["teacher"], config.values["marian-args"]
-    if teacher["engine"] == "marian" and "decay-share" in teacher:
-        yield ("teacher", "decay-share"), "Marian's rate falls with the inverse square root instead"
+    if teacher["engine"] == "marian":
+        for key, value in presets.MARIAN_FIXES.items():
+            if teacher.get(key, value) != value:
+                yield ("teacher", key), f"Marian has only {value}"
+        if "max-hours" in teacher:
+            yield ("teacher", "max-hours"), "only the torch engine keeps a time budget"
+    if sections["decoding-teacher"] and config.values["decoding"]["int8"]:
+        yield ("decoding", "int8"), "for CTranslate2, but with decoding-teacher Marian decodes"
     for section in ("training-teacher", "decoding-teacher"):
         for name in sections[section]:
             if not re.fullmatch("[a-z][a-z0-9-]+", name):
@@ -85,6 +133,8 @@ def _marian(config: Config) -> Iterator[Problem]:
 def _rl(config: Config) -> Iterator[Problem]:
     if "rl" in config.values and not any(config.values["rl"]["reward"].values()):
         yield ("rl", "reward"), "at least one reward needs a weight above 0"
+    if "rl" in config.values and config.start and not config.sets("train"):
+        yield ("rl",), "needs datasets.train, for its prompts"
 
 
 def _reuse(config: Config) -> Iterator[Problem]:

@@ -70,8 +70,12 @@ class Flag:
 
 @dataclass(frozen=True)
 class Text:
+    may_be_empty: bool = False
+
     def __call__(self, value: object) -> str:
-        if isinstance(value, bool) or not isinstance(value, str | int) or value == "":
+        if isinstance(value, bool) or not isinstance(value, str | int):
+            raise _expected("text", value)
+        if value == "" and not self.may_be_empty:
             raise _expected("text", value)
         return str(value)
 
@@ -143,14 +147,11 @@ class OneOrMore:
 @dataclass(frozen=True)
 class ListOf:
     item: Validator
-    may_be_empty: bool = True
 
     def __call__(self, value: object) -> list[Any]:
         items = [] if value is None else value
         if not isinstance(items, list):
             raise _expected("a list, such as [first, second]", value)
-        if not items and not self.may_be_empty:
-            raise vol.Invalid("needs at least one entry")
         return _validate_each((index, self.item, item) for index, item in enumerate(items))
 
 
@@ -198,8 +199,8 @@ class Section:
         return validated
 
 
-def required(key: str, description: str, missing: str = "this key is required") -> vol.Marker:
-    return vol.Required(key, msg=missing, description=description)
+def required(key: str, description: str) -> vol.Marker:
+    return vol.Required(key, msg="this key is required", description=description)
 
 
 def optional(key: str, description: str, default: object = vol.UNDEFINED) -> vol.Marker:

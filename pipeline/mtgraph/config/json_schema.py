@@ -20,6 +20,8 @@ def of(validator: fields.Validator) -> JsonSchema:
             return {}
         case fields.OneOrMore(item):
             return {"anyOf": [of(item), {"type": "array", "items": of(item)}]}
+        case fields.Text(may_be_empty=True):
+            return {"type": ["string", "integer"]}
         case fields.Text() | fields.Column():
             return {"type": ["string", "integer"], "minLength": 1}
         case fields.Argument():
@@ -28,10 +30,8 @@ def of(validator: fields.Validator) -> JsonSchema:
             return {"type": "string"}
         case fields.Choice(options=options):
             return {"type": "string", "enum": list(options)}
-        case fields.ListOf(item, may_be_empty=True):
-            return {"type": ["array", "null"], "items": of(item)}
         case fields.ListOf(item):
-            return {"type": "array", "items": of(item), "minItems": 1}
+            return {"type": ["array", "null"], "items": of(item)}
         case fields.MappingOf(value):
             return {"type": ["object", "null"], "additionalProperties": of(value)}
         case fields.Section():

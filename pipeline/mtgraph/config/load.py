@@ -6,7 +6,7 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import datasets, document, mozilla, overrides, pretrained
+from mtgraph.config import datasets, document, mozilla, overrides, scorer_model, start
 from mtgraph.config.contradictions import Problem, contradictions, leftovers
 from mtgraph.config.datasets import Dataset
 from mtgraph.config.document import Document
@@ -33,11 +33,16 @@ def validate(written: Document, base: Path) -> Config:
         found = [(_plain(error.path), error.msg) for error in invalid.errors]
         raise _combined(written, found) from None
     try:
-        scorer_model = pretrained.of_scorer(values["experiment"]["bicleaner"], base)
+        scorer = scorer_model.of_scorer(values["experiment"]["bicleaner"], base)
     except datasets.EntryError as error:
         raise written.error(("experiment", "bicleaner", "model"), str(error)) from None
+    try:
+        pair = (values["experiment"][side] for side in ("src", "trg"))
+        pretrained = start.resolve(values["teacher"], base, *pair)
+    except datasets.EntryError as error:
+        raise written.error(("teacher", "model"), str(error)) from None
     entries, repeats = _resolve_datasets(written, values, base)
-    config = Config(written, base, values, entries, scorer_model, mozilla.notes(written.data))
+    config = Config(written, base, values, entries, scorer, pretrained, mozilla.notes(written.data))
 
     problems, harmless = list(contradictions(config)), [*repeats, *leftovers(config)]
     if mozilla.is_mozillas(written.data):  # its pipeline lets these pass, so its configs have them

@@ -68,18 +68,15 @@ TABLE = [
         _EXPERIMENT,
     ),
     _row("teacher-mode", "approximated", "training has one stage", _EXPERIMENT),
+    _row("best-model", "honoured", "", _EXPERIMENT),
+    _row("teacher-ensemble", "honoured", "the best teacher goes on, not all together", _EXPERIMENT),
     _row(
-        "best-model",
+        "continuation experiment.pretrained-models",
         "approximated",
-        "the best model is the one with the lowest validation cross-entropy",
-        _EXPERIMENT,
+        "the first teacher named is used or fine-tuned, with a new optimiser even for `continue`; "
+        "other models, corpora, and a vocabulary without a teacher are not used",
     ),
-    _row("teacher-ensemble", "approximated", "one teacher is trained", _EXPERIMENT),
-    _row(
-        "continuation experiment.pretrained-models experiment.vocab experiment.backward-model",
-        "not done yet",
-        "the vocabulary and the teacher are trained from scratch",
-    ),
+    _row("vocab backward-model", "not done yet", "the vocabulary is learned anew", _EXPERIMENT),
     _row(
         "datasets.mono-src datasets.mono-trg marian-args.training-backward "
         "marian-args.decoding-backward marian-args.training-teacher-finetuned",
@@ -99,8 +96,9 @@ TABLE = [
         "not done yet",
         _STUDENTS,
     ),
+    _row("wandb-publication", "approximated", "metrics go where `tracking.wandb` says"),
     _row(
-        "wandb-publication experiment.archive-corpora taskcluster.upload-bucket",
+        "experiment.archive-corpora taskcluster.upload-bucket",
         "not done yet",
         "nothing is published",
     ),
@@ -122,6 +120,12 @@ FOREIGN_KEYS = [
     for row in TABLE
     for key in row.keys
     if (row.status != "honoured" or key in _RENAMED) and key not in _NATIVE
+]
+_CONTINUED_TEACHER = [
+    "continuation.models.teacher",
+    "continuation.teacher",
+    "experiment.pretrained-models.train-teacher-model",
+    "experiment.pretrained-models.train-teacher",
 ]
 _VOCABULARY_SIZE = 32_000
 
@@ -154,12 +158,29 @@ def translated(data: Any) -> Any:
         experiment.setdefault("spm-vocab-size", _VOCABULARY_SIZE)
         if isinstance(bicleaner := experiment.setdefault("bicleaner", {}), dict):
             bicleaner.setdefault("scorer", "bicleaner-ai")
+    if isinstance(data.setdefault("teacher", {}), dict):
+        data["teacher"] |= _continued_teacher(data)
     if (place := _find(data, "taskcluster.worker-classes")) and isinstance(
         place[0][place[1]], dict
     ):
         section, key = place
         section[key] = dict(_worker_classes(section[key]))
     return data
+
+
+def _continued_teacher(data: dict[str, Any]) -> dict[str, Any]:
+    def mapping(dotted: str) -> dict[str, Any]:
+        place = _find(data, dotted)
+        return place[0][place[1]] if place and isinstance(place[0][place[1]], dict) else {}
+
+    continued = next(filter(None, map(mapping, _CONTINUED_TEACHER)), {})
+    urls = continued.get("urls") or continued.get("url")
+    if not urls:
+        return {}
+    teacher = {"model": urls[0] if isinstance(urls, list) else urls}
+    if vocabularies := mapping("continuation.vocab"):
+        teacher["vocabulary"] = [vocabularies.get(side) for side in ("src", "trg")]
+    return teacher | ({"epochs": 0} if continued.get("mode") == "use" else {})
 
 
 def _worker_classes(classes: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -30,6 +30,18 @@ class Format:
     options: list[str]  # those of a dataset's reading options that it understands
 
 
+@dataclass(frozen=True)
+class Family:
+    """The modules that fetch, train, decode and export a kind of model."""
+
+    source: str
+    network: str
+    decoder: str
+    exporter: str
+    formats: list[str]
+    image: str | None  # on Taskcluster, where the usual one lacks its libraries
+
+
 _IMPORTERS, _FORMATS = "mtgraph.corpus.importers", "mtgraph.corpus.formats"
 _TABLE_OPTIONS = ["encoding", "columns", "delimiter", "quoting"]
 
@@ -94,9 +106,25 @@ ENGINES = {
     "torch": "mtgraph.training.engines.torch",
     "marian": "mtgraph.training.engines.marian",
 }
-DECODERS = {
-    "ctranslate2": "mtgraph.models.decoders.ctranslate2",
-    "marian": "mtgraph.models.decoders.marian",
+MARIAN_DECODER = "mtgraph.models.decoders.marian"
+EXPORT_FORMATS = ["ctranslate2", "huggingface", "marian"]
+
+
+def _family(name: str, formats: list[str], image: str | None) -> Family:
+    roles = ("sources", "networks", "decoders", "exporters")
+    source, network, decoder, exporter = (f"mtgraph.models.{role}.{name}" for role in roles)
+    return Family(source, network, decoder, exporter, formats, image)
+
+
+FAMILIES = {
+    "native": _family("native", EXPORT_FORMATS, None),
+    "huggingface": _family("huggingface", ["ctranslate2", "huggingface"], "train"),
+}
+# By our names and by Marian's.
+CRITERIA = {name: name for name in ("cross-entropy", "chrf", "bleu")} | {
+    "ce-mean-words": "cross-entropy",
+    "perplexity": "cross-entropy",
+    "bleu-detok": "bleu",
 }
 REWARDS = {
     "chrf": "mtgraph.rl.rewards.chrf",

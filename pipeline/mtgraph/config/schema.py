@@ -2,7 +2,7 @@
 
 import voluptuous as vol
 
-from mtgraph.config import mozilla, presets, registry, stages, toolchains
+from mtgraph.config import mozilla, registry, stages, toolchains
 from mtgraph.config.fields import (
     COUNT,
     FOREIGN,
@@ -24,6 +24,8 @@ from mtgraph.config.fields import (
     optional,
     required,
 )
+from mtgraph.config.schema_of_rl import RL
+from mtgraph.config.schema_of_teacher import TEACHER
 
 _RULES: list[tuple[str, str, object, Validator]] = [
     ("repair", "Undo HTML entities and mojibake", True, Flag()),
@@ -83,6 +85,12 @@ _EXPERIMENT = Section(
         optional("deduplicate", "`near` is blind to case, punctuation and spacing", "near"): Choice(
             "way", ["near", "exact"]
         ),
+        optional(
+            "best-model", "The validation score that chooses a teacher", "cross-entropy"
+        ): Choice("score", registry.CRITERIA),
+        optional("teacher-ensemble", "Teachers to train, which differ by seed", 1): Number(
+            1, 99, True
+        ),
         **_mozillas("experiment"),
         optional("clean", "Cleaning rules", {}): _CLEAN,
         optional("held-out", "Validation and test sets, where none are given", {}): _HELD_OUT,
@@ -104,6 +112,7 @@ _TRAINING_SET = Section(
     {
         **_ANY_DATASET,
         optional("trusted", "Neither filtered nor scored", False): Flag(),
+        optional("weight", "How often an epoch holds each of its pairs", 1.0): Number(0.001, 1000),
         optional("clean", "Rules for this set alone"): _OWN_CLEAN,
     },
     shorthand="name",
@@ -112,65 +121,12 @@ _EVALUATION_SET = Section(_ANY_DATASET, shorthand="name")
 
 _DATASETS = Section(
     {
-        required(
-            "train", "Training sets", "there is no training data, so nothing can be trained"
-        ): ListOf(_TRAINING_SET, may_be_empty=False),
+        optional("train", "Training sets; only a pretrained model needs none", []): ListOf(
+            _TRAINING_SET
+        ),
         **_mozillas("datasets"),
         optional("devtest", "Validation sets; else held out", []): ListOf(_EVALUATION_SET),
         optional("test", "Test sets; else held out", []): ListOf(_EVALUATION_SET),
-    }
-)
-
-_TEACHER = Section(
-    {
-        optional("engine", "What trains the model", "torch"): Choice("engine", registry.ENGINES),
-        optional("marian-toolchain", "Which build of Marian", "marian"): Choice(
-            "toolchain", ["marian", "marian-source"]
-        ),
-        optional("model", "Preset that gives the other keys their defaults", "auto"): Choice(
-            "model", ["auto", *presets.PRESETS]
-        ),
-        optional("epochs", "Passes over the training set"): COUNT,
-        optional("encoder-layers", "Layers in the encoder"): COUNT,
-        optional("decoder-layers", "Layers in the decoder"): COUNT,
-        optional("width", "Size of the embeddings"): Number(8, whole=True),
-        optional("feed-forward", "Inner size of the feed-forward blocks"): COUNT,
-        optional("heads", "Attention heads"): COUNT,
-        optional("dropout", "Dropout on embeddings and residual branches"): Number(0, 0.9),
-        optional("label-smoothing", "Probability spread over the vocabulary"): Number(0, 0.9),
-        optional("batch-tokens", "Tokens per batch on its longer side, with padding"): COUNT,
-        optional("learning-rate", "Peak learning rate"): Number(0),
-        optional("warmup-share", "First share of training, in which the rate rises"): SHARE,
-        optional("decay-share", "Last share of training, in which the rate falls"): SHARE,
-        optional("max-tokens", "Longer pairs are left out, and counted"): Number(2, 1024, True),
-    }
-)
-
-_REWARD = Section(
-    {optional(name, f"Weight of the {name} reward"): Number(0) for name in registry.REWARDS}
-)
-
-RL = Section(
-    {
-        optional("algorithm", "How the policy is updated", "ppo"): Choice("algorithm", ["ppo"]),
-        optional("steps", "Batches of rollouts to learn from", 200): COUNT,
-        optional("reward", "Weights of the rewards", {"chrf": 0.5, "bleu": 0.5}): _REWARD,
-        optional("prompts", "Source sentences per step", 16): COUNT,
-        optional("samples", "Translations sampled per prompt", 8): Number(2, whole=True),
-        optional("temperature", "Of sampling", 0.7): Number(0.01),
-        optional("learning-rate", "Of the policy", 1e-4): Number(0),
-        optional("ppo-epochs", "Passes over each batch of rollouts", 1): COUNT,
-        optional("minibatches", "Updates per pass", 2): COUNT,
-        optional("kl-coefficient", "Penalty for leaving the starting model", 0.02): Number(0),
-        optional("gamma", "Discount", 1.0): SHARE,
-        optional("gae-lambda", "Lambda of generalised advantage estimation", 0.95): SHARE,
-        optional("clip-range", "Of the probability ratio", 0.2): Number(0),
-        optional("value-clip-range", "Of the value's change", 0.2): Number(0),
-        optional("value-coefficient", "Weight of the value loss", 0.5): Number(0),
-        optional("max-prompt-tokens", "Longer prompts are left out, and counted", 64): Number(
-            2, 256, whole=True
-        ),
-        optional("validate-every", "Steps between validations", 25): COUNT,
     }
 )
 
@@ -184,7 +140,28 @@ _MARIAN_ARGS = Section(
     }
 )
 
-_DECODING = Section({optional("beam-size", "Hypotheses kept in beam search", 4): COUNT})
+_DECODING = Section(
+    {
+        optional("beam-size", "Hypotheses kept in beam search", 4): COUNT,
+        optional("int8", "Decode with weights of 8 bits", False): Flag(),
+    }
+)
+
+_EXPORT = Section(
+    {
+        optional("formats", "The forms to write; else all that the model has"): ListOf(
+            Choice("format", registry.EXPORT_FORMATS)
+        ),
+        optional("int8", "Weights of 8 bits in CTranslate2's form", False): Flag(),
+    }
+)
+
+_TRACKING = Section(
+    {
+        optional("tensorboard", "A folder for TensorBoard's logs"): Text(),
+        optional("wandb", "`PROJECT` or `ENTITY/PROJECT` at Weights & Biases"): Text(),
+    }
+)
 
 _RESOURCES = Section(
     {
@@ -203,6 +180,9 @@ _WORKER_CLASSES = Section(
 _TASKCLUSTER = Section(
     {
         optional("worker-classes", "Pre-emptible workers, or standard ones", {}): _WORKER_CLASSES,
+        optional("chain", "Tasks in which each training continues, a day each", 1): Number(
+            1, 4, True
+        ),
         **_mozillas("taskcluster"),
     }
 )
@@ -219,9 +199,11 @@ ROOT = Section(
     {
         required("experiment", "The language pair and the treatment of the data"): _EXPERIMENT,
         required("datasets", "The corpora"): _DATASETS,
-        optional("teacher", "Supervised training", {}): _TEACHER,
+        optional("teacher", "Supervised training", {}): TEACHER,
         optional("rl", "Reinforcement learning; none without this section"): RL,
         optional("decoding", "Translation of the test sets", {}): _DECODING,
+        optional("export", "The final model, for other programs", {}): _EXPORT,
+        optional("tracking", "Where else the metrics go; changes no digest", {}): _TRACKING,
         optional("marian-args", "Marian's own options, without their dashes", {}): _MARIAN_ARGS,
         optional("toolchains", "To build although no task needs them", []): ListOf(
             Choice("toolchain", toolchains.known())

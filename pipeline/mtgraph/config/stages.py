@@ -22,7 +22,7 @@ _MOZILLAS = {
     WHOLE_GRAPH: "all-pipeline all-pr-pipeline all-pr",
     LATER: "*-mono *-mono-* *-backwards *-student *-quantized *-translated alignments* *shortlist "
     "backtranslations-* collect-* corpus-align-* distillation-* split-* translate-* upload-* "
-    "extract-best score cefilter quantize export",
+    "extract-best score cefilter quantize",
 }
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.document import Document
-from mtgraph.config.pretrained import Pretrained
+from mtgraph.config.document import Document, KeyPath
+from mtgraph.config.scorer_model import Pretrained
+from mtgraph.config.start import Start
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Config:
     values: dict[str, Any]  # validated, with defaults
     datasets: list[Dataset]
     scorer_model: Pretrained | None
+    start: Start | None
     notes: list[str]  # for `check` and `run` to print
 
     @cached_property
@@ -30,8 +32,32 @@ class Config:
         return str(experiment.get("name", f"{experiment['src']}-{experiment['trg']}"))
 
     @property
+    def family(self) -> str:
+        return self.start.family if self.start else "native"
+
+    @property
+    def trains(self) -> bool:
+        """Whether there is a teacher to train, rather than a pretrained model to use as it is."""
+        return bool(self.sets("train")) and self.values["teacher"].get("epochs") != 0
+
+    @property
     def start_stage(self) -> str:
         return str(self.values.get("start-stage") or self.values.get("start-task-prefix", ""))
+
+    @property
+    def local_paths(self) -> list[tuple[KeyPath, Path]]:
+        """The user's files and folders that tasks read, and where the config names each."""
+        paths: list[tuple[KeyPath, Path]] = [
+            (("datasets", role, index), path)
+            for role in dict.fromkeys(dataset.role for dataset in self.datasets)
+            for index, dataset in enumerate(self.sets(role))
+            for path in dataset.files.values()
+        ]
+        if self.scorer_model and self.scorer_model.path:
+            paths.append((("experiment", "bicleaner", "model"), self.scorer_model.path))
+        if self.start:
+            paths += [(("teacher", "model"), path) for path in self.start.files.values()]
+        return paths
 
     def sets(self, role: str) -> list[Dataset]:
         return [dataset for dataset in self.datasets if dataset.role == role]

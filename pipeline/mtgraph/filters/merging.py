@@ -46,6 +46,11 @@ def survivors(ledger: Ledger, frames: Iterable[pl.DataFrame]) -> Iterator[pl.Dat
         start += frame.height
 
 
+def kept_by_part(ledger: Ledger, counts: list[int]) -> list[int]:
+    parts = np.split(ledger.fates, np.cumsum(counts, dtype=np.int64))[:-1]
+    return [int(np.count_nonzero(part == Fate.KEPT.value)) for part in parts]
+
+
 def tally(ledger: Ledger) -> dict[str, int]:
     lost = (fate for fate in Fate if fate != Fate.KEPT)
     return {fate.reason: int(np.count_nonzero(ledger.fates == fate.value)) for fate in lost}

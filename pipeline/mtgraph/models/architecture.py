@@ -10,6 +10,8 @@ from mtgraph.config.settings.base import Record
 MAX_POSITIONS = 1024
 LAYER_NORM_EPSILON = 1e-6
 
+Weights = dict[str, NDArray[np.float32]]
+
 
 class Architecture(Record, frozen=True):
     """Post-norm, ReLU, and one embedding matrix for source, target and output."""

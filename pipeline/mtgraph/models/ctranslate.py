@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from ctranslate2.specs import TransformerSpec
 
-from mtgraph.models.architecture import LAYER_NORM_EPSILON, position_encodings
-from mtgraph.models.folder import StoredModel, Weights
+from mtgraph.models.architecture import LAYER_NORM_EPSILON, Weights, position_encodings
+from mtgraph.models.folder import StoredModel
 
 
-def convert(model: StoredModel, folder: Path) -> None:
+def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
     shape, weights = model.architecture, model.weights
     layers = (shape.encoder_layers, shape.decoder_layers)
     spec = TransformerSpec.from_config(layers, shape.heads, pre_norm=False)
@@ -31,7 +31,7 @@ def convert(model: StoredModel, folder: Path) -> None:
     spec.register_source_vocabulary(model.vocabularies.src.pieces())
     spec.register_target_vocabulary(model.vocabularies.trg.pieces())
     spec.validate()
-    spec.optimize()
+    spec.optimize("int8" if int8 else None)
     spec.save(str(folder))
 
 

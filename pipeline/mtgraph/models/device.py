@@ -3,6 +3,7 @@
 import ctypes
 import platform
 
+import numpy as np
 import torch
 
 from mtgraph.errors import MtgraphError
@@ -14,6 +15,7 @@ def claim(threads: int, gpus: int) -> torch.device:
     torch.set_num_threads(threads)
     if not gpus:
         _keep_freed_memory()
+        torch.set_flush_denormal(True)  # products with such numbers take a hundred times as long
         return torch.device("cpu")
     if (found := torch.cuda.device_count()) < gpus:
         raise MtgraphError(
@@ -22,6 +24,25 @@ def claim(threads: int, gpus: int) -> torch.device:
             "or set `resources.gpus: 0` to train on the CPU."
         )
     return torch.device("cuda")
+
+
+def has_fast_bfloat16(where: torch.device) -> bool:
+    return where.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def seed(where: torch.device, *numbers: int) -> None:
+    """Seeds only the generator that this device draws from, which is cheap enough for a loop."""
+    generator = torch.default_generator
+    if where.type == "cuda":
+        generator = torch.cuda.default_generators[where.index]
+    generator.manual_seed(int(np.random.SeedSequence(numbers).generate_state(1)[0]))
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    # On a CPU, torch raises a plain RuntimeError.
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or "allocate memory" in str(
+        error
+    )
 
 
 def _keep_freed_memory() -> None:

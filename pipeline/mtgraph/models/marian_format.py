@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import yaml
 
 from mtgraph.errors import DataError
-from mtgraph.models.architecture import Architecture
-from mtgraph.models.folder import Weights
+from mtgraph.models.architecture import Architecture, Weights
 
 _CONFIGURATION = "special:model.yml"
 _SIZES = {
@@ -73,11 +73,15 @@ def write(shape: Architecture, weights: Weights, path: Path) -> None:
 
 
 def read(path: Path) -> tuple[Architecture, Weights]:
-    with np.load(path, allow_pickle=False) as arrays:
-        shape = architecture_of(yaml.safe_load(arrays[_CONFIGURATION].tobytes().rstrip(b"\0")))
-        weights = {ours: arrays[theirs] for ours, theirs in _embeddings(shape).items()}
-        for ours, theirs in _names(shape):
-            weights[ours] = arrays[theirs].T.squeeze()
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            options = yaml.safe_load(arrays[_CONFIGURATION].tobytes().rstrip(b"\0"))
+            shape = architecture_of(options)
+            weights = {ours: arrays[theirs] for ours, theirs in _embeddings(shape).items()}
+            for ours, theirs in _names(shape):
+                weights[ours] = arrays[theirs].T.squeeze()
+    except (KeyError, ValueError, EOFError, TypeError, BadZipFile, yaml.YAMLError) as error:
+        raise DataError(f"the .npz is not a whole Marian model: {error}") from None
     return shape, {name: np.ascontiguousarray(w, np.float32) for name, w in weights.items()}
 
 

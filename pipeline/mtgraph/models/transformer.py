@@ -4,15 +4,17 @@ Shapes: B sentences, S source positions, T target positions, D width, H heads.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mtgraph.models.architecture import LAYER_NORM_EPSILON, Architecture, position_encodings
-from mtgraph.models.folder import StoredModel, Weights
+from mtgraph.models.dropout import Dropout
+from mtgraph.models.network import Network
+from mtgraph.models.vocabulary import EOS
 
 KeysValues = tuple[Tensor, Tensor]  # each (B, H, positions, D / H)
 
@@ -27,7 +29,7 @@ class Attention(nn.Module):
         self.key = nn.Linear(width, width)
         self.value = nn.Linear(width, width)
         self.output = nn.Linear(width, width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.norm = nn.LayerNorm(width, LAYER_NORM_EPSILON)
 
     def keys_values(self, attended: Tensor) -> KeysValues:
@@ -50,11 +52,13 @@ class FeedForward(nn.Module):
         super().__init__()
         self.up = nn.Linear(width, inner)
         self.down = nn.Linear(inner, width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.norm = nn.LayerNorm(width, LAYER_NORM_EPSILON)
 
     def forward(self, x: Tensor) -> Tensor:
-        result: Tensor = self.norm(x + self.dropout(self.down(F.relu(self.up(x)))))
+        result: Tensor = self.norm(
+            x + self.dropout(self.down(self.up(x.flatten(0, 1)).relu_()).view_as(x))
+        )
         return result
 
 
@@ -88,7 +92,8 @@ class DecoderState:
         return DecoderState(self.source_mask[rows], source, past)
 
 
-class Transformer(nn.Module):
+class Transformer(Network):
+    eos = EOS
     positions: Tensor
 
     def __init__(self, shape: Architecture, dropout: float = 0.0) -> None:
@@ -99,7 +104,7 @@ class Transformer(nn.Module):
         if shape.source_vocabulary:
             self.source_embedding = nn.Embedding(shape.source_vocabulary, shape.width)
         self.output_bias = nn.Parameter(torch.zeros(shape.vocabulary))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self._encoder = [EncoderLayer(shape, dropout) for _ in range(shape.encoder_layers)]
         self._decoder = [DecoderLayer(shape, dropout) for _ in range(shape.decoder_layers)]
         self.encoder = nn.ModuleList(self._encoder)
@@ -113,17 +118,7 @@ class Transformer(nn.Module):
             nn.init.xavier_uniform_(linear.weight, gain=0.5)
             nn.init.zeros_(linear.bias)
 
-    @classmethod
-    def from_stored(cls, stored: StoredModel) -> Self:
-        model = cls(stored.architecture)
-        model.load_state_dict({name: torch.tensor(w) for name, w in stored.weights.items()})
-        return model
-
-    def weights(self) -> Weights:
-        return {name: w.cpu().numpy().copy() for name, w in self.state_dict().items()}
-
     def encode(self, source: Tensor, mask: Tensor) -> DecoderState:
-        """`source` holds ids, (B, S), and `mask` is false at its padding."""
         mask = mask[:, None, None, :]
         x = self._with_positions((self.source_embedding or self.embedding)(source), start=0)
         for layer in self._encoder:
@@ -131,7 +126,6 @@ class Transformer(nn.Module):
         return DecoderState(mask, [layer.context.keys_values(x) for layer in self._decoder], [])
 
     def decode(self, state: DecoderState, target: Tensor) -> Tensor:
-        """(B, T, D): for each position of `target`, the state that predicts it."""
         # Marian has no start token: the first position sees a zero vector.
         previous = F.pad(self.embedding(target[:, :-1]), (0, 0, 1, 0))
         x = self._with_positions(previous, start=0)
@@ -141,7 +135,6 @@ class Transformer(nn.Module):
         return x
 
     def decode_next(self, state: DecoderState, previous: Tensor | None) -> Tensor:
-        """(B, D): the state that predicts what follows `previous`, (B,). Extends `state`."""
         if previous is None:
             embedded = self.positions.new_zeros(len(state.source_mask), 1, self.shape.width)
         else:
@@ -159,8 +152,11 @@ class Transformer(nn.Module):
         state.past = past
         return x[:, 0]
 
-    def logits(self, hidden: Tensor) -> Tensor:
-        return F.linear(hidden, self.embedding.weight, self.output_bias)
+    def output_layer(self) -> tuple[Tensor, Tensor]:
+        return self.embedding.weight, self.output_bias
+
+    def stacks(self) -> tuple[Sequence[nn.Module], Sequence[nn.Module]]:
+        return self._encoder, self._decoder
 
     def _with_positions(self, embedded: Tensor, start: int) -> Tensor:
         positions = self.positions[start : start + embedded.shape[1]]

@@ -2,11 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mtgraph.models import slots
-from mtgraph.models.decoders.base import Search
-from mtgraph.models.vocabulary import Vocabularies
+from mtgraph.models.tokenizer import Tokenizers
+
+Search = Callable[[list[list[int]]], list[list[int]]]  # the best translation of each source
 
 _LONGEST_SOURCE = 200  # tokens; a longer line is translated in parts
 # From the best place to cut a long line to the worst: sentences, clauses, words, anywhere.
@@ -19,8 +20,8 @@ _CUTS = [
 
 
 class Translator:
-    def __init__(self, vocabularies: Vocabularies, search: Search) -> None:
-        self._vocabularies = vocabularies
+    def __init__(self, tokenizers: Tokenizers, search: Search) -> None:
+        self._tokenizers = tokenizers
         self._search = search
 
     def translate(self, lines: list[str]) -> list[str]:
@@ -32,16 +33,19 @@ class Translator:
         ]
 
     def _translate(self, texts: list[str]) -> list[str]:
-        parts = [list(self._parts(text)) for text in texts]
+        parts = self._cut(texts)
         sources = list(itertools.chain.from_iterable(parts))
-        translations = map(self._vocabularies.trg.decode, self._search(sources) if sources else [])
+        translations = map(self._tokenizers.trg.decode, self._search(sources) if sources else [])
         return [" ".join(itertools.islice(translations, len(own))).strip() for own in parts]
 
-    def _parts(self, text: str) -> Iterator[list[int]]:
-        if not (text := text.strip()):
-            return
-        [ids] = self._vocabularies.src.encode([text])
-        if len(ids) <= _LONGEST_SOURCE:
+    def _cut(self, texts: list[str]) -> list[list[list[int]]]:
+        """The ids of each text's parts."""
+        texts = [text.strip() for text in texts]
+        encoded = zip(texts, self._tokenizers.src.encode(texts), strict=True)
+        return [list(self._parts(text, ids)) if text else [] for text, ids in encoded]
+
+    def _parts(self, text: str, ids: list[int]) -> Iterator[list[int]]:
+        if len(ids) <= _LONGEST_SOURCE or len(text) == 1:
             yield ids
             return
         places = (
@@ -49,5 +53,4 @@ class Translator:
             for pattern in _CUTS
         )
         cut = min(next(filter(None, places)), key=lambda place: abs(place - len(text) / 2))
-        yield from self._parts(text[:cut])
-        yield from self._parts(text[cut:])
+        yield from itertools.chain.from_iterable(self._cut([text[:cut], text[cut:]]))

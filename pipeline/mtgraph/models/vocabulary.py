@@ -8,6 +8,7 @@ from typing import Self
 import sentencepiece
 
 from mtgraph.corpus.text import one_line
+from mtgraph.models import slots
 
 FILE_NAME = "vocab.spm"
 SPLIT_FILE_NAMES = ("vocab.src.spm", "vocab.trg.spm")
@@ -16,9 +17,12 @@ UNK = 1
 
 
 class Vocabulary:
+    unknown = UNK
+
     def __init__(self, path: Path) -> None:
         self.serialized = path.read_bytes()
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=self.serialized)
+        self._has_slots = UNK not in self.ids_of(slots.SLOTS)
 
     def __len__(self) -> int:
         return len(self._processor)
@@ -27,19 +31,26 @@ class Vocabulary:
         return self.pieces_of(range(len(self)))
 
     def pieces_of(self, ids: Sequence[int]) -> list[str]:
-        return [self._processor.id_to_piece(id_) for id_ in ids]
+        return list(self._processor.id_to_piece(list(ids)))
 
     def ids_of(self, pieces: Sequence[str]) -> list[int]:
-        return [self._processor.piece_to_id(piece) for piece in pieces]
+        return list(self._processor.piece_to_id(list(pieces)))
 
     def encode(self, segments: Sequence[str]) -> list[list[int]]:
         """Each ends in `EOS`."""
-        ids: list[list[int]] = self._processor.encode(list(segments), add_eos=True, num_threads=1)
+        ids: list[list[int]] = self._processor.encode(
+            list(map(self.spelt, segments)), add_eos=True, num_threads=1
+        )
         return ids
 
     def decode(self, ids: Sequence[int]) -> str:
         # A model can spell any byte, a line end too.
-        return one_line(self._processor.decode(list(ids))).strip()
+        text = one_line(self._processor.decode(list(ids))).strip()
+        return text if self._has_slots else slots.recognised(text)
+
+    def spelt(self, text: str) -> str:
+        """As SentencePiece is to get it."""
+        return text if self._has_slots else slots.spelt(text)
 
 
 @dataclass(frozen=True)

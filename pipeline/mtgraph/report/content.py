@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mtgraph.training.criterion import merit
+
 Json = dict[str, Any]
 
 
@@ -29,7 +31,13 @@ class Content:
         return best_on_validation(self.models)
 
 
-def best_on_validation(stats_by_kind: Mapping[str, Json]) -> str:
-    """Test scores play no part: choosing by them would spend the test set."""
-    improved = stats_by_kind.get("rl-finetune", {}).get("chosen-step")
-    return "rl-finetune" if improved else "train-teacher"
+def best_on_validation(stats: Mapping[str, Json]) -> str:
+    """Of models by name. Test scores play no part: choosing by them would spend the test set."""
+    if stats.get("rl-finetune", {}).get("chosen-step"):
+        return "rl-finetune"
+    merits = {
+        name: merit(criterion, own[f"validation-{criterion}"])
+        for name, own in stats.items()
+        if (criterion := own.get("best-model"))
+    }
+    return max(merits, key=merits.__getitem__, default="pretrained")

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 
 from mtgraph.config.settings.rl_finetune import Tuning
+from mtgraph.models.generation import generate
+from mtgraph.models.network import Network
 from mtgraph.models.padding import Padded
-from mtgraph.models.transformer import Transformer
-from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.models.tokenizer import Tokenizer
 from mtgraph.rl import ppo
 from mtgraph.rl.policy import Policy
 from mtgraph.rl.prompts import Prompt
 from mtgraph.rl.rewards.base import Reward
-from mtgraph.rl.rollouts import roll_out
 
 _VALUE_HEAD_LEARNING_RATE = 1e-3  # it starts from nothing, unlike the model
 _GRADIENT_NORM = 1.0
@@ -39,12 +39,12 @@ class _Experience(NamedTuple):
 
 class Learner:
     def __init__(
-        self, model: Transformer, vocabulary: Vocabulary, reward: Reward, tuning: Tuning
+        self, model: Network, vocabulary: Tokenizer, reward: Reward, tuning: Tuning
     ) -> None:
         self._vocabulary = vocabulary
         self._reward = reward
         self._tuning = tuning
-        self._device = model.positions.device
+        self._device = model.device
         self._policy = Policy(model, tuning.temperature).to(self._device)
         self._reference = copy.deepcopy(self._policy).requires_grad_(False)
         self._optimizer = torch.optim.Adam(
@@ -68,7 +68,7 @@ class Learner:
     def _experience(self, prompts: list[Prompt]) -> tuple[_Experience, dict[str, float]]:
         tuning = self._tuning
         sources = [prompt.ids for prompt in prompts]
-        responses = roll_out(self._policy.model, sources, tuning.samples, tuning.temperature)
+        responses = generate(self._policy.model, sources, tuning.samples, tuning.temperature)
         asked = [prompt for prompt in prompts for _ in range(tuning.samples)]
         attempts = [
             prompt.attempt(self._vocabulary.decode(response))

@@ -4,16 +4,16 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mtgraph.models.network import Network
 from mtgraph.models.padding import Padded
-from mtgraph.models.transformer import Transformer
 
 
 class Policy(nn.Module):
-    def __init__(self, model: Transformer, temperature: float) -> None:
+    def __init__(self, model: Network, temperature: float) -> None:
         super().__init__()
         self.model = model
         self.temperature = temperature
-        width = model.shape.width
+        width = model.output_layer()[0].shape[1]
         estimate = nn.Linear(width, 1)
         nn.init.zeros_(estimate.weight)
         nn.init.zeros_(estimate.bias)

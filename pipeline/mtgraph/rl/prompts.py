@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from mtgraph.corpus.segments import Pair
-from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.models.tokenizer import Tokenizer
 from mtgraph.rl.rewards.base import Attempt
 
 _STEPS_SORTED_TOGETHER = 8
@@ -22,7 +22,7 @@ class Prompt:
         return Attempt(self.source, self.reference, translation)
 
 
-def prompts_of(pairs: Iterable[Pair], vocabulary: Vocabulary, max_tokens: int) -> list[Prompt]:
+def prompts_of(pairs: Iterable[Pair], vocabulary: Tokenizer, max_tokens: int) -> list[Prompt]:
     """Those with longer sources are left out."""
     prompts = (Prompt(src, trg, vocabulary.encode([src])[0]) for src, trg in pairs)
     return [prompt for prompt in prompts if len(prompt.ids) <= max_tokens]

@@ -8,13 +8,13 @@ import torch
 from mtgraph.config.settings.rl_finetune import Tuning
 from mtgraph.corpus.segments import batched
 from mtgraph.events import Events
-from mtgraph.models.folder import Weights
-from mtgraph.models.transformer import Transformer
-from mtgraph.models.vocabulary import Vocabulary
+from mtgraph.models.architecture import Weights
+from mtgraph.models.generation import generate
+from mtgraph.models.network import Network
+from mtgraph.models.tokenizer import Tokenizer
 from mtgraph.rl.learner import DivergedError, Learner
 from mtgraph.rl.prompts import Prompt, by_length, endless_batches
 from mtgraph.rl.rewards.base import Attempt, Reward
-from mtgraph.rl.rollouts import roll_out
 
 _VALIDATION_BATCH = 128
 
@@ -27,8 +27,8 @@ class Tuned:
 
 
 def tune(
-    model: Transformer,
-    vocabulary: Vocabulary,
+    model: Network,
+    vocabulary: Tokenizer,
     reward: Reward,
     tuning: Tuning,
     *,
@@ -59,10 +59,10 @@ def tune(
 
 
 def _greedy_reward(
-    model: Transformer, vocabulary: Vocabulary, reward: Reward, prompts: list[Prompt]
+    model: Network, vocabulary: Tokenizer, reward: Reward, prompts: list[Prompt]
 ) -> float:
     attempts: list[Attempt] = []
     for batch in batched(sorted(prompts, key=by_length), _VALIDATION_BATCH):
-        responses = roll_out(model, [prompt.ids for prompt in batch], samples=1, temperature=0)
+        responses = generate(model, [prompt.ids for prompt in batch], samples=1, temperature=0)
         attempts += map(Prompt.attempt, batch, map(vocabulary.decode, responses))
     return fmean(reward(attempts))

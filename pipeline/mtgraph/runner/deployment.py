@@ -46,8 +46,12 @@ def calling(purpose: str) -> Iterator[None]:
         raise (TransientError if status >= 500 else kind)(f"cannot {purpose}: {error}") from None
 
 
-def download(task_id: str, artifact: str, path: Path) -> None:
-    url = client("Queue").buildUrl("getLatestArtifact", task_id, artifact)
+def download(task_id: str, artifact: str, path: Path, run: int | None = None) -> None:
+    """From the task's last run, unless one is named."""
+    if run is None:
+        url = client("Queue").buildUrl("getLatestArtifact", task_id, artifact)
+    else:
+        url = client("Queue").buildUrl("getArtifact", task_id, run, artifact)
     with (
         calling(f"fetch {artifact} from task {task_id}"),
         requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response,

@@ -6,8 +6,10 @@ import signal
 import threading
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from pathlib import Path
 from typing import Protocol
 
+from mtgraph.config.validated import Config
 from mtgraph.events import Event
 from mtgraph.runner import scheduler
 from mtgraph.runner.graph import Task
@@ -15,6 +17,7 @@ from mtgraph.runner.machine import Hardware
 from mtgraph.runner.outcome import Outcome
 from mtgraph.runner.record import RunRecord
 from mtgraph.runner.store import Entry, Store, key_of
+from mtgraph.runner.trackers import Trackers
 from mtgraph.runner.wrapper import Attempt
 
 
@@ -27,6 +30,23 @@ class Observer(Protocol):
     def finished(self, outcome: Outcome) -> None: ...
 
 
+class Tracking:
+    def __init__(self, config: Config, work_dir: Path) -> None:
+        settings = dict(config.values["tracking"])
+        if folder := settings.get("tensorboard"):
+            settings["tensorboard"] = str(config.base / folder)
+        self._trackers = Trackers(settings, config.name, work_dir)
+
+    def started(self, task: Task, hardware: Hardware) -> None:
+        """A task without metrics is not to show in a tracker, so its run begins with the first."""
+
+    def reported(self, task: Task, event: Event) -> None:
+        self._trackers.report(task.label, task.digest, event)
+
+    def finished(self, outcome: Outcome) -> None:
+        self._trackers.finish(outcome.task.label)
+
+
 class LocalRun:
     def __init__(
         self,
@@ -34,12 +54,12 @@ class LocalRun:
         store: Store,
         machine: Hardware,
         record: RunRecord,
-        observer: Observer,
+        observers: list[Observer],
     ) -> None:
         self._store = store
         self._machine = machine
         self._record = record
-        self._observer = observer
+        self._observers = observers
         self._outcomes = {task.label: Outcome(task, "pending") for task in tasks}
         self._blocked = list(tasks)  # parents first
         self._ready: list[Task] = []
@@ -75,7 +95,8 @@ class LocalRun:
         self._blocked = [task for task in self._blocked if not self._release(task)]
         for task, grant in scheduler.assign(self._ready, self._machine, self._running.values()):
             self._ready.remove(task)
-            self._observer.started(task, grant)
+            for observer in self._observers:
+                observer.started(task, grant)
             self._running[pool.submit(self._attempt(task, grant).execute)] = grant
 
     def _release(self, task: Task) -> bool:
@@ -107,8 +128,12 @@ class LocalRun:
             log=self._record.log(task.label),
             run_record=self._record.path,
             stop=self._stop,
-            on_event=functools.partial(self._observer.reported, task),
+            on_event=functools.partial(self._report, task),
         )
+
+    def _report(self, task: Task, event: Event) -> None:
+        for observer in self._observers:
+            observer.reported(task, event)
 
     def _parents(self, task: Task) -> dict[str, Entry]:
         entries = {label: self._outcomes[label].entry for label in task.dependencies}
@@ -116,12 +141,16 @@ class LocalRun:
 
     def _finish(self, outcome: Outcome) -> None:
         self._outcomes[outcome.task.label] = outcome
-        self._observer.finished(outcome)
+        for observer in self._observers:
+            observer.finished(outcome)
 
 
 @contextlib.contextmanager
 def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
     """A flag instead of KeyboardInterrupt, which could strike in the middle of cleaning up."""
+    if threading.current_thread() is not threading.main_thread():  # which alone gets signals
+        yield
+        return
     signals = [signal.SIGINT, signal.SIGTERM]
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         signals.append(signal.SIGHUP)

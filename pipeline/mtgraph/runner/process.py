@@ -100,6 +100,7 @@ def _environment(hardware: Hardware, scratch: Path) -> dict[str, str]:
     return dict.fromkeys(_THREAD_LIMITS, str(hardware.cores)) | {
         "CUDA_VISIBLE_DEVICES": ",".join(hardware.gpus),
         "OMP_WAIT_POLICY": "PASSIVE",  # spinning threads starve each other on a busy machine
+        "TOKENIZERS_PARALLELISM": "false",
         "PYTHONHASHSEED": "0",
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",

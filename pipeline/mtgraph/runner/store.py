@@ -44,6 +44,12 @@ def key_of(step: Step, parents: Mapping[str, Entry]) -> str:
     return digest.of_value([step.own_digest, inputs])[:_KEY_DIGITS]
 
 
+def sources_of(step: Step, parents: Mapping[str, Entry]) -> dict[str, Path]:
+    """Where each of the step's inputs is."""
+    sources = {name: parents[i.task].output / i.path for name, i in step.inputs.items()}
+    return sources | {name: Path(file.path) for name, file in step.files.items()}
+
+
 class Store:
     def __init__(self, work_dir: Path) -> None:
         self.work_dir = work_dir.absolute()

@@ -36,7 +36,7 @@ def submit(config: Config, project: str, ref: str | None, pull_request: int | No
 
 
 def _folder_in_repository(config: Config) -> str:
-    if not any(dataset.files for dataset in config.datasets):
+    if not config.local_paths:
         return "."
     prefix = _git(config.base, "rev-parse", "--show-prefix")
     if prefix is None:
@@ -49,7 +49,7 @@ def _folder_in_repository(config: Config) -> str:
 
 def _require_same_files(config: Config, revision: str) -> None:
     """The workers read the files of that revision, not those on this disk."""
-    paths = [str(path) for dataset in config.datasets for path in dataset.files.values()]
+    paths = [str(path) for _, path in config.local_paths]
     if not paths:
         return
     arguments = ["--literal-pathspecs", "diff", "--name-only", "-z", revision, "--", *paths]

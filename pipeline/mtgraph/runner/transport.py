@@ -1,5 +1,6 @@
 """Outputs as Taskcluster artifacts: files as they are, folders as archives, and a manifest."""
 
+import re
 import shutil
 import tarfile
 from collections.abc import Callable
@@ -52,6 +53,12 @@ class Parent:
             if digest.of_file(self._folder / name) != file.sha256:
                 raise TransientError(f"{name} from {self._label} arrived damaged")
         return self._folder / path
+
+    def copy_to(self, outputs: Path) -> None:
+        """All of its artifacts, as they are."""
+        for name in {re.sub("/.*", _ARCHIVE, name) for name in self.manifest.files}:
+            self._download(name, outputs / name)
+        self.manifest.write(outputs / manifest.FILE_NAME)
 
     def _unpack(self, name: str) -> None:
         packed = self._folder / name

@@ -1,6 +1,5 @@
 """`mtgraph task`: one task on a Taskcluster worker. Fetch, run the step, pack."""
 
-import functools
 import json
 import os
 import sys
@@ -16,19 +15,27 @@ from mtgraph.errors import MtgraphError, TransientError, UsageError
 from mtgraph.runner import deployment, machine, manifest, process, transport
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.manifest import Provenance
+from mtgraph.runner.relay import Relay, Terms
+from mtgraph.runner.trackers import Trackers
 from mtgraph.steps.job import RUN_RECORD
 
 _ARTIFACTS = "public/build"
 
 
-class _Order(msgspec.Struct):
+class _Order(msgspec.Struct, rename="kebab"):
     """The task's `extra.mtgraph`."""
 
     step: str
     parents: dict[str, str]  # task ids by label
+    digest: str
     experiment: str
     cores: int | None
     gpus: int
+    tracking: dict[str, str] = {}
+    secrets: list[str] = []  # each holds environment variables
+    relay: Terms | None = None
+    previous: str | None = None  # the task before this one in its chain
+    is_last: bool = True
 
 
 def run_task(outputs: Path) -> None:
@@ -36,22 +43,27 @@ def run_task(outputs: Path) -> None:
     if not (task_id := os.environ.get("TASK_ID")):
         raise UsageError("this command runs inside a Taskcluster task, where TASK_ID is set")
     outputs.mkdir(parents=True, exist_ok=True)
-    with deployment.calling("read this task's definition"):
+    with deployment.calling("read this task's definition and secrets"):
         order = msgspec.convert(
             deployment.client("Queue").task(task_id)["extra"]["mtgraph"], _Order
         )
+        for name in order.secrets:
+            os.environ.update(deployment.client("Secrets").get(name)["secret"])
     step = msgspec.json.decode(order.step, type=Step)
-    # The GPUs are not looked for: if they are missing, the step is to fail.
-    cores = min(machine.cores(), order.cores or sys.maxsize)
-    hardware = Hardware(cores, tuple(map(str, range(order.gpus))))
 
     with tempfile.TemporaryDirectory() as temporary:
         work, started = Path(temporary), time.monotonic()
+        if order.previous and _pass_on(order.previous, work, outputs):
+            return
         folders = process.Folders(work, outputs, work / "checkpoint")
+        relay = Relay(order.relay, task_id, folders.checkpoint) if order.relay else None
         parents = _fetch_inputs(step, order, folders)
-        status = process.run(
-            step, folders, hardware, log=sys.stderr.fileno(), keep_going=lambda: True
-        )
+        status = _run_step(step, order, folders, relay)
+    if relay and relay.has_stopped:
+        if order.is_last:
+            raise TransientError("the time is up; the task's next run goes on from the checkpoint")
+        print("the time is up; the next task goes on from the checkpoint", file=sys.stderr)
+        return
     if status:
         failure = TransientError if status == TransientError.exit_status else MtgraphError
         raise failure(f"the step failed: {process.describe_status(status)}")
@@ -63,16 +75,54 @@ def run_task(outputs: Path) -> None:
     made.write(outputs / manifest.FILE_NAME)
 
 
+def _run_step(step: Step, order: _Order, folders: process.Folders, relay: Relay | None) -> int:
+    # The GPUs are not looked for: if they are missing, the step is to fail.
+    cores = min(machine.cores(), order.cores or sys.maxsize)
+    hardware = Hardware(cores, tuple(map(str, range(order.gpus))))
+    tracking = dict(order.tracking)
+    if "tensorboard" in tracking:
+        tracking["tensorboard"] = str(folders.outputs / "tensorboard")
+    trackers = Trackers(tracking, order.experiment, folders.work)
+    reader = events.EventReader(folders.outputs / events.FILE_NAME)
+
+    def track() -> None:
+        for event in reader.read_new():
+            trackers.report(step.name, order.digest, event)
+
+    def keep_going() -> bool:
+        track()
+        return not relay or relay.keep_going()
+
+    if relay:
+        relay.restore()
+    status = process.run(step, folders, hardware, log=sys.stderr.fileno(), keep_going=keep_going)
+    track()
+    trackers.finish(step.name)
+    return status
+
+
+def _pass_on(previous: str, work: Path, outputs: Path) -> bool:
+    """If the chain's previous task has finished the step, its outputs are this one's."""
+    try:
+        finished = _outputs_of("the previous task", previous, work / "previous")
+    except deployment.NotFoundError:
+        return False
+    finished.copy_to(outputs)
+    return True
+
+
+def _outputs_of(label: str, task_id: str, folder: Path) -> transport.Parent:
+    def download(name: str, path: Path) -> None:
+        deployment.download(task_id, f"{_ARTIFACTS}/{name}", path)
+
+    return transport.Parent(label, download, folder)
+
+
 def _fetch_inputs(
     step: Step, order: _Order, folders: process.Folders
 ) -> dict[str, manifest.Manifest]:
-    def download(task_id: str, name: str, path: Path) -> None:
-        deployment.download(task_id, f"{_ARTIFACTS}/{name}", path)
-
     parents = {
-        label: transport.Parent(
-            label, functools.partial(download, id_), folders.work / "from" / label
-        )
+        label: _outputs_of(label, id_, folders.work / "from" / label)
         for label, id_ in order.parents.items()
     }
     sources = {name: parents[i.task].fetch(i.path) for name, i in step.inputs.items()}

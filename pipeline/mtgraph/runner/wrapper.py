@@ -91,8 +91,7 @@ class Attempt:
 
     def _sources(self) -> dict[str, Path]:
         step = self.task.step
-        sources = {name: self.parents[i.task].output / i.path for name, i in step.inputs.items()}
-        sources |= {name: Path(file.path) for name, file in step.files.items()}
+        sources = store.sources_of(step, self.parents)
         return sources | ({RUN_RECORD: self.run_record} if step.reads_run_record else {})
 
     def _run_step(self, folders: process.Folders, lock: int) -> None:

@@ -3,8 +3,6 @@
 from mtgraph.config.settings.decode import Settings
 from mtgraph.corpus.segments import batched, count_segments, read_segments
 from mtgraph.models.decoders.base import Decoder, Options
-from mtgraph.models.folder import StoredModel
-from mtgraph.models.translator import Translator
 from mtgraph.steps.job import Job
 from mtgraph.tools.tool import Tool
 
@@ -13,11 +11,16 @@ _LINES_AT_ONCE = 1000
 
 def run(settings: Settings, job: Job) -> None:
     decoder: Decoder = job.use("decoder")
-    model, tool = StoredModel.load(job.inputs / "model"), Tool(job.toolchain)
     options = Options(
-        settings.beam_size, job.threads, job.scratch, job.gpus, tool, settings.marian_args
+        beam_size=settings.beam_size,
+        int8=settings.int8,
+        marian_args=settings.marian_args,
+        threads=job.threads,
+        gpus=job.gpus,
+        scratch=job.scratch,
+        tool=Tool(job.toolchain),
     )
-    translator = Translator(model.vocabularies, decoder.create(model, options))
+    translator = decoder.create(job.inputs / "model", options)
     source = job.inputs / "source.zst"
     batches = batched(read_segments(source), _LINES_AT_ONCE)
     with (job.outputs / "hypotheses.txt").open("w", encoding="utf-8") as file:

@@ -24,13 +24,14 @@ _FEW_HELD_OUT = 100
 
 def run(settings: Settings, job: Job) -> None:
     folders = job.numbered("train")
-    ledger = Ledger(sum(Corpus.at(folder, settings).count() for folder in folders))
-    if not len(ledger.fates):
+    counts = [Corpus.at(folder, settings).count() for folder in folders]
+    ledger = Ledger(sum(counts))
+    if folders and not sum(counts):
         losses = (Counter(job.read_json(path)) for path in sorted(job.inputs.rglob(LOSSES)))
         earlier = Funnel(0, dict(sum(losses, Counter[str]())))
         raise DataError(f"no training pair is left: the filters {earlier.describe()}")
 
-    devtest = pl.concat(_evaluation_sets("devtest", settings, job))
+    devtest = pl.concat([frame_of([]), *_evaluation_sets("devtest", settings, job)])
     tests = _evaluation_sets("test", settings, job)
     reserved = pl.concat([devtest, *tests])
     if (most := settings.max_devtest_pairs) and devtest.height > most:
@@ -48,10 +49,11 @@ def run(settings: Settings, job: Job) -> None:
     kept = write_frames(Corpus.at(job.outputs, settings), merging.survivors(ledger, frames))
 
     funnel = Funnel(kept, merging.tally(ledger))
-    if not kept:
+    if folders and not kept:
         raise DataError(f"no training pair is left: merging {funnel.describe()}")
     sizes = {"devtest": devtest.height, "test": [test.height for test in tests]}
     job.write_json(STATS, funnel.stats() | sizes)
+    job.write_json("sizes.json", merging.kept_by_part(ledger, counts))
 
 
 def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFrame]:
@@ -62,7 +64,8 @@ def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFra
                 job.events.warning(f"datasets.{role}[{index}]: {problem}")
         return given
 
-    assert settings.held_out
+    if not settings.held_out:  # there is no training data either
+        return []
     candidates = Candidates(settings.seed, settings.held_out.max_pairs)
     for pairs in _frames(job.numbered("candidates"), settings, "candidates"):
         candidates.offer(pairs)

@@ -1,14 +1,10 @@
 """Tunes the teacher with reinforcement learning."""
 
-import dataclasses
-
 from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError
 from mtgraph.models import device, slots
-from mtgraph.models.folder import StoredModel
-from mtgraph.models.transformer import Transformer
 from mtgraph.rl.prompts import prompts_of
 from mtgraph.rl.rewards.base import RewardModule, mixture
 from mtgraph.rl.tuning import tune
@@ -18,13 +14,13 @@ from mtgraph.steps.job import STATS, Job
 def run(settings: Settings, job: Job) -> None:
     where = device.claim(job.threads, job.gpus)
     tuning = settings.tuning
-    teacher = StoredModel.load(job.inputs / "model")
+    teacher = job.use("network").load(job.inputs / "model")
     modules: dict[str, RewardModule] = {name: job.use(name) for name in sorted(tuning.reward)}
     reward = mixture([(m.create(settings), tuning.reward[name]) for name, m in modules.items()])
 
     pairs = reservoir(Corpus.at(job.inputs, settings), tuning.steps * tuning.prompts, settings.seed)
     prompts, validation = (
-        prompts_of(slots.mask_pairs(source), teacher.vocabularies.src, tuning.max_prompt_tokens)
+        prompts_of(slots.mask_pairs(source), teacher.tokenizers.src, tuning.max_prompt_tokens)
         for source in (pairs, Corpus.at(job.inputs, settings, "devtest"))
     )
     if not prompts or not validation:
@@ -32,8 +28,8 @@ def run(settings: Settings, job: Job) -> None:
         raise DataError(f"every {role} source is over rl.max-prompt-tokens")
 
     tuned = tune(
-        Transformer.from_stored(teacher).to(where),
-        teacher.vocabularies.trg,
+        teacher.network.to(where),
+        teacher.tokenizers.trg,
         reward,
         tuning,
         prompts=prompts,
@@ -43,7 +39,8 @@ def run(settings: Settings, job: Job) -> None:
     )
     if not tuned.chosen_step:
         job.events.note("no tuned model beat the teacher on validation, so the teacher is kept")
-    dataclasses.replace(teacher, weights=tuned.weights).save(job.outputs / "model")
+    teacher.network.set_weights(tuned.weights)
+    teacher.save(job.outputs / "model")
     job.write_json(
         STATS,
         {

@@ -2,37 +2,30 @@
 
 from mtgraph.config.settings.train_teacher import Settings
 from mtgraph.corpus.segments import Corpus
-from mtgraph.models.architecture import Architecture
-from mtgraph.models.folder import StoredModel
-from mtgraph.models.vocabulary import Vocabularies
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
-from mtgraph.training.engines.base import Course, Engine
+from mtgraph.training.engines.base import Course, Engine, Fitted
+from mtgraph.training.material import Material
+
+_ENDINGS = {"max-hours": "the time budget was spent", "patience": "validation stopped improving"}
 
 
 def run(settings: Settings, job: Job) -> None:
     engine: Engine = job.use("engine")
-    pieces = Vocabularies.load(job.inputs)
-    train = Corpus.at(job.inputs, settings)
-    pairs = train.count()
-    recipe = settings.recipe_for(pairs)
-    shape = Architecture(
-        vocabulary=len(pieces.trg),
-        source_vocabulary=len(pieces.src) if pieces.are_split else None,
-        encoder_layers=recipe.encoder_layers,
-        decoder_layers=recipe.decoder_layers,
-        width=recipe.width,
-        feed_forward=recipe.feed_forward,
-        heads=recipe.heads,
-    )
-    course = Course(
-        train=train,
+    record(engine.fit(course_of(settings, job)), settings, job)
+
+
+def course_of(settings: Settings, job: Job) -> Course:
+    corpus = Corpus.at(job.inputs, settings)
+    sizes = job.read_json("sizes.json") if settings.weights else None
+    return Course(
+        settings=settings,
+        recipe=settings.recipe_for(corpus.count()),
+        train=Material(corpus, sizes, settings.weights, settings.augment, settings.seed),
         validation=Corpus.at(job.inputs, settings, "devtest"),
-        vocabularies=pieces,
-        shape=shape,
-        recipe=recipe,
-        marian_args=settings.marian_args,
-        seed=settings.seed,
+        start=job.inputs / "start",
+        load=job.use("network").load if "network" in job.modules else None,
+        output=job.outputs / "model",
         threads=job.threads,
         gpus=job.gpus,
         scratch=job.scratch,
@@ -40,18 +33,23 @@ def run(settings: Settings, job: Job) -> None:
         tool=Tool(job.toolchain),
         events=job.events,
     )
-    fitted = engine.fit(course)
 
-    model = StoredModel(settings.src, settings.trg, fitted.shape, fitted.weights, pieces)
-    model.save(job.outputs / "model")
+
+def record(fitted: Fitted, settings: Settings, job: Job) -> None:
+    if why := _ENDINGS.get(fitted.ended_by):
+        job.events.note(f"training ended in epoch {fitted.epochs}: {why}")
+    scores = {f"validation-{k}": round(v, 4) for k, v in fitted.best.items() if k != "step"}
     job.write_json(
         STATS,
         {
-            "parameters": sum(weight.size for weight in fitted.weights.values()),
-            "pairs": pairs - fitted.too_long,
+            "parameters": fitted.parameters,
+            "pairs": fitted.pairs,
             "too-long": fitted.too_long,
             "epochs": fitted.epochs,
             "updates": fitted.updates,
-            "validation-cross-entropy": round(fitted.validation_cross_entropy, 4),
+            "ended-by": fitted.ended_by,
+            "best-model": settings.best_model,
+            **scores,
+            "curve": fitted.curve,
         },
     )

@@ -8,6 +8,9 @@ from huggingface_hub import errors
 
 from mtgraph.errors import DataError, TransientError
 
+PICKLES = ["*.bin", "*.pt", "*.pth", "*.pkl", "*.ckpt", "*.joblib"]
+OTHER_FRAMEWORKS = ["*.h5", "*.msgpack", "*.ot", "*.onnx", "onnx/*", "openvino/*"]
+
 
 def fetch(name: str, revision: str | None, folder: Path, leave_out: list[str]) -> str:
     """Returns the commit that was fetched. `leave_out` holds patterns of file names."""

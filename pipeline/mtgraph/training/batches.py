@@ -1,57 +1,67 @@
-"""Batches of like-length pairs, filled up to a number of tokens and shuffled reproducibly."""
+"""Which pairs go together: those of like length, up to a number of tokens, in a seeded order."""
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgraph.models.padding import Padded
+from mtgraph.training.shuffle import shuffled
 from mtgraph.training.tokens import TokenizedCorpus
 
-_POOL_PAIRS = 200_000  # sorted by length together
+_POOL_PAIRS = 100_000  # sorted by length together
 
-
-class Batch(NamedTuple):
-    source: Padded
-    target: Padded
+Rows = NDArray[np.int64]
 
 
 class Place(NamedTuple):
-    epoch: int
-    batch: int
+    epoch: int = 0
+    pool: int = 0
+    batch: int = 0
 
 
+@dataclass(frozen=True)
 class Batches:
-    """One pass over a corpus. Each further pass takes another order."""
+    corpus: TokenizedCorpus
+    batch_tokens: int
+    seed: int
 
-    def __init__(self, corpus: TokenizedCorpus, batch_tokens: int, seed: int, start: Place) -> None:
-        self._corpus = corpus
-        self._batch_tokens = batch_tokens
-        self._seed = seed
-        self._next = start
+    def rest_of_epoch(self, start: Place) -> Iterator[tuple[Rows, Place]]:
+        """Each batch's pairs, and the place that follows it."""
+        size = self.corpus.epoch_pairs
+        pools = -(-size // _POOL_PAIRS)
+        for pool in range(start.pool, pools):
+            positions = np.arange(size * pool // pools, size * (pool + 1) // pools)
+            groups = list(self._by_length(self._pairs_at(positions, start.epoch)))
+            order = np.random.default_rng([self.seed, start.epoch, pool]).permutation(len(groups))
+            places = [Place(start.epoch, pool, batch) for batch in range(1, len(groups))]
+            places.append(
+                Place(start.epoch, pool + 1) if pool + 1 < pools else Place(start.epoch + 1)
+            )
+            batches = zip((groups[index] for index in order), places, strict=True)
+            yield from itertools.islice(batches, start.batch if pool == start.pool else 0, None)
 
-    def __iter__(self) -> Iterator[Batch]:
-        place, self._next = self._next, Place(self._next.epoch + 1, 0)
-        for group in itertools.islice(self._groups(place.epoch), place.batch, None):
-            sources, targets = zip(*map(self._corpus.pair, group), strict=True)
-            yield Batch(Padded.of(sources), Padded.of(targets))
+    def _pairs_at(self, positions: Rows, epoch: int) -> Rows:
+        """A part whose weight is no whole number goes on where its last epoch ended."""
+        draws = shuffled(positions, self.corpus.epoch_pairs, [self.seed, epoch])
+        pairs, first = np.empty_like(draws), 0
+        for part in self.corpus.parts:
+            own = (first <= draws) & (draws < first + part.draws)
+            if own.any():
+                turns = (draws[own] - first + epoch * part.draws) % part.pairs
+                pairs[own] = part.start + shuffled(turns, part.pairs, [self.seed, part.start, 1])
+            first += part.draws
+        return pairs
 
-    def _groups(self, epoch: int) -> Iterator[NDArray[np.int64]]:
-        generator = np.random.default_rng([self._seed, epoch])
-        order = generator.permutation(len(self._corpus))
-        for pool in np.array_split(order, -(-len(order) // _POOL_PAIRS)):
-            groups = list(self._by_length(pool))
-            yield from (groups[index] for index in generator.permutation(len(groups)))
-
-    def _by_length(self, pool: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
-        lengths = self._corpus.lengths(pool)
+    def _by_length(self, pool: Rows) -> Iterator[Rows]:
+        lengths = self.corpus.lengths(pool)
         longer = lengths.max(axis=0)
         order = np.lexsort((lengths[1], longer))
         start = 0
         for end, length in enumerate(longer[order].tolist()):
-            if end > start and (end + 1 - start) * length > self._batch_tokens:
+            if end > start and (end + 1 - start) * length > self.batch_tokens:
                 yield pool[order[start:end]]
                 start = end
         yield pool[order[start:]]

@@ -1,4 +1,4 @@
-"""Muon on the layers' matrices and Adam on everything else, as one optimiser.
+"""Muon on the layers' matrices and AdamW on everything else, as one optimiser.
 
 Muon (https://kellerjordan.github.io/posts/muon/) steps along the orthogonalised momentum.
 `torch.optim.Muon` does that in bfloat16, which most CPUs only emulate.
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ_STEPS = 5
@@ -17,16 +17,12 @@ _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _ADAM_UPDATE_RMS = 0.2  # scaled to this, Muon takes the same learning rate as Adam
 
 
-class MuonWithAdam(torch.optim.Adam):
-    def __init__(self, model: nn.Module, learning_rate: float) -> None:
-        matrices = [module.weight for module in model.modules() if isinstance(module, nn.Linear)]
-        others = [p for p in model.parameters() if not any(p is matrix for matrix in matrices)]
-        groups: list[dict[str, Any]] = [{"params": others}, {"params": matrices}]
-        super().__init__(groups, lr=learning_rate, betas=(0.9, 0.98), eps=1e-9, fused=True)
+class MuonWithAdam(torch.optim.AdamW):
+    """The last group of parameters is Muon's."""
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
-        self._step_matrices(self.param_groups[1])
+        self._step_matrices(self.param_groups[-1])
         super().step()
         return loss
 
@@ -38,10 +34,14 @@ class MuonWithAdam(torch.optim.Adam):
         for shape, matrices in by_shape.items():
             gradients = torch.stack([self._take_gradient(matrix) for matrix in matrices])
             state = self.state[matrices[0]]
-            momentum = state.setdefault("momentum", torch.zeros_like(gradients))
+            if not state:  # AdamW expects a step in whatever state it loads
+                state.update(step=torch.zeros(()), momentum=torch.zeros_like(gradients))
+            momentum = state["momentum"]
             momentum.lerp_(gradients, 1 - _MOMENTUM)
             updates = orthogonalize(gradients.lerp_(momentum, _MOMENTUM))  # Nesterov
             rate = group["lr"] * _ADAM_UPDATE_RMS * max(shape) ** 0.5
+            if decay := group["weight_decay"]:
+                torch._foreach_mul_(matrices, 1 - group["lr"] * decay)
             torch._foreach_add_(matrices, updates.unbind(), alpha=-rate)
 
     @staticmethod

@@ -1,8 +1,23 @@
 """The learning rate's course, as a factor of its peak."""
 
+import math
 
-def warmup_stable_decay(progress: float, warmup_share: float, decay_share: float) -> float:
-    """`progress` runs from 0 to 1. The rate rises linearly, holds, and falls linearly to 0."""
-    rising = progress / warmup_share if warmup_share else 1.0
-    falling = (1 - progress) / decay_share if decay_share else 1.0
-    return max(0.0, min(1.0, rising, falling))
+from mtgraph.config.settings.train_teacher import Recipe
+
+
+def factor(progress: float, recipe: Recipe) -> float:
+    """`progress` runs from 0 to 1. Every schedule starts with a linear rise."""
+    progress, warmup = min(progress, 1.0), recipe.warmup_share
+    rising = min(1.0, progress / warmup) if warmup else 1.0
+    match recipe.schedule:
+        case "linear":
+            falling = (1 - progress) / recipe.decay_share if recipe.decay_share else 1.0
+        case "cosine":
+            falling = cosine((progress - warmup) / (1 - warmup)) if progress > warmup else 1.0
+        case "inverse-sqrt":
+            falling = math.sqrt(warmup / progress)
+    return min(rising, falling)
+
+
+def cosine(progress: float) -> float:
+    return (1 + math.cos(math.pi * progress)) / 2

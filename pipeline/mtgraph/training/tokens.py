@@ -2,73 +2,98 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgraph.corpus.segments import Corpus, batched
-from mtgraph.errors import DataError
-from mtgraph.models import slots
-from mtgraph.models.vocabulary import Vocabularies
-from mtgraph.training.engines.base import Course
+from mtgraph.corpus.segments import batched
+from mtgraph.models.tokenizer import Tokenizers
+from mtgraph.training.material import Material
+
+_PAIRS_AT_ONCE = 5000
+
+
+class Part(NamedTuple):
+    start: int
+    pairs: int
+    target_tokens: int
+    weight: float
+
+    @property
+    def draws(self) -> int:
+        """How many of its pairs an epoch holds."""
+        return max(round(self.pairs * self.weight), min(self.pairs, 1))
 
 
 @dataclass(frozen=True)
 class TokenizedCorpus:
-    ids: NDArray[np.int32]  # first source, first target, second source...
-    bounds: NDArray[np.int64]  # where each of those starts, and where the last one ends
+    folder: Path
+    parts: list[Part]
     left_out: int
+    unknown: int  # target tokens that the vocabulary lacks
 
     def __len__(self) -> int:
-        return len(self.bounds) // 2
+        return sum(part.pairs for part in self.parts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process maps the files again, rather than being sent a copy."""
+        return TokenizedCorpus, (self.folder, self.parts, self.left_out, self.unknown)
 
     @property
-    def target_tokens(self) -> int:
-        return int(self.bounds[2::2].sum() - self.bounds[1::2].sum())
+    def epoch_pairs(self) -> int:
+        return sum(part.draws for part in self.parts)
+
+    @property
+    def epoch_tokens(self) -> int:
+        """On the target side. With fractional weights, this is the mean over the epochs."""
+        return sum(p.target_tokens * p.draws // p.pairs for p in self.parts if p.pairs)
 
     def pair(self, index: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        start, middle, end = self.bounds[2 * index : 2 * index + 3]
-        return self.ids[start:middle], self.ids[middle:end]
+        start, middle, end = self._bounds[2 * index : 2 * index + 3]
+        return self._ids[start:middle], self._ids[middle:end]
 
     def lengths(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
         """(2, pairs): of the sources, and of the targets."""
-        bounds: NDArray[np.int64] = self.bounds[2 * indices + np.arange(3)[:, None]]
+        bounds: NDArray[np.int64] = self._bounds[2 * indices + np.arange(3)[:, None]]
         return bounds[1:] - bounds[:-1]
 
+    @cached_property
+    def _ids(self) -> NDArray[np.int32]:
+        """First source, first target, second source..."""
+        return np.asarray(np.memmap(self.folder / "ids", np.int32, "r"))
 
-def tokenize_course(course: Course) -> tuple[TokenizedCorpus, TokenizedCorpus]:
-    """Its training and validation sets."""
-
-    def tokenized(corpus: Corpus, role: str) -> TokenizedCorpus:
-        limit = course.recipe.max_tokens
-        tokens = tokenize(corpus, course.vocabularies, limit, course.scratch / role)
-        if not len(tokens):
-            raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
-        return tokens
-
-    return tokenized(course.train, "training"), tokenized(course.validation, "validation")
+    @cached_property
+    def _bounds(self) -> NDArray[np.int64]:
+        """Where each of those starts, and where the last one ends."""
+        return np.asarray(np.memmap(self.folder / "bounds", np.int64, "r"))
 
 
 def tokenize(
-    corpus: Corpus, vocabularies: Vocabularies, max_tokens: int, folder: Path
+    material: Material, tokenizers: Tokenizers, max_tokens: int, folder: Path
 ) -> TokenizedCorpus:
     """Pairs with a side of more than `max_tokens` are left out."""
     folder.mkdir()
-    end = left_out = 0
+    parts: list[Part] = []
+    end = left_out = unknown = 0
     with (folder / "ids").open("wb") as ids, (folder / "bounds").open("wb") as bounds:
         np.zeros(1, np.int64).tofile(bounds)
-        for batch in batched(slots.mask_pairs(corpus)):
-            sources, targets = zip(*batch, strict=True)
-            sides = vocabularies.src.encode(sources), vocabularies.trg.encode(targets)
-            pairs = [pair for pair in zip(*sides, strict=True) if max(map(len, pair)) <= max_tokens]
-            left_out += len(batch) - len(pairs)
-            segments = list(itertools.chain.from_iterable(pairs))
-            np.fromiter(itertools.chain.from_iterable(segments), np.int32).tofile(ids)
-            lengths = np.fromiter(map(len, segments), np.int64)
-            (end + lengths.cumsum()).tofile(bounds)
-            end += int(lengths.sum())
-    # An empty file cannot be mapped.
-    mapped = np.memmap(folder / "ids", np.int32, "r") if end else np.empty(0, np.int32)
-    mapped_bounds = np.memmap(folder / "bounds", np.int64, "r")
-    return TokenizedCorpus(np.asarray(mapped), np.asarray(mapped_bounds), left_out)
+        for weight, text in material.parts():
+            count = target_tokens = 0
+            for batch in batched(text, _PAIRS_AT_ONCE):
+                sources, targets = zip(*batch, strict=True)
+                sides = tokenizers.src.encode(sources), tokenizers.trg.encode(targets)
+                pairs = [p for p in zip(*sides, strict=True) if max(map(len, p)) <= max_tokens]
+                segments = list(itertools.chain.from_iterable(pairs))
+                np.fromiter(itertools.chain.from_iterable(segments), np.int32).tofile(ids)
+                lengths = np.fromiter(map(len, segments), np.int64)
+                (end + lengths.cumsum()).tofile(bounds)
+                end += int(lengths.sum())
+                count += len(pairs)
+                left_out += len(batch) - len(pairs)
+                target_tokens += int(lengths[1::2].sum())
+                unknown += sum(target.count(tokenizers.trg.unknown) for _, target in pairs)
+            parts.append(Part(sum(part.pairs for part in parts), count, target_tokens, weight))
+    return TokenizedCorpus(folder, parts, left_out, unknown)

@@ -1,6 +1,6 @@
 title: Translate a test set
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [docker-image, toolchain, merge, train-teacher, rl-finetune]
+kind-dependencies: [docker-image, toolchain, merge, pretrained, train-teacher, rl-finetune]
 
 tasks:
   "{model.slug}-{test.slug}":
@@ -11,6 +11,7 @@ tasks:
     toolchains: "{decoder.toolchains}"
     settings:
       beam-size: "{decoding.beam-size}"
+      int8: "{decoding.int8}"
       marian-args: "{marian-args.decoding-teacher}"
     inputs:
       - task: "{model.task}"
@@ -19,4 +20,4 @@ tasks:
         files:
           source.zst: test-{test.index}.{src}.zst
     resources: {cores: share, gpus: "{decoder.gpus}"}
-    worker: {hours: 4}
+    worker: {hours: 4, image: "{family.image}"}

@@ -1,6 +1,7 @@
 title: Write the report
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [docker-image, clean, bicleaner, merge, train-teacher, rl-finetune, evaluate]
+kind-dependencies:
+  [docker-image, clean, bicleaner, merge, pretrained, train-teacher, rl-finetune, evaluate]
 
 tasks:
   "{pair}":

@@ -1,6 +1,6 @@
 title: Tune with RL
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [docker-image, merge, train-teacher]
+kind-dependencies: [docker-image, merge, pretrained, train-teacher, choose-teacher]
 
 tasks:
   "{pair}":
@@ -13,9 +13,9 @@ tasks:
       seed: "{seed}"
       tuning: "{rl}"
     inputs:
-      - task: train-teacher-{pair}
+      - task: "{supervised-task}"
         files: [model]
       - task: merge-{pair}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
     resources: {cores: all, gpus: one}
-    worker: {hours: 23, class: standard}
+    worker: {hours: 23, class: standard, resumes: true}

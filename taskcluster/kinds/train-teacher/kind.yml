@@ -1,23 +1,34 @@
 title: Train the teacher
 loader: mtgraph_taskgraph.loader:steps
-kind-dependencies: [docker-image, toolchain, merge, vocab]
+kind-dependencies: [docker-image, toolchain, merge, vocab, pretrained]
 
 tasks:
-  "{pair}":
+  "{pair}{model.suffix}":
     description: Train the translation model
-    uses:
-      engine: "{engine.module}"
+    for-each: {model: teachers}
+    uses: "{engine.modules}"
     toolchains: "{engine.toolchains}"
     settings:
       src: "{src}"
       trg: "{trg}"
-      seed: "{seed}"
+      seed: "{model.seed}"
       recipes: "{recipes}"
+      best-model: "{best-model}"
+      weights: "{weights}"
+      augment: "{augment}"
       marian-args: "{marian-args.training-teacher}"
     inputs:
       - task: merge-{pair}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
+      - task: merge-{pair}
+        only-if: weights
+        files: [sizes.json]
       - task: vocab-{pair}
+        only-if: vocab-files
+        into: start
         files: "{vocab-files}"
-    resources: {cores: all, gpus: "{engine.gpus}"}
-    worker: {hours: 23, class: standard}
+      - task: pretrained-{pair}
+        only-if: start
+        files: {start: model}
+    resources: {cores: all, gpus: all}
+    worker: {hours: 23, class: standard, resumes: true}

@@ -5,6 +5,7 @@ kind-dependencies: [docker-image, merge]
 tasks:
   "{pair}":
     description: Learn the SentencePiece vocabulary
+    only-if: vocab-files
     settings:
       src: "{src}"
       trg: "{trg}"

@@ -7,13 +7,14 @@ from taskgraph.config import GraphConfig
 from taskgraph.parameters import Parameters
 from taskgraph.util import taskcluster
 
-from mtgraph.config import json_schema, schema, stages
+from mtgraph.config import json_schema, schema, schema_of_rl, stages
 from mtgraph.errors import UsageError
 from mtgraph_taskgraph import earlier_runs
 from mtgraph_taskgraph.actions.launch import launch
 from mtgraph_taskgraph.parameters import exit_on_usage_error
 
-MODEL_KINDS = ("train-teacher", "rl-finetune")
+_SUPERVISED_KINDS = ("pretrained", "train-teacher", "choose-teacher")
+MODEL_KINDS = (*_SUPERVISED_KINDS, "rl-finetune")
 
 
 def evaluate_schema(graph_config: GraphConfig) -> dict[str, Any]:
@@ -31,20 +32,20 @@ def evaluate(
         written["datasets"]["test"] = given["test"]
     if "decoding" in given:
         written["decoding"] = given["decoding"]
-    if _kind(task) == "train-teacher":
+    if _kind(task) != "rl-finetune":
         written.pop("rl", None)
-    _launch_on([_teacher_of(task), task], parameters, graph_config, group, written)
+    _launch_on([*_supervised_models(task), task], parameters, graph_config, group, written)
 
 
 def rl_finetune_schema(graph_config: GraphConfig) -> dict[str, Any]:
-    return json_schema.of(schema.RL) | {"type": "object"}
+    return json_schema.of(schema_of_rl.RL) | {"type": "object"}
 
 
 def rl_finetune(
     parameters: Parameters, graph_config: GraphConfig, given: dict[str, Any], group: str, task: str
 ) -> None:
     written = _config_of(parameters) | {"rl": given, "target-stage": stages.WHOLE_GRAPH}
-    _launch_on([_teacher_of(task)], parameters, graph_config, group, written)
+    _launch_on(_supervised_models(task), parameters, graph_config, group, written)
 
 
 def _config_of(parameters: Parameters) -> dict[str, Any]:
@@ -57,9 +58,14 @@ def _kind(task: str) -> str:
     return str(taskcluster.get_task_definition(task)["tags"]["kind"])
 
 
-def _teacher_of(task: str) -> str:
-    parents = taskcluster.get_task_definition(task)["extra"]["mtgraph"]["parents"].values()
-    return str(next(id_ for id_ in [task, *parents] if _kind(id_) == "train-teacher"))
+def _supervised_models(task: str) -> list[str]:
+    """All of the task's group, or an ensemble's other teachers would be trained again."""
+    group = taskcluster.get_task_definition(task)["taskGroupId"]
+    return [
+        id_
+        for label, id_ in earlier_runs.tasks_of(group).items()
+        if label.startswith(_SUPERVISED_KINDS) and "-part-" not in label
+    ]
 
 
 def _launch_on(

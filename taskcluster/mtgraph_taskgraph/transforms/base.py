@@ -28,4 +28,4 @@ def parents_of(task: Description) -> dict[str, str]:
 
 
 def image_of(worker: Description, gpus: str) -> str:
-    return str(worker.get("image", "base" if gpus == "none" else "train"))
+    return str(worker.get("image") or ("base" if gpus == "none" else "train"))

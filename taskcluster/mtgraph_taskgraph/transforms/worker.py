@@ -28,7 +28,8 @@ _SCHEMA = {
         {
             vol.Required("hours"): vol.Range(1, 23),  # workers stop any task after a day
             "class": vol.In(["spot", "standard"]),
-            "image": str,
+            "image": vol.Any(str, None),
+            "resumes": bool,  # from checkpoints, in a later run or task
             "check-text": str,  # the output that becomes the text of the GitHub check
         }
     )
@@ -51,6 +52,7 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "gpus": gpus,
         }
         task["extra"] = {"mtgraph": order}
+        task["attributes"]["resumes"] = wanted.get("resumes", False)
         if text := wanted.get("check-text"):
             task["extra"]["github"] = {
                 "customCheckRun": {"textArtifactName": f"{_ARTIFACTS}/{text}"}
@@ -64,9 +66,23 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             # The queue itself retries a task whose worker was pre-empted.
             "retry-exit-status": [TransientError.exit_status, _GIT_FAILED],
         }
+        if wanted.get("resumes") and not is_untrusted(config.params):
+            _track(task, training.values["tracking"], config)
         command = ["python3", "-P", "-m", "mtgraph", "task", f"--outputs={_HOME}/artifacts"]
         task["run"] = {"using": "run-task", "cwd": "{checkout}", "command": command}
         yield task
+
+
+def _track(task: Description, tracking: dict[str, str], config: TransformConfig) -> None:
+    order = task["extra"]["mtgraph"]
+    order["tracking"] = tracking
+    if "wandb" in tracking:
+        secret = (
+            f"project/{config.graph_config['trust-domain']}/level-{config.params['level']}/wandb"
+        )
+        order["secrets"] = [secret]
+        task["scopes"] = [f"secrets:get:{secret}"]
+        task["worker"]["taskcluster-proxy"] = True
 
 
 def _class(training: Config, kind: str, wanted: Description) -> str:

@@ -142,14 +142,14 @@ class Deployment:
     def run(self, task_id):
         retry = self.services.tasks[task_id]["payload"]["onExitStatus"]["retry"]
         for self.attempts[task_id] in range(1, _RETRIES + 2):
-            if (status := self._attempt(task_id)) not in retry:
+            if (status := self.attempt(task_id)) not in retry:
                 break
         if status:
             self.services.states[task_id] = "failed"
         else:
             self.services.complete(task_id)
 
-    def _attempt(self, task_id):
+    def attempt(self, task_id):
         with tempfile.TemporaryDirectory(dir=self.folder) as home:
             text = json.dumps(self.services.tasks[task_id]["payload"])
             payload = json.loads(text.replace("/builds/worker", home))
@@ -180,6 +180,7 @@ class Deployment:
             "HOME": home,
             "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
             "TASK_ID": task_id,
+            "RUN_ID": str(self.attempts[task_id] - 1),
             "TASKCLUSTER_ROOT_URL": self.services.url,
             "TASKCLUSTER_PROXY_URL": f"{self.services.url}/proxy/{task_id}",
         }

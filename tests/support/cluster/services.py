@@ -45,6 +45,7 @@ class Services:
         self.roles = roles.documented("roles")
         self.clients = {}  # scopes by client id
         self.tasks, self.states, self.artifacts, self.index = {}, {}, {}, {}
+        self.index_data, self.secrets = {}, {}
         self.outages = []  # parts of paths whose next request is answered with a 503
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.services = self
@@ -133,6 +134,33 @@ class Services:
             raise RefusedError(404, f"no artifact {name}")
         return {"storageType": "s3", "url": f"{self.url}/api/storage/{task_id}/{quote(name)}"}
 
+    @_route("GET", r"queue/v1/task/([\w-]+)/runs/(\d+)/artifacts/(.+)")
+    def artifact_of_run(self, held, _, task_id, run, name):
+        return self.artifact(held, None, task_id, f"{name}@{run}")
+
+    @_route("POST", r"queue/v1/task/([\w-]+)/runs/(\d+)/artifacts/(.+)")
+    def create_artifact(self, held, request, task_id, run, name):
+        self.require(held, [f"queue:create-artifact:{task_id}/{run}"])
+        assert request["expires"] <= self.tasks[task_id]["expires"]
+        assert f"{name}@{run}" not in self.artifacts[task_id]
+        return request | {"putUrl": f"{self.url}/api/storage/{task_id}/{quote(name)}@{run}"}
+
+    @_route("PUT", r"storage/([\w-]+)/(.+)")
+    def upload(self, held, content, task_id, name):
+        self.artifacts[task_id][name] = content
+        return {}
+
+    @_route("GET", r"secrets/v1/secret/(.+)")
+    def secret(self, held, _, name):
+        self.require(held, [f"secrets:get:{name}"])
+        return {"secret": self.secrets[name]}
+
+    @_route("PUT", r"index/v1/task/(.+)")
+    def insert(self, held, entry, namespace):
+        self.require(held, [f"index:insert-task:{namespace}"])
+        self.index[namespace], self.index_data[namespace] = entry["taskId"], entry["data"]
+        return entry
+
     @_route("GET", r"storage/([\w-]+)/(.+)")
     def content(self, held, _, task_id, name):
         return self.artifacts[task_id][name]
@@ -144,6 +172,7 @@ class Services:
         return {
             "namespace": namespace,
             "taskId": task_id,
+            "data": self.index_data.get(namespace, {}),
             "expires": self.tasks[task_id]["expires"],
         }
 
@@ -193,7 +222,7 @@ class _Handler(BaseHTTPRequestHandler):
                 services.outages.remove(outage)
                 raise RefusedError(503, "out of service")
             answer = self._dispatch(services, self._scopes(services, proxy), body, path)
-            status = 303 if isinstance(answer, dict) and "storageType" in answer else 200
+            status = 303 if isinstance(answer, dict) and "url" in answer else 200
         except RefusedError as error:
             status, answer = error.status, {"message": str(error)}
         except KeyError as error:
@@ -212,12 +241,14 @@ class _Handler(BaseHTTPRequestHandler):
     def _scopes(self, services, proxy):
         """A task's proxy is a path of its own. Other callers name their client in a header."""
         if proxy:
-            return services.tasks[proxy.removeprefix("/proxy/")]["scopes"]
+            task_id = proxy.removeprefix("/proxy/")
+            return [*services.tasks[task_id]["scopes"], f"queue:create-artifact:{task_id}/*"]
         client = re.search(r'id="(.*?)"', self.headers.get("Authorization", ""))
         return services.clients[client[1]] if client else []
 
     def _dispatch(self, services, held, body, path):
         for method, pattern, handler in _ROUTES:
             if method == self.command and (match := pattern.fullmatch(path)):
-                return handler(services, held, json.loads(body or "null"), *match.groups())
+                given = body if path.startswith("storage/") else json.loads(body or "null")
+                return handler(services, held, given, *match.groups())
         raise RefusedError(400, f"the double lacks {self.command} {path}")

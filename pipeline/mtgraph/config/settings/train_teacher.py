@@ -1,26 +1,46 @@
+from typing import Literal
+
 from mtgraph.config.settings.base import LanguagePair, Record
 
+Criterion = Literal["cross-entropy", "chrf", "bleu"]
 
-class Recipe(Record, frozen=True):
-    from_pairs: int
+
+class Shape(Record, frozen=True):
     encoder_layers: int
     decoder_layers: int
     width: int
     feed_forward: int
     heads: int
+
+
+class Recipe(Record, frozen=True):
+    from_pairs: int
+    shape: Shape | None  # none when a pretrained model is the start
     dropout: float
     label_smoothing: float
     epochs: int
+    max_hours: float | None
     batch_tokens: int
+    accumulation: int
+    max_tokens: int
+    optimizer: Literal["muon", "adamw"]
     learning_rate: float
+    weight_decay: float
+    gradient_clip: float
+    schedule: Literal["linear", "cosine", "inverse-sqrt"]
     warmup_share: float
     decay_share: float
-    max_tokens: int
+    averaging: float
+    validate_every: int
+    patience: int
 
 
 class Settings(LanguagePair, frozen=True):
     seed: int
     recipes: list[Recipe]
+    best_model: Criterion
+    weights: list[float] | None  # of the training sets; none if all are 1
+    augment: dict[str, float]
     marian_args: dict[str, str]
 
     def recipe_for(self, pairs: int) -> Recipe:

@@ -10,12 +10,11 @@ from mtgraph.corpus.frames import SIDES
 from mtgraph.errors import DataError, MtgraphError
 from mtgraph.filters.scorers import hub_model
 from mtgraph.filters.scorers.base import Bench
-
-_OTHER_FRAMEWORKS = ["*.h5", "*.msgpack", "*.ot", "*.onnx", "onnx/*", "openvino/*"]
+from mtgraph.tools import hub
 
 
 def fetch(bench: Bench, model: Path | Remote) -> dict[str, str]:
-    record = hub_model.take(model, bench.folder, _OTHER_FRAMEWORKS)
+    record = hub_model.take(model, bench.folder, hub.OTHER_FRAMEWORKS)
     if not any(bench.folder.rglob("*.safetensors")):
         raise DataError("the encoder has no safetensors weights, and mtgraph opens no pickles")
     return record

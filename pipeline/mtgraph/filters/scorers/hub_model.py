@@ -6,14 +6,12 @@ from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.errors import DataError
 from mtgraph.tools import hub
 
-PICKLES = ["*.bin", "*.pt", "*.pth", "*.pkl", "*.ckpt", "*.joblib"]
-
 
 def take(model: Path | Remote, folder: Path, leave_out: list[str]) -> dict[str, str]:
     if isinstance(model, Remote):
         name = str(model.address)
-        return {name: hub.fetch(name, model.revision, folder, [*PICKLES, *leave_out])}
+        return {name: hub.fetch(name, model.revision, folder, [*hub.PICKLES, *leave_out])}
     if not model.is_dir():
         raise DataError(f"{model} is a file, where the folder of a model was expected")
-    hub.copy(model, folder, [*PICKLES, *leave_out])
+    hub.copy(model, folder, [*hub.PICKLES, *leave_out])
     return {}

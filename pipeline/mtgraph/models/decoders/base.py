@@ -1,14 +1,12 @@
 """What every decoder offers. Each is a module with a function `create`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from mtgraph.models.folder import StoredModel
+from mtgraph.models.translator import Translator
 from mtgraph.tools.tool import Tool
-
-Search = Callable[[list[list[int]]], list[list[int]]]  # the best translation of each source
 
 
 @dataclass(frozen=True)
@@ -16,10 +14,11 @@ class Options:
     beam_size: int
     threads: int
     scratch: Path
+    int8: bool = False
     gpus: int = 0
     tool: Tool | None = None
     marian_args: Mapping[str, str] = field(default_factory=dict)
 
 
 class Decoder(Protocol):
-    def create(self, model: StoredModel, options: Options) -> Search: ...
+    def create(self, folder: Path, options: Options) -> Translator: ...

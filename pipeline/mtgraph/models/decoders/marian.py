@@ -1,18 +1,21 @@
 """Beam search by Marian, for configs that give it `decoding-teacher` options."""
 
 import sys
+from pathlib import Path
 
 from mtgraph.errors import MtgraphError
 from mtgraph.models import marian_format
-from mtgraph.models.decoders.base import Options, Search
+from mtgraph.models.decoders.base import Options
 from mtgraph.models.folder import StoredModel
+from mtgraph.models.translator import Translator
 from mtgraph.tools import marian
 
 _GPU_ONLY = ("precision", "fp16")
 
 
-def create(model: StoredModel, options: Options) -> Search:
-    folder = options.scratch
+def create(stored: Path, options: Options) -> Translator:
+    model, folder = StoredModel.load(stored), options.scratch
+    source = model.vocabularies.src
     marian_format.write(model.architecture, model.weights, folder / "model.npz")
     arguments = dict(options.marian_args)
     for name in () if options.gpus else arguments.keys() & _GPU_ONLY:
@@ -33,7 +36,7 @@ def create(model: StoredModel, options: Options) -> Search:
 
     def search(sources: list[list[int]]) -> list[list[int]]:
         assert options.tool
-        text = "".join(f"{model.vocabularies.src.decode(ids)}\n" for ids in sources)
+        text = "".join(f"{source.spelt(source.decode(ids))}\n" for ids in sources)
         (folder / "source").write_text(text, encoding="utf-8")
         marian.run(options.tool, "decode", ours, arguments=arguments, scratch=folder)
         lines = (folder / "target").read_text(encoding="utf-8").split("\n")[:-1]
@@ -41,4 +44,4 @@ def create(model: StoredModel, options: Options) -> Search:
             raise MtgraphError(f"Marian wrote {len(lines)} lines for {len(sources)}")
         return [model.vocabularies.trg.ids_of([*filter(None, line.split(" "))]) for line in lines]
 
-    return search
+    return Translator(model.vocabularies, search)

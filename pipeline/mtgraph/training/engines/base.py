@@ -3,28 +3,36 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
-from mtgraph.config.settings.train_teacher import Recipe
+import msgspec
+
+from mtgraph.config.settings.train_teacher import Recipe, Settings
 from mtgraph.corpus.segments import Corpus
+from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.models.architecture import Architecture
-from mtgraph.models.folder import Weights
+from mtgraph.models.folder import StoredModel
+from mtgraph.models.tokenizer import Tokenizers
 from mtgraph.models.vocabulary import Vocabularies
 from mtgraph.tools.tool import Tool
+from mtgraph.training.material import Material
+from mtgraph.training.tokens import TokenizedCorpus, tokenize
+
+_UNKNOWN_SHARE_WORTH_A_WARNING = 0.005
 
 
 @dataclass(frozen=True)
 class Course:
     """What is to be learned, how, and with what."""
 
-    train: Corpus
-    validation: Corpus
-    vocabularies: Vocabularies
-    shape: Architecture
+    settings: Settings
     recipe: Recipe
-    marian_args: Mapping[str, str]
-    seed: int
+    train: Material
+    validation: Corpus
+    start: Path  # a pretrained model, or only a vocabulary
+    load: Any  # a `network.Loader`, if the engine runs torch
+    output: Path  # the model folder to write
     threads: int
     gpus: int
     scratch: Path
@@ -32,15 +40,44 @@ class Course:
     tool: Tool
     events: Events
 
+    def native_start(self) -> StoredModel:
+        """It has no weights, unless it is pretrained."""
+        if not self.recipe.shape:
+            return StoredModel.load(self.start)
+        pieces = Vocabularies.load(self.start)
+        shape = Architecture(
+            vocabulary=len(pieces.trg),
+            source_vocabulary=len(pieces.src) if pieces.are_split else None,
+            **msgspec.structs.asdict(self.recipe.shape),
+        )
+        return StoredModel(self.settings.src, self.settings.trg, shape, {}, pieces)
+
+    def tokenized(self, tokenizers: Tokenizers) -> tuple[TokenizedCorpus, TokenizedCorpus]:
+        """The training and validation sets."""
+        limit, sets = self.recipe.max_tokens, []
+        for role, material in (("training", self.train), ("validation", Material(self.validation))):
+            sets.append(tokenize(material, tokenizers, limit, self.scratch / role))
+            if not len(sets[-1]):
+                raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
+        share = sets[0].unknown / sum(part.target_tokens for part in sets[0].parts)
+        if share > _UNKNOWN_SHARE_WORTH_A_WARNING:
+            self.events.warning(
+                f"the model's vocabulary cannot spell {share:.1%} of the target tokens; "
+                "start from a model that knows this script"
+            )
+        return sets[0], sets[1]
+
 
 @dataclass(frozen=True)
 class Fitted:
-    shape: Architecture
-    weights: Weights
-    epochs: int
-    updates: int
+    parameters: int
+    pairs: int  # in an epoch
     too_long: int  # pairs that were left out
-    validation_cross_entropy: float
+    epochs: int  # that were begun
+    updates: int
+    ended_by: str
+    best: Mapping[str, float]  # the validation scores of the model that was kept
+    curve: list[dict[str, float]]
 
 
 class Engine(Protocol):

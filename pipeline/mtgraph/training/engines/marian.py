@@ -1,6 +1,9 @@
 """Training by Marian itself."""
 
+import dataclasses
+import json
 import os
+import random
 import shutil
 import zipfile
 from pathlib import Path
@@ -8,118 +11,152 @@ from typing import Any
 
 import yaml
 
-from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import MtgraphError
-from mtgraph.models import marian_format, slots
+from mtgraph.models import marian_format
+from mtgraph.models.folder import StoredModel
+from mtgraph.models.vocabulary import Vocabularies
 from mtgraph.tools import marian
 from mtgraph.training import marian_log
 from mtgraph.training.engines.base import Course, Fitted
-from mtgraph.training.tokens import TokenizedCorpus, tokenize_course
+from mtgraph.training.marian_log import METRICS
+from mtgraph.training.material import Material
+from mtgraph.training.tokens import TokenizedCorpus
 
 _MODEL = "model.npz"
-_METRIC = "ce-mean-words"
+_CURVE = "curve.json"
+_CROSS_ENTROPY = METRICS["cross-entropy"]
 _CHECKPOINTS = 20
 _MOST_UPDATES_BETWEEN_CHECKPOINTS = 3000
 
 
 def fit(course: Course) -> Fitted:
-    folder = course.scratch / "marian"
+    folder, start, epochs = course.scratch / "marian", course.native_start(), course.recipe.epochs
     _restore(course.checkpoint, folder)
-    tokens, _ = tokenize_course(course)
-    arguments = _arguments(course)
-    options = _options(course, folder, tokens)
+    tokens, _ = course.tokenized(start.vocabularies)
+    arguments = _arguments(course, start.vocabularies)
+    options = _options(course, start, folder, tokens)
     _refuse_other_architectures(course, options, arguments)
 
+    curve = json.loads((folder / _CURVE).read_bytes()) if (folder / _CURVE).exists() else []
     saving = False
 
     def on_line(line: str) -> None:
         nonlocal saving
         marian.echo(line)
-        marian_log.report(line, course.events, len(tokens), course.recipe.epochs)
         if "Saving training checkpoint" in line:
             saving = True
         elif saving and " : Sen. " in line:  # it has gone back to training
             saving = False
+            (folder / _CURVE).write_text(json.dumps(curve))
             _keep(folder, course.checkpoint)
+        if point := marian_log.report(line, course.events, tokens.epoch_pairs, epochs):
+            curve.append(point)
 
     marian.run(
         course.tool, "train", options, arguments=arguments, scratch=course.scratch, on_line=on_line
     )
-    metric = arguments.get("valid-metrics", _METRIC).split()[0]
+    metric = METRICS[course.settings.best_model]
     if not (best := folder / f"{_MODEL}.best-{metric}.npz").exists():
         raise MtgraphError(f"Marian left no model that is best by {metric}; its output is above")
+    shape, weights = marian_format.read(best)
+    dataclasses.replace(start, architecture=shape, weights=weights).save(course.output)
     progress = yaml.safe_load((folder / f"{_MODEL}.progress.yml").read_bytes())
+    validators = progress["validators"]
     return Fitted(
-        *marian_format.read(best),
-        epochs=min(progress["epochs"], course.recipe.epochs),
-        updates=progress["batches"],
+        parameters=sum(weight.size for weight in weights.values()),
+        pairs=tokens.epoch_pairs,
         too_long=tokens.left_out,
-        validation_cross_entropy=progress["validators"][_METRIC]["last-best"],
+        epochs=min(progress["epochs"], epochs),
+        updates=progress["batches"],
+        ended_by="epochs" if progress["epochs"] > epochs else "marian",
+        best={ours: validators[m]["last-best"] for ours, m in METRICS.items() if m in validators},
+        curve=curve,
     )
 
 
-def _arguments(course: Course) -> dict[str, str]:
-    arguments = dict(course.marian_args)
-    sizes = f"{len(course.vocabularies.src)} {len(course.vocabularies.trg)}"
+def _metrics(course: Course, asked: list[str]) -> list[str]:
+    """Marian stops early by the first."""
+    return list(dict.fromkeys([*asked, METRICS[course.settings.best_model], _CROSS_ENTROPY]))
+
+
+def _arguments(course: Course, vocabularies: Vocabularies) -> dict[str, str]:
+    arguments = dict(course.settings.marian_args)
+    sizes = f"{len(vocabularies.src)} {len(vocabularies.trg)}"
     if arguments.pop("dim-vocabs", sizes) != sizes:
         course.events.note(f"dim-vocabs follows the vocabulary: {sizes}")
-    if course.vocabularies.are_split:  # on the command line, where `task` cannot undo it
+    if vocabularies.are_split:  # on the command line, where `task` cannot undo it
         arguments["tied-embeddings-all"] = "false"
-    if "valid-metrics" in arguments and _METRIC not in arguments["valid-metrics"].split():
-        arguments["valid-metrics"] += f" {_METRIC}"
+    if asked := arguments.get("valid-metrics"):
+        arguments["valid-metrics"] = " ".join(_metrics(course, asked.split()))
     return arguments
 
 
-def _options(course: Course, folder: Path, tokens: TokenizedCorpus) -> dict[str, Any]:
-    recipe = course.recipe
+def _options(
+    course: Course, start: StoredModel, folder: Path, tokens: TokenizedCorpus
+) -> dict[str, Any]:
+    recipe, scratch, pieces = course.recipe, course.scratch, start.vocabularies
     # Marian's batches are counted in target tokens, for each of its workers.
-    updates = max(1, recipe.epochs * tokens.target_tokens // recipe.batch_tokens)
+    update_tokens = recipe.batch_tokens * recipe.accumulation
+    updates = max(1, recipe.epochs * tokens.epoch_tokens // update_tokens)
     warmup = max(1, round(recipe.warmup_share * updates))
     between_checkpoints = min(max(10, updates // _CHECKPOINTS), _MOST_UPDATES_BETWEEN_CHECKPOINTS)
+    between_validations = max(between_checkpoints, updates // recipe.epochs // 2)
+    pretrained = {}
+    if start.weights and not (folder / _MODEL).exists():
+        marian_format.write(start.architecture, start.weights, scratch / _MODEL)
+        pretrained["pretrained-model"] = str(scratch / _MODEL)
     return {
-        **marian_format.options_of(course.shape),
+        **marian_format.options_of(start.architecture),
         **marian.hardware(course.threads, course.gpus),
-        "train-sets": _as_text(course.train, course.scratch),
-        "valid-sets": _as_text(course.validation, course.scratch),
+        **pretrained,
+        "train-sets": _as_text(course.train, pieces, scratch),
+        "valid-sets": _as_text(Material(course.validation), pieces, scratch),
         "model": str(folder / _MODEL),
-        "vocabs": course.vocabularies.save(course.scratch),
-        "tempdir": str(course.scratch),
-        "seed": course.seed + 1,  # 0 would mean the clock
+        "vocabs": pieces.save(scratch),
+        "tempdir": str(scratch),
+        "seed": course.settings.seed + 1,  # 0 would mean the clock
         "sync-sgd": True,
         "after": f"{recipe.epochs}e",
         "mini-batch-words": recipe.batch_tokens,
+        "optimizer-delay": recipe.accumulation,
         "maxi-batch": 1000,
         "max-length": recipe.max_tokens,
-        "cost-type": _METRIC,
+        "cost-type": _CROSS_ENTROPY,
         "label-smoothing": recipe.label_smoothing,
         "transformer-dropout": recipe.dropout,
-        "optimizer-params": [0.9, 0.98, 1e-9],
-        "clip-norm": 0,
+        "optimizer-params": [0.9, 0.98, 1e-9, recipe.weight_decay],
+        "clip-norm": recipe.gradient_clip,
+        "exponential-smoothing": recipe.averaging and 1 - recipe.averaging,
         "learn-rate": recipe.learning_rate,
         "lr-warmup": str(warmup),
         "lr-decay-inv-sqrt": [str(warmup)],
         "lr-report": True,
         "disp-freq": str(min(50, between_checkpoints // 2)),
         "save-freq": str(between_checkpoints),
-        "valid-freq": str(max(between_checkpoints, updates // recipe.epochs // 2)),
-        "valid-metrics": [_METRIC],
+        "valid-freq": str(min(recipe.validate_every, between_validations)),
+        "valid-metrics": _metrics(course, []),
         "valid-max-length": 1000,
-        "early-stopping": 0,
+        "beam-size": 1,
+        "early-stopping": recipe.patience,
         "quiet-translation": True,
         "keep-best": True,
         "overwrite": True,
     }
 
 
-def _as_text(corpus: Corpus, folder: Path) -> list[str]:
-    paths = [folder / side.stem for side in (corpus.src, corpus.trg)]
+def _as_text(material: Material, pieces: Vocabularies, folder: Path) -> list[str]:
+    """Marian has no weights for its data, so a pair is written as often as an epoch holds it."""
+    paths = [folder / side.stem for side in (material.corpus.src, material.corpus.trg)]
+    generator = random.Random(material.seed)
     with (
         paths[0].open("w", encoding="utf-8") as sources,
         paths[1].open("w", encoding="utf-8") as targets,
     ):
-        for src, trg in slots.mask_pairs(corpus):
-            print(src, file=sources)
-            print(trg, file=targets)
+        for weight, pairs in material.parts():
+            for src, trg in pairs:
+                times = int(weight + generator.random())
+                sources.write(f"{pieces.src.spelt(src)}\n" * times)
+                targets.write(f"{pieces.trg.spelt(trg)}\n" * times)
     return list(map(str, paths))
 
 
@@ -147,7 +184,7 @@ def _refuse_other_architectures(
 
 def _keep(folder: Path, checkpoint: Path) -> None:
     """Marian overwrites its checkpoint in place. A kill must find a whole copy."""
-    draft = checkpoint / "draft"
+    draft = checkpoint / "marian.draft"
     with zipfile.ZipFile(draft, "w") as archive:
         before = _stamps(folder)
         for name in before:

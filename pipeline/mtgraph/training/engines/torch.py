@@ -1,44 +1,70 @@
-"""Training by Lightning."""
+"""Training by Lightning.
 
+To Lightning, an epoch is the stretch between two validations: a pass over the data, or
+`validate-every` updates if those come sooner.
+"""
+
+import functools
 import logging
+import shutil
 import warnings
+from collections.abc import Iterator, Sequence
 
 import torch
-from lightning import Trainer
+from lightning import Callback, Trainer
 from lightning.fabric.plugins.environments.lightning import LightningEnvironment
+from lightning.pytorch.strategies import DDPStrategy
 
+from mtgraph.errors import MtgraphError
 from mtgraph.models import device
-from mtgraph.models.transformer import Transformer
+from mtgraph.models.network import Trainable
+from mtgraph.models.networks import native
+from mtgraph.training import ranks, snapshot
 from mtgraph.training.batches import Batches, Place
-from mtgraph.training.callbacks import KeepBest, ReportEvents
+from mtgraph.training.callbacks import Average, KeepBest, Report
 from mtgraph.training.checkpoint import Checkpoint
 from mtgraph.training.engines.base import Course, Fitted
-from mtgraph.training.module import Teacher
-from mtgraph.training.tokens import tokenize_course
+from mtgraph.training.feed import Dealer, Feed, Order
+from mtgraph.training.module import DivergedError, Teacher
+from mtgraph.training.tokens import TokenizedCorpus
+from mtgraph.training.validation import Validation
 
-_GRADIENT_NORM = 1.0
+_Sets = tuple[TokenizedCorpus, TokenizedCorpus]
 
 
-def fit(course: Course) -> Fitted:
-    where, recipe = device.claim(course.threads, course.gpus), course.recipe
-    train, validation = tokenize_course(course)
-    torch.manual_seed(course.seed)
-    model = Transformer(course.shape, recipe.dropout)
-    teacher, best = Teacher(model, recipe, recipe.epochs * train.target_tokens), KeepBest()
-    checkpoint = Checkpoint(course.checkpoint, teacher, best)
-    start = checkpoint.start
-    if teacher.updates:
-        course.events.note(f"resuming from update {teacher.updates}")
+def fit(course: Course, callbacks: Sequence[Callback] = (), processes: int = 1) -> Fitted:
+    """On each of the course's GPUs or, if it has none, in so many processes."""
+    device.claim(course.threads, course.gpus)
+    count = course.gpus or processes
+    sets = course.tokenized(_start(course).tokenizers)
+    as_rank = functools.partial(_fit_as_rank, course, sets, callbacks)
+    return ranks.run(as_rank, count, on_gpus=bool(course.gpus))
 
+
+def fit_with(trainer: Trainer, course: Course, callbacks: Sequence[Callback] = ()) -> Fitted:
+    """On the devices of a caller's own trainer."""
+    return _fit(trainer, course, course.tokenized(_start(course).tokenizers), callbacks)
+
+
+def _start(course: Course) -> Trainable:
+    torch.manual_seed(course.settings.seed)
+    if course.recipe.shape:
+        return native.trainable(course.native_start(), course.recipe.dropout)
+    loaded: Trainable = course.load(course.start, course.recipe.dropout)
+    return loaded
+
+
+def _fit_as_rank(course: Course, sets: _Sets, callbacks: Sequence[Callback]) -> Fitted:
+    count = ranks.count()
+    where = device.claim(max(1, course.threads // count), course.gpus)
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", module="lightning")
     trainer = Trainer(
         accelerator=where.type,
-        devices=1,
-        precision="bf16-mixed" if _has_fast_bfloat16(where) else "32-true",
-        max_epochs=recipe.epochs - start.epoch,
-        gradient_clip_val=_GRADIENT_NORM,
-        callbacks=[ReportEvents(course.events), best, checkpoint],
+        devices=count,
+        strategy=DDPStrategy(gradient_as_bucket_view=True) if count > 1 else "auto",
+        precision="bf16-mixed" if device.has_fast_bfloat16(where) else "32-true",
+        max_epochs=-1,
         plugins=[LightningEnvironment()],  # or it would take a Slurm job for its own to manage
         num_sanity_val_steps=0,
         logger=False,
@@ -46,20 +72,78 @@ def fit(course: Course) -> Fitted:
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    trainer.fit(
-        teacher,
-        Batches(train, recipe.batch_tokens, course.seed, start),
-        Batches(validation, recipe.batch_tokens, course.seed, Place(start.epoch, 0)),
-    )
+    return _fit(trainer, course, sets, callbacks)
+
+
+def _fit(trainer: Trainer, course: Course, sets: _Sets, callbacks: Sequence[Callback]) -> Fitted:
+    settings, recipe, (train, _) = course.settings, course.recipe, sets
+    model = _start(course)
+    validation = Validation(settings.best_model, model.tokenizers.trg, settings.trg)
+    tokens = recipe.epochs * train.epoch_tokens
+    teacher = Teacher(model.network, recipe, validation, tokens, settings.seed).train()
+    best, average = KeepBest(teacher, settings.best_model), Average(teacher)
+    checkpoint = Checkpoint(course.checkpoint, teacher, best, average)
+    checkpoint.resume(course.events if trainer.is_global_zero else None)
+
+    def save_best() -> None:
+        snapshot.assign(dict(model.network.named_parameters()), best.weights)
+        model.save(course.output)
+
+    dealer = Dealer(recipe.accumulation, trainer.global_rank, trainer.world_size)
+    trainer.accumulate_grad_batches = dealer.passes
+    # `best` must see the average before that makes way for the trained weights again.
+    ours = [Report(teacher, course.events), best, average, checkpoint]
+    trainer.callbacks += [*ours, *callbacks]  # type: ignore[attr-defined]
+    training, validating = _feeds(trainer, teacher, dealer, sets)
+    try:
+        trainer.fit(teacher, training, validating)
+        if teacher.progress.validated_at < teacher.progress.updates:  # a caller's trainer stopped
+            trainer.validate(teacher, validating, verbose=False)
+    except (DivergedError, RuntimeError, MemoryError) as error:
+        problem = _explain(error, teacher.progress.updates + 1)
+        if best.weights and trainer.is_global_zero:
+            save_best()
+            shutil.rmtree(rescued := course.checkpoint / "model", ignore_errors=True)
+            shutil.move(course.output, rescued)
+            problem += f". The best model so far, which teacher.model can start from, is {rescued}"
+        raise MtgraphError(problem) from None
+
+    if trainer.is_global_zero:
+        save_best()
+    progress = teacher.progress
     return Fitted(
-        course.shape,
-        best.weights,
-        epochs=recipe.epochs,
-        updates=teacher.updates,
+        parameters=sum(weight.numel() for weight in best.weights.values()),
+        pairs=train.epoch_pairs,
         too_long=train.left_out,
-        validation_cross_entropy=best.cross_entropy,
+        epochs=progress.place.epoch + any(progress.place[1:]),
+        updates=progress.updates,
+        ended_by=progress.ended_by or "trainer",
+        best=progress.best,
+        curve=progress.curve,
     )
 
 
-def _has_fast_bfloat16(where: torch.device) -> bool:
-    return where.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+def _feeds(trainer: Trainer, teacher: Teacher, dealer: Dealer, sets: _Sets) -> tuple[Feed, Feed]:
+    recipe = teacher.recipe
+    train, validation = (Batches(corpus, recipe.batch_tokens, teacher.seed) for corpus in sets)
+
+    def until_validation() -> Iterator[Order]:
+        progress, every = teacher.progress, recipe.validate_every
+        return dealer.orders(train, progress.place, every - progress.updates % every)
+
+    def whole_validation_set() -> Iterator[Order]:
+        return Dealer(dealer.ranks, dealer.rank, dealer.ranks).orders(validation, Place())
+
+    on_gpu = trainer.strategy.root_device.type == "cuda"
+    return Feed(sets[0], until_validation, on_gpu), Feed(sets[1], whole_validation_set, False)
+
+
+def _explain(error: Exception, update: int) -> str:
+    if isinstance(error, DivergedError):
+        return f"the loss turned NaN or infinite at update {update}; lower teacher.learning-rate"
+    if device.is_out_of_memory(error):
+        return (
+            f"memory ran out at update {update}; "
+            "halve teacher.batch-tokens and double teacher.accumulation"
+        )
+    raise error

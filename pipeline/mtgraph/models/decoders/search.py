@@ -1,33 +1,36 @@
 """Beam search by CTranslate2, on the CPU."""
 
 import itertools
+from pathlib import Path
 
 import ctranslate2
 
-from mtgraph.models import ctranslate
-from mtgraph.models.decoders.base import Options, Search
-from mtgraph.models.folder import StoredModel
+from mtgraph.models.decoders.base import Options
+from mtgraph.models.tokenizer import Tokenizers
+from mtgraph.models.translator import Translator
 
 _BATCH_TOKENS = 1024
+_LONGEST = 500  # OPUS-MT has 512 positions
 
 
-def create(model: StoredModel, options: Options) -> Search:
-    ctranslate.convert(model, options.scratch)
+def translator(
+    converted: Path, tokenizers: Tokenizers, options: Options, first_token: str | None = None
+) -> Translator:
     # Whole batches go to single threads, so the output does not depend on their number.
-    engine = ctranslate2.Translator(
-        str(options.scratch), inter_threads=options.threads, intra_threads=1
-    )
+    engine = ctranslate2.Translator(str(converted), inter_threads=options.threads, intra_threads=1)
+    given = [first_token] if first_token else []
 
     def search(sources: list[list[int]]) -> list[list[int]]:
         # Sources of like length go together, so that a short one cannot ramble on for long.
         def limit(index: int) -> int:
-            return 3 * (1 << max(len(sources[index]), 8).bit_length())
+            return min(_LONGEST, 3 * (1 << max(len(sources[index]), 8).bit_length()))
 
         results: dict[int, ctranslate2.AsyncTranslationResult] = {}
         for most_tokens, group in itertools.groupby(sorted(range(len(sources)), key=limit), limit):
             indices = list(group)
             futures = engine.translate_batch(
-                [model.vocabularies.src.pieces_of(sources[index]) for index in indices],
+                [tokenizers.src.pieces_of(sources[index]) for index in indices],
+                target_prefix=[given] * len(indices) if given else None,
                 beam_size=options.beam_size,
                 max_batch_size=_BATCH_TOKENS,
                 batch_type="tokens",
@@ -37,6 +40,6 @@ def create(model: StoredModel, options: Options) -> Search:
             )
             results.update(zip(indices, futures, strict=True))
         best = (results[index].result().hypotheses[0] for index in range(len(sources)))
-        return [model.vocabularies.trg.ids_of(pieces) for pieces in best]
+        return [tokenizers.trg.ids_of(pieces[len(given) :]) for pieces in best]
 
-    return search
+    return Translator(tokenizers, search)

@@ -8,8 +8,7 @@ from typing import Any
 
 from mtgraph.config import registry
 from mtgraph.config.datasets import EntryError
-
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+from mtgraph.config.start import HUB_NAME
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def of_scorer(bicleaner: dict[str, Any], base: Path) -> Pretrained | None:
                 "a language pack holds a pickle, which can run any code, so it must be pinned: "
                 "add the sha256 that `curl -L URL | sha256sum` prints"
             )
-    elif scorer.takes == "a hub model" and _HUB_NAME.fullmatch(address):
+    elif scorer.takes == "a hub model" and HUB_NAME.fullmatch(address):
         only("revision", "a model on the Hub; use revision")
     else:
         other = "a URL" if scorer.takes == "a pack" else "a name on the Hugging Face Hub"

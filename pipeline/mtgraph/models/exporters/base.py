@@ -1,0 +1,24 @@
+"""What every exporter offers. Each is a module with a function `export`."""
+
+import shutil
+from pathlib import Path
+from typing import Protocol
+
+from mtgraph.errors import UsageError
+
+
+class Exporter(Protocol):
+    def export(self, model: Path, form: str, folder: Path, int8: bool) -> None:
+        """`folder` is there, and empty."""
+
+
+def export_whole(exporter: Exporter, model: Path, form: str, folder: Path, int8: bool) -> None:
+    """Overwrites nothing, and leaves nothing behind if it fails."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} exists already; name a new or an empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        exporter.export(model, form, folder, int8)
+    except BaseException:
+        shutil.rmtree(folder)
+        raise

@@ -1,0 +1,16 @@
+"""Writes a Hugging Face model in the form that another program loads."""
+
+import shutil
+from pathlib import Path
+
+from mtgraph.errors import UsageError
+from mtgraph.models.huggingface import conversion
+
+
+def export(model: Path, form: str, folder: Path, int8: bool) -> None:
+    if form == "marian":
+        raise UsageError("a model that began as a Hugging Face model has no Marian form")
+    if form == "huggingface":
+        shutil.copytree(model, folder, dirs_exist_ok=True)
+    else:
+        conversion.convert(model, folder, int8)

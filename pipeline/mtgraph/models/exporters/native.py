@@ -1,0 +1,18 @@
+"""Writes a native model in the form that another program loads."""
+
+from pathlib import Path
+
+from mtgraph.models import ctranslate, marian_format, transformers_format
+from mtgraph.models.folder import StoredModel
+
+
+def export(model: Path, form: str, folder: Path, int8: bool) -> None:
+    stored = StoredModel.load(model)
+    if form == "huggingface":
+        transformers_format.write(stored, folder)
+        return
+    stored.vocabularies.save(folder)
+    if form == "marian":
+        marian_format.write(stored.architecture, stored.weights, folder / "model.npz")
+    else:
+        ctranslate.convert(stored, folder, int8)

@@ -1,0 +1,62 @@
+"""Lets a network translate token by token, with a key-value cache. Finished rows drop out."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from mtgraph.models.network import Network
+from mtgraph.models.padding import Ids, Padded
+
+_LONGEST = 500  # OPUS-MT has 512 positions
+_IDLE_SHARE = 0.2  # dropping rows copies the cache, so it waits until this many have finished
+
+
+def length_limits(source: Padded, most: int | None) -> Tensor:
+    return (2 * source.mask.sum(dim=1) + 10).clamp(max=min(most or _LONGEST, _LONGEST))
+
+
+@torch.no_grad()
+def generate(
+    network: Network,
+    sources: Sequence[Ids],
+    samples: int = 1,
+    temperature: float = 0,
+    max_tokens: int | None = None,
+) -> list[list[int]]:
+    """`samples` responses for the first source, then for the next. Temperature 0 is greedy.
+
+    A response ends in `network.eos` unless it was cut off for its length.
+    """
+    device = network.device
+    source = Padded.of(sources, device)
+    source_of_row = torch.arange(len(sources), device=device).repeat_interleave(samples)
+    state = network.encode(*source).select(source_of_row)
+    limits = length_limits(source, max_tokens)[source_of_row]
+
+    responses = source.ids.new_zeros(len(limits), int(limits.max()))
+    lengths = torch.zeros_like(limits)
+    rows = torch.arange(len(limits), device=device)  # those that the state has
+    going = torch.arange(len(limits), device=device)  # of those, the unfinished
+    tokens = None
+    for position in range(responses.shape[1]):
+        hidden = network.decode_next(state, tokens)
+        chosen, live = _choose(network.logits(hidden[going]), temperature), rows[going]
+        responses[live, position], lengths[live] = chosen, position + 1
+        tokens = torch.full_like(rows, network.eos).index_put_([going], chosen)
+        going = going[(chosen != network.eos) & (position + 1 < limits[live])]
+        if not len(going):
+            break
+        if len(going) <= (1 - _IDLE_SHARE) * len(rows):
+            rows, tokens, state = rows[going], tokens[going], state.select(going)
+            going = torch.arange(len(rows), device=device)
+    return [row[:length] for row, length in zip(responses.tolist(), lengths.tolist(), strict=True)]
+
+
+def _choose(logits: Tensor, temperature: float) -> Tensor:
+    if temperature == 0:
+        return logits.argmax(dim=-1)
+    # One random number per row, where torch.multinomial draws one per row and token.
+    cumulative = logits.float().div_(temperature).softmax(dim=-1).cumsum_(dim=-1)
+    draws = torch.rand_like(cumulative[:, :1]) * cumulative[:, -1:]
+    return torch.searchsorted(cumulative, draws)[:, 0].clamp(max=logits.shape[1] - 1)

@@ -1,0 +1,28 @@
+"""Writes a Hugging Face model in CTranslate2's format."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ctranslate2.converters import TransformersConverter
+
+from mtgraph.models.huggingface import loading
+
+
+class _Converter(TransformersConverter):  # type: ignore[misc]
+    def load_model(self, model_class: Any, folder: str, **options: Any) -> Any:
+        return loading.model(Path(folder), options["config"])
+
+    def load_tokenizer(self, tokenizer_class: Any, folder: str, **options: Any) -> Any:
+        tokenizer = loading.tokenizer(Path(folder))
+        ids = loading.ids_of_pieces(tokenizer)
+        tokenizer.get_vocab = lambda: ids
+        return tokenizer
+
+
+def convert(model: Path, folder: Path, int8: bool = False) -> None:
+    """The tokenizer's files go with it."""
+    _Converter(str(model)).convert(str(folder), quantization="int8" if int8 else None, force=True)
+    for path in model.iterdir():
+        if path.is_file() and not (loading.is_weights(path.name) or (folder / path.name).exists()):
+            shutil.copyfile(path, folder / path.name)

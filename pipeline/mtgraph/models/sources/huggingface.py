@@ -1,0 +1,57 @@
+"""A Hugging Face encoder-decoder: from the Hub, a folder or an archive."""
+
+from typing import Any
+
+from mtgraph.config.languages import AmbiguousError
+from mtgraph.errors import DataError
+from mtgraph.models import description
+from mtgraph.models.description import Description, Prompting
+from mtgraph.models.huggingface import loading, prompting
+from mtgraph.models.sources.base import Request
+from mtgraph.tools import hub
+
+_NOT_NEEDED = [*hub.PICKLES, *hub.OTHER_FRAMEWORKS, "*.md", "*.py", "*.npz", ".git*"]
+
+
+def fetch(request: Request) -> dict[str, str]:
+    settings, output, pins = request.settings, request.output, {}
+    if folder := request.folder("config.json"):
+        hub.copy(folder, output, _NOT_NEEDED)
+    elif "://" in (name := str(settings.address)):
+        raise DataError(f"{name}: at a URL, a Hugging Face model must be an archive, such as .zip")
+    else:
+        pins["revision"] = commit = hub.fetch(name, settings.revision, output, _NOT_NEEDED)
+        if commit != settings.revision:
+            request.events.note(f"to pin {name} as it is now, write hf:{name}@{commit}")
+
+    config = loading.config(output)
+    if config.model_type not in loading.MODEL_TYPES:
+        raise DataError(
+            f"this is a {config.model_type} model; mtgraph takes T5, OPUS-MT, M2M-100 and NLLB"
+        )
+    if not any(output.glob("*.safetensors")):
+        raise DataError(
+            "the model has no safetensors weights, and mtgraph opens no pickles. On the Hub, look "
+            "among its pull requests for the one that adds them, and write hf:NAME@refs/pr/NUMBER"
+        )
+    chosen = _prompting(request, config.model_type, loading.tokenizer(output))
+    Description(settings.src, settings.trg, description.FORMAT, "huggingface", None, chosen).write(
+        output
+    )
+    return pins
+
+
+def _prompting(request: Request, model_type: str, tokenizer: Any) -> Prompting:
+    settings = request.settings
+    asked = settings.prefix is not None or settings.src_token or settings.trg_token
+    if not asked and (request.output / description.FILE_NAME).exists():
+        earlier = description.read(request.output)
+        if earlier.prompting and (earlier.src, earlier.trg) == (settings.src, settings.trg):
+            return earlier.prompting  # as it was fine-tuned
+    try:
+        chosen = prompting.choose(model_type, loading.ids_of_pieces(tokenizer), settings)
+    except AmbiguousError as error:
+        raise DataError(f"{error}, or as teacher.src-token or trg-token") from None
+    if model_type == "marian" and not chosen.source_token:
+        request.check_languages(tokenizer.source_lang, tokenizer.target_lang)
+    return chosen

@@ -1,0 +1,8 @@
+"""Which of two validation scores is the better."""
+
+from mtgraph.config.settings.train_teacher import Criterion
+
+
+def merit(criterion: Criterion, score: float) -> float:
+    """Higher is better."""
+    return -score if criterion == "cross-entropy" else score

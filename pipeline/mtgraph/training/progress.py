@@ -1,0 +1,21 @@
+"""How far a training has come. With the tensors, this is all that a checkpoint holds."""
+
+import msgspec
+
+from mtgraph.training.batches import Place
+
+Point = dict[str, float]  # a `step`, and what was measured there
+
+
+class Progress(msgspec.Struct):
+    place: Place = Place()
+    updates: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+    recent_loss: float = 0.0  # summed, since the last point of the curve
+    recent_tokens: int = 0
+    curve: list[Point] = []
+    validated_at: int = 0
+    best: Point = {}
+    stale: int = 0  # validations since the best
+    ended_by: str | None = None

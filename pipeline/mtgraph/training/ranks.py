@@ -1,0 +1,68 @@
+"""Runs one function in a process for each GPU, as a `torch.distributed` group on this machine."""
+
+import os
+import pickle
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+import torch.distributed as dist
+from torch.multiprocessing.spawn import ProcessException, start_processes
+
+from mtgraph.errors import MtgraphError
+
+T = TypeVar("T")
+
+
+def run(function: Callable[[], T], count: int, on_gpus: bool) -> T:
+    """Returns what rank 0 returns. If one rank fails, the others are stopped."""
+    if count == 1:
+        return function()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        try:
+            start_processes(_as_rank, (function, count, on_gpus, folder), count)  # type: ignore[no-untyped-call]
+        except ProcessException as failure:
+            if told := sorted(folder.glob("error-*")):
+                raise MtgraphError(told[0].read_text(encoding="utf-8")) from None
+            raise MtgraphError(f"rank {failure.error_index} failed: {failure}") from None
+        result: T = pickle.loads((folder / "result").read_bytes())
+        return result
+
+
+def _as_rank(
+    rank: int, function: Callable[[], object], count: int, on_gpus: bool, folder: Path
+) -> None:
+    os.environ["LOCAL_RANK"] = str(rank)  # tells Lightning that the processes are there already
+    for library in ("GLOO", "NCCL"):
+        os.environ.setdefault(f"{library}_SOCKET_IFNAME", "lo")
+    if on_gpus:
+        torch.cuda.set_device(rank)
+    meeting = f"file://{folder / 'store'}"
+    dist.init_process_group("nccl" if on_gpus else "gloo", meeting, rank=rank, world_size=count)
+    try:
+        result = function()
+    except MtgraphError as error:
+        (folder / f"error-{rank}").write_text(str(error), encoding="utf-8")
+        raise
+    if rank == 0:
+        (folder / "result").write_bytes(pickle.dumps(result))
+    dist.destroy_process_group()
+
+
+def own() -> int:
+    return dist.get_rank() if dist.is_initialized() else 0
+
+
+def count() -> int:
+    return dist.get_world_size() if dist.is_initialized() else 1
+
+
+def gathered(value: T) -> list[T]:
+    """Each rank's, in their order."""
+    values: list[Any] = [value] * count()
+    if len(values) > 1:
+        dist.all_gather_object(values, value)
+    return values

@@ -1,0 +1,53 @@
+"""Adds up the scores on the validation set, over portions and over ranks."""
+
+from dataclasses import dataclass, field
+
+from mtgraph.config.settings.train_teacher import Criterion
+from mtgraph.metrics.sacre import score_corpus
+from mtgraph.models.generation import generate
+from mtgraph.models.network import Network
+from mtgraph.models.padding import Padded
+from mtgraph.models.tokenizer import Tokenizer
+from mtgraph.training import ranks
+from mtgraph.training.feed import Portion
+
+
+@dataclass
+class _Tally:
+    loss: float = 0.0
+    tokens: int = 0
+    hypotheses: list[str] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)
+
+
+class Validation:
+    """Translates the set, greedily, only if the best model is chosen by chrF or BLEU."""
+
+    def __init__(self, criterion: Criterion, tokenizer: Tokenizer, language: str) -> None:
+        self._translates = criterion != "cross-entropy"
+        self._tokenizer = tokenizer
+        self._language = language
+        self._tally = _Tally()
+
+    def add(self, network: Network, portion: Portion, loss: float) -> None:
+        tally, decode = self._tally, self._tokenizer.decode
+        tally.loss += loss
+        tally.tokens += int(portion.target.mask.sum())
+        if self._translates:
+            tally.hypotheses += map(decode, generate(network, _unpadded(portion.source)))
+            tally.references += map(decode, _unpadded(portion.target))
+
+    def finish(self) -> dict[str, float]:
+        tallies, self._tally = ranks.gathered(self._tally), _Tally()
+        scores = {"cross-entropy": sum(t.loss for t in tallies) / sum(t.tokens for t in tallies)}
+        if self._translates:
+            hypotheses = [line for tally in tallies for line in tally.hypotheses]
+            references = [line for tally in tallies for line in tally.references]
+            found = score_corpus(hypotheses, [references], self._language)
+            scores |= {name: found[name]["score"] for name in ("chrf", "bleu")}
+        return scores
+
+
+def _unpadded(padded: Padded) -> list[list[int]]:
+    lengths = padded.mask.sum(dim=1).tolist()
+    return [row[:length] for row, length in zip(padded.ids.tolist(), lengths, strict=True)]
