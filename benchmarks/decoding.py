@@ -63,9 +63,8 @@ def main(work_dir):
                 ROUNDS * len(lines) / seconds[name],
                 seconds["transformers"] / seconds[name],
             )
-            print(
-                f"beam {beam_size}, {name}: {rate:.0f} a CPU-second, {ratio:.1f} times, BLEU {scores[name]:.2f}"
-            )
+            speed = f"{rate:.0f} sentences per CPU-second, {ratio:.1f} times"
+            print(f"beam {beam_size}, {name}: {speed}, BLEU {scores[name]:.2f}")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from support import toy
 from support.project import TINY_TEACHER, Project
 
 NAME = "<b>toy</b> {src} | `@all`"
+TESTED_ELSEWHERE = ["pretrained", "prompts", "metric-model", "reward-model"]
 # Notes the mtgraph modules that a step loads beyond those of the entry point.
 MODULE_SPY = """
 import atexit, json, pathlib, sys
@@ -48,7 +49,7 @@ def first(project):
 
 
 def test_every_kind_runs_and_the_model_learns(first):
-    assert first.kinds("done") == set(stages.kinds()) - {*stages.TOOL_KINDS, "pretrained"}
+    assert first.kinds("done") == set(stages.kinds()) - {*stages.TOOL_KINDS, *TESTED_ELSEWHERE}
     assert "vocabulary reduced from 5000" in first.stderr
     references = first.pairs("merge", "test-0")
     models = set()

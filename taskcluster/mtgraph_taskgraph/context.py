@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 
 from mtgraph.config import registry, toolchains
-from mtgraph.config.datasets import Dataset
+from mtgraph.config.datasets import ROLES, Dataset
 from mtgraph.config.validated import Config
-from mtgraph_taskgraph import context_of_models
+from mtgraph_taskgraph import context_of_models, context_of_rl
 from mtgraph_taskgraph.parameters import training_config
 
 Context = dict[str, Any]
@@ -43,6 +43,15 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         **data,
         **_scoring(config, data["training-sets"]),
         **context_of_models.of(config, pair),
+        **context_of_rl.of(config, pair),
+        "judges": [
+            {
+                "slug": m.slug,
+                "settings": m.settings,
+                "files": {"judge": str(m.path)} if m.path else {},
+            }
+            for m in {model.slug: model for model in config.judges.values()}.values()
+        ],
     }
 
 
@@ -70,12 +79,12 @@ def _data(config: Config) -> Context:
     if config.sets("train") and not (config.sets("devtest") and config.sets("test")):
         held_out = experiment["held-out"]
 
-    train, devtest, test = (
+    train, devtest, test, prompts, preferences = (
         [
             _dataset(dataset, index, experiment["seed"])
             for index, dataset in enumerate(config.sets(role))
         ]
-        for role in ("train", "devtest", "test")
+        for role in ROLES
     )
     any_trusted = any(dataset.trusted for dataset in config.sets("train"))
     train_on = experiment["bicleaner"]["train-on"]
@@ -90,8 +99,12 @@ def _data(config: Config) -> Context:
         if held_out and dataset.trusted == any_trusted:
             item["candidates"] = {"seed": experiment["seed"], "max-pairs": held_out["max-pairs"]}
 
+    reserved = ["devtest", *(f"test-{index}" for index in range(len(test) or 1))]
     return {
-        "all-sets": train + devtest + test,
+        "all-sets": train + devtest + test + prompts + preferences,
+        "prompt-sets": prompts,
+        "preference-sets": preferences,
+        "reserved-sets": [{"index": index, "name": name} for index, name in enumerate(reserved)],
         "training-sets": train,
         "training-set-names": [item["name"] for item in train],
         "given-devtest-sets": devtest,
@@ -107,6 +120,7 @@ def _dataset(dataset: Dataset, index: int, seed: int) -> Context:
         modules["format"] = registry.FORMATS[dataset.format].module
     if dataset.modifier:
         modules["modifiers"] = registry.MODIFIERS_MODULE
+    limit = dataset.entry.get("limit")
     return {
         "index": index,
         "name": dataset.name,
@@ -118,7 +132,7 @@ def _dataset(dataset: Dataset, index: int, seed: int) -> Context:
         "modifier": dataset.modifier and {"name": dataset.modifier, "seed": seed},
         "address": dataset.address,
         "files": {name: str(path) for name, path in dataset.files.items()},
-        "limit": dataset.entry.get("limit"),
+        "limit": limit and limit * (2 if dataset.role == "preferences" else 1),  # each is two pairs
         "sha256": dataset.sha256,
     }
 

@@ -69,12 +69,8 @@ def _models(config: Config, pair: str) -> Context:
     ensemble = [teacher["name"] for teacher in teachers] if len(teachers) > 1 else []
     supervised = f"choose-teacher-{pair}" if ensemble else models[-1]["task"]
 
-    tuning, rewards = config.values.get("rl"), {}
-    if tuning:
-        weights = {name: weight for name, weight in tuning["reward"].items() if weight}
-        tuning = tuning | {"reward": weights}
-        rewards = {name: registry.REWARDS[name] for name in weights}
-        rewards["network"] = registry.FAMILIES[config.family].network
+    tunes = "rl" in config.values
+    if tunes:
         models.append(model("rl-finetune", "rl"))
     return {
         "models": models,
@@ -82,7 +78,5 @@ def _models(config: Config, pair: str) -> Context:
         "teachers": teachers,
         "ensemble": ensemble,
         "supervised-task": supervised,
-        "final-task": models[-1]["task"] if tuning else supervised,
-        "rl": tuning,
-        "rewards": rewards,
+        "final-task": models[-1]["task"] if tunes else supervised,
     }

@@ -38,7 +38,8 @@ class Project:
     def configure(self, train, *, devtest=(), test=(), experiment=None, **sections):
         config = {
             "experiment": {"src": "en", "trg": "de", **(experiment or {})},
-            "datasets": {"train": list(train), "devtest": list(devtest), "test": list(test)},
+            "datasets": {"train": list(train), "devtest": list(devtest), "test": list(test)}
+            | sections.pop("datasets", {}),
             **sections,
         }
         (self.folder / "run.yml").write_text(yaml.safe_dump(config))

@@ -8,6 +8,7 @@ import pytest
 
 from mtgraph.tools.tool import Tool
 from support import toy
+from support.project import TINY_TEACHER
 from support.scoring import scores_by_set
 
 
@@ -34,9 +35,25 @@ def test_comet_scores_as_its_own_predict_does(built, tmp_path):
         call("comet", folder=tmp_path)
         expected = call("comet_predict", checkpoint=checkpoint, samples=samples)
     with comet.session() as call:
-        scores = call("score", checkpoint=checkpoint, gpus=0, samples=samples)
+        scores = call("score", checkpoint=checkpoint, device="cpu", samples=samples)
     assert len(set(scores)) > 30
     assert scores == pytest.approx(expected, abs=1e-4)
+
+
+def test_comet_rewards_and_needs_its_references(built, project, tmp_path):
+    with model_maker(built("comet"), tmp_path / "maker").session() as call:
+        (project.folder / "comet").mkdir()
+        call("comet", folder=project.folder / "comet")
+    project.configure(
+        [{"name": project.write_pairs("train", toy.pairs(600)), "trusted": True}],
+        experiment={"spm-vocab-size": 400},
+        teacher=TINY_TEACHER,
+        rl={"steps": 3, "prompts": 2, "reward": {"comet": 1}, "comet-model": "comet"},
+    )
+    assert project.run().stats("rl-finetune")["steps"] == 3
+    assert (
+        "needs references" in project.run("--set=datasets.prompts=[file_train.en]", status=1).stderr
+    )
 
 
 def test_bicleaner_ai_gets_english_first_in_either_direction(built, project, tmp_path):

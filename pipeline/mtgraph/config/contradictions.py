@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from mtgraph.config import presets
+from mtgraph.config import presets, rl
 from mtgraph.config.suggest import unknown
 from mtgraph.config.validated import Config
 
@@ -131,10 +131,8 @@ def _marian(config: Config) -> Iterator[Problem]:
 
 
 def _rl(config: Config) -> Iterator[Problem]:
-    if "rl" in config.values and not any(config.values["rl"]["reward"].values()):
-        yield ("rl", "reward"), "at least one reward needs a weight above 0"
-    if "rl" in config.values and config.start and not config.sets("train"):
-        yield ("rl",), "needs datasets.train, for its prompts"
+    written = config.document.data.get("rl") or {}
+    return rl.problems(config.values.get("rl"), written, config.datasets)
 
 
 def _reuse(config: Config) -> Iterator[Problem]:

@@ -16,6 +16,7 @@ from mtgraph.config import registry
 from mtgraph.config.suggest import closest, unknown
 
 LANGUAGE_MARK = "[LANG]"
+ROLES = ("train", "devtest", "test", "prompts", "preferences")
 _LONGEST_SLUG = 48
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
 _COMPRESSED = re.compile(r"\.(gz|zst|zstd|xz|bz2)$")
@@ -29,7 +30,7 @@ class EntryError(Exception):
 @dataclass(frozen=True)
 class Dataset:
     name: str  # as written, but a path inside the config's folder is made relative
-    role: str  # train, devtest or test
+    role: str  # one of ROLES
     provider: str
     address: str | None  # what a remote provider calls it
     files: dict[str, Path]  # "src" and "trg", or "pairs"; known by their content
@@ -52,7 +53,7 @@ class Dataset:
 def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[str]]) -> Dataset:
     """`spellings` holds the ways that a file name may spell the source and target language."""
     provider, modifier, address = _split(entry["name"])
-    if modifier and role == "train":
+    if modifier and role not in ("devtest", "test"):
         raise EntryError(f"aug-{modifier} is for validation and test sets")
     files, urls, short = {}, {}, address
     if provider == "file":
@@ -63,7 +64,13 @@ def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[s
     elif provider == "url":
         urls = {side: forms[0] for side, forms in _sides(address, spellings).items()}
         short = PurePath(urlsplit(address).path).name
-    format_ = _format(entry, short, LANGUAGE_MARK in address) if files or urls else None
+    format_ = _format(entry, role, short, LANGUAGE_MARK in address) if files or urls else None
+    if (role == "preferences") != (format_ == "preferences"):
+        raise EntryError(
+            "preferences are JSON Lines, from file_ or url_, under datasets.preferences"
+        )
+    if format_ == "monolingual" and role != "prompts":
+        raise EntryError("only datasets.prompts may be monolingual")
     _check_options(entry, provider, format_)
 
     prefix = f"{provider}_aug-{modifier}" if modifier else provider
@@ -129,10 +136,12 @@ def _sides(address: str, spellings: list[list[str]]) -> dict[str, list[str]]:
     return dict(zip(("src", "trg"), forms, strict=True))
 
 
-def _format(entry: dict[str, Any], file_name: str, is_two_files: bool) -> str:
+def _format(entry: dict[str, Any], role: str, file_name: str, is_two_files: bool) -> str:
     suffix = PurePath(_COMPRESSED.sub("", file_name.lower())).suffix
     by_suffix = (name for name, known in registry.FORMATS.items() if suffix in known.suffixes)
-    format_: str = entry.get("format") or next(by_suffix, "aligned" if is_two_files else "tsv")
+    otherwise = "aligned" if is_two_files else "monolingual" if role == "prompts" else "tsv"
+    implied = "preferences" if role == "preferences" else next(by_suffix, otherwise)
+    format_: str = entry.get("format", implied)
     if is_two_files and format_ != "aligned":
         advice = "name one file, or set `format: aligned`"
         raise EntryError(f"{LANGUAGE_MARK} is for two text files, and this is {format_}; {advice}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import datasets, document, mozilla, overrides, scorer_model, start
+from mtgraph.config import datasets, document, mozilla, overrides, rl, scorer_model, start
 from mtgraph.config.contradictions import Problem, contradictions, leftovers
 from mtgraph.config.datasets import Dataset
 from mtgraph.config.document import Document
@@ -42,7 +42,10 @@ def validate(written: Document, base: Path) -> Config:
     except datasets.EntryError as error:
         raise written.error(("teacher", "model"), str(error)) from None
     entries, repeats = _resolve_datasets(written, values, base)
-    config = Config(written, base, values, entries, scorer, pretrained, mozilla.notes(written.data))
+    rewards = rl.rewards(values.get("rl", {}), base, written)
+    config = Config(
+        written, base, values, entries, scorer, pretrained, rewards, mozilla.notes(written.data)
+    )
 
     problems, harmless = list(contradictions(config)), [*repeats, *leftovers(config)]
     if mozilla.is_mozillas(written.data):  # its pipeline lets these pass, so its configs have them
@@ -82,7 +85,7 @@ def _resolve_datasets(
     resolved: dict[tuple[str, str], Dataset] = {}
     problems: list[Problem] = []
     repeats: list[Problem] = []
-    for role in ("train", "devtest", "test"):
+    for role in datasets.ROLES:
         for index, entry in enumerate(values["datasets"][role]):
             try:
                 dataset = datasets.resolve(entry, role, base, spellings)

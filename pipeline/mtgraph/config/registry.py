@@ -31,6 +31,13 @@ class Format:
 
 
 @dataclass(frozen=True)
+class Reward:
+    module: str
+    description: str
+    needs_references: bool
+
+
+@dataclass(frozen=True)
 class Family:
     """The modules that fetch, train, decode and export a kind of model."""
 
@@ -80,10 +87,13 @@ FORMATS = {
     "xliff": Format(f"{_FORMATS}.xliff", [".xliff", ".xlf", ".sdlxliff", ".mqxliff"], ["encoding"]),
     "gettext": Format(f"{_FORMATS}.gettext", [".po", ".mo"], ["encoding"]),
     "opus": Format(f"{_FORMATS}.opus_archive", [".zip"], ["encoding"]),
+    "monolingual": Format(f"{_FORMATS}.monolingual", [], ["encoding"]),
+    "preferences": Format(f"{_FORMATS}.preferences", [], ["encoding"]),
 }
 MODIFIERS_MODULE = "mtgraph.corpus.modifiers"
 MODIFIERS = ["upper", "title", "typos", "punct", "noise", "inline-noise", "short"]
 MODIFIERS += ["mix", "mix-cjk", "mix-nocase"]
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SCORERS = {
     "builtin": Scorer("mtgraph.filters.scorers.builtin"),
     "bicleaner": Scorer("mtgraph.filters.scorers.bicleaner", ["bicleaner"], takes="a pack"),
@@ -98,7 +108,7 @@ SCORERS = {
         "mtgraph.filters.scorers.embedding",
         uses_gpu=True,
         takes="a hub model",
-        default_model="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        default_model=ENCODER,
     ),
 }
 FLUENCY = Scorer("mtgraph.filters.scorers.fluency", ["kenlm"])
@@ -126,7 +136,20 @@ CRITERIA = {name: name for name in ("cross-entropy", "chrf", "bleu")} | {
     "perplexity": "cross-entropy",
     "bleu-detok": "bleu",
 }
+COMET_MODEL = "Unbabel/wmt22-comet-da@2760a223ac957f30acfb18c8aa649b01cf1d75f2"
 REWARDS = {
-    "chrf": "mtgraph.rl.rewards.chrf",
-    "bleu": "mtgraph.rl.rewards.bleu",
+    name: Reward(f"mtgraph.rl.rewards.{name}", description, name in ("chrf", "bleu"))
+    for name, description in {
+        "chrf": "chrF, with precision and recall weighted equally",
+        "bleu": "Smoothed sentence BLEU",
+        "comet": "COMET, with references or without as its model asks",
+        "embedding": "The cosine between source and translation",
+        "learned": "A reward model, from `datasets.preferences`",
+        "function": "Your own, as `rl.function` names it",
+        "placeholders": "Penalty for lost tags and placeholders",
+        "numbers": "Penalty for lost numbers",
+        "urls": "Penalty for lost URLs",
+        "repetition": "Penalty for repeating words or phrases",
+        "language": "Penalty for another language, or a copy of the source",
+    }.items()
 }

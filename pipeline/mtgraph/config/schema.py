@@ -118,6 +118,13 @@ _TRAINING_SET = Section(
     shorthand="name",
 )
 _EVALUATION_SET = Section(_ANY_DATASET, shorthand="name")
+_PREFERENCES = Section(
+    {
+        **_ANY_DATASET,
+        optional("held-out", "Only measures the reward model; else 15% do", False): Flag(),
+    },
+    shorthand="name",
+)
 
 _DATASETS = Section(
     {
@@ -127,6 +134,10 @@ _DATASETS = Section(
         **_mozillas("datasets"),
         optional("devtest", "Validation sets; else held out", []): ListOf(_EVALUATION_SET),
         optional("test", "Test sets; else held out", []): ListOf(_EVALUATION_SET),
+        optional("prompts", "What RL translates; else the training pairs", []): ListOf(
+            _EVALUATION_SET
+        ),
+        optional("preferences", "What the `learned` reward learns from", []): ListOf(_PREFERENCES),
     }
 )
 

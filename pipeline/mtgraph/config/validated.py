@@ -6,8 +6,10 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from mtgraph.config import judges
 from mtgraph.config.datasets import Dataset
 from mtgraph.config.document import Document, KeyPath
+from mtgraph.config.rl import Rewards
 from mtgraph.config.scorer_model import Pretrained
 from mtgraph.config.start import Start
 
@@ -20,6 +22,7 @@ class Config:
     datasets: list[Dataset]
     scorer_model: Pretrained | None
     start: Start | None
+    rewards: Rewards
     notes: list[str]  # for `check` and `run` to print
 
     @cached_property
@@ -57,7 +60,16 @@ class Config:
             paths.append((("experiment", "bicleaner", "model"), self.scorer_model.path))
         if self.start:
             paths += [(("teacher", "model"), path) for path in self.start.files.values()]
+        paths += [(key, model.path) for key, model in self.judges.items() if model.path]
+        if function := self.rewards.function:
+            paths += [(("rl", "function"), path) for path in function.files.values()]
         return paths
+
+    @property
+    def judges(self) -> dict[KeyPath, judges.Model]:
+        """The models that rewards and metrics need, by where the config names them."""
+        named = {("rl", "comet-model"): self.rewards.comet, ("rl", "encoder"): self.rewards.encoder}
+        return {key: model for key, model in named.items() if model}
 
     def sets(self, role: str) -> list[Dataset]:
         return [dataset for dataset in self.datasets if dataset.role == role]

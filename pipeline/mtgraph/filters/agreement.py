@@ -10,20 +10,20 @@ from mtgraph import placeholders
 
 URL = r"(?:https?://|www\.)[^\s<>\"']+"
 _HOST = re.compile(r"(?:https?://(?:www\.)?|www\.)([A-Za-z0-9-]+)")
-_NUMBER = re.compile(r"\d+(?:[.,:'\s]\d+)*")
+NUMBER = re.compile(r"\d+(?:[.,:'\s]\d+)*")
 _HOURS = range(13, 25)
 
 
 def numbers_differ(src: str, trg: str) -> bool:
     """Both sides have numbers, and share none. One side may well spell its number out."""
-    ours, theirs = _numbers(src), _numbers(trg)
+    ours, theirs = readings(src), readings(trg)
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
-def _numbers(text: str) -> set[str]:
+def readings(text: str) -> set[str]:
     """Each way of reading each, without its zeros: 1,200,000 is 1.2 million, and 120万."""
     found = set()
-    for number in _NUMBER.findall(text):
+    for number in NUMBER.findall(text):
         parts = [
             "".join(str(unicodedata.digit(d)) for d in part) for part in re.findall(r"\d+", number)
         ]

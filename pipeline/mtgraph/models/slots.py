@@ -55,9 +55,14 @@ def unmask(translation: str, source: str, originals: list[str]) -> str:
     for slot in SLOTS[: len(originals)]:
         if slot not in translation:
             translation = _inserted(translation, slot, source)
+    return filled(translation, originals)
+
+
+def filled(translation: str, originals: list[str]) -> str:
+    """A slot that stands for nothing, or comes again, is taken out."""
     unfilled = dict(zip(SLOTS, originals, strict=False))
-    filled = _SLOT.sub(lambda match: unfilled.pop(match[0], "\0"), translation)
-    return re.sub(" ?\0", "", filled).strip()
+    text = _SLOT.sub(lambda match: unfilled.pop(match[0], "\0"), translation)
+    return re.sub(" ?\0", "", text).strip()
 
 
 def _inserted(translation: str, slot: str, source: str) -> str:

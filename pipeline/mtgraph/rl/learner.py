@@ -1,22 +1,27 @@
-"""One step of PPO: sample translations, reward them, and learn from them."""
+"""One round of PPO or GRPO: translate some prompts, reward that, and learn from it."""
 
-import copy
-from typing import NamedTuple
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
 
+import msgspec
 import torch
 from torch import Tensor
 
 from mtgraph.config.settings.rl_finetune import Tuning
-from mtgraph.models.generation import generate
-from mtgraph.models.network import Network
-from mtgraph.models.padding import Padded
-from mtgraph.models.tokenizer import Tokenizer
-from mtgraph.rl import ppo
-from mtgraph.rl.policy import Policy
+from mtgraph.models.network import Trainable
+from mtgraph.rl import advantages, losses
+from mtgraph.rl.controllers import Moments, adapted_kl_coefficient
+from mtgraph.rl.policy import Judgement, Policy
 from mtgraph.rl.prompts import Prompt
-from mtgraph.rl.rewards.base import Reward
+from mtgraph.rl.rewards.mixture import Mixture
+from mtgraph.rl.rollouts import Rollouts, respond
+from mtgraph.training import optimizers, ranks, schedule
 
 _VALUE_HEAD_LEARNING_RATE = 1e-3  # it starts from nothing, unlike the model
+_RATE_TIMES_WIDTH = 0.0256
 _GRADIENT_NORM = 1.0
 
 
@@ -24,88 +29,152 @@ class DivergedError(Exception):
     """The policy's numbers are no longer finite."""
 
 
-class _Experience(NamedTuple):
-    """A row for each rollout."""
+class Controls(msgspec.Struct):
+    kl_coefficient: float
+    rewards: Moments = msgspec.field(default_factory=Moments)
+    step: int = 0
 
-    source: Tensor
-    source_mask: Tensor
-    response: Tensor
-    mask: Tensor
-    log_probabilities: Tensor
-    values: Tensor
+
+@dataclass(frozen=True)
+class _Experience:
+    rollouts: Rollouts
+    old: Judgement
     advantages: Tensor
-    returns: Tensor
+    returns: Tensor | None
+
+
+def updates_per_round(tuning: Tuning) -> int:
+    return tuning.ppo_epochs * _minibatches(tuning)
+
+
+def _minibatches(tuning: Tuning) -> int:
+    rollouts = tuning.prompts * tuning.samples
+    return math.ceil(rollouts / (tuning.batch_size or rollouts))
 
 
 class Learner:
-    def __init__(
-        self, model: Network, vocabulary: Tokenizer, reward: Reward, tuning: Tuning
-    ) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, model: Trainable, reward: Mixture, tuning: Tuning, steps: int) -> None:
+        self._tokenizer = model.tokenizers.trg
         self._reward = reward
         self._tuning = tuning
-        self._device = model.device
-        self._policy = Policy(model, tuning.temperature).to(self._device)
-        self._reference = copy.deepcopy(self._policy).requires_grad_(False)
-        self._optimizer = torch.optim.Adam(
-            [
-                {"params": model.parameters(), "lr": tuning.learning_rate},
-                {"params": self._policy.value_head.parameters(), "lr": _VALUE_HEAD_LEARNING_RATE},
-            ],
-            fused=True,
+        self._steps = steps
+        self.controls = Controls(tuning.kl_coefficient)
+        self.policy = Policy(model.network, tuning.temperature)
+        self.policy.freeze(tuning.frozen_layers)
+        self.reference = self.policy.reference()
+
+        width = model.network.output_layer()[0].shape[1]
+        self._peak = (
+            _RATE_TIMES_WIDTH / width if tuning.learning_rate is None else tuning.learning_rate
+        )
+        head: dict[str, Any] = {"params": list(self.policy.value_head.parameters())}
+        self.optimizer = optimizers.create(
+            model.network, tuning.optimizer, tuning.betas, tuning.weight_decay, first_group=head
         )
 
-    def step(self, prompts: list[Prompt]) -> dict[str, float]:
-        """Returns the mean reward and KL divergence of the rollouts."""
-        experience, metrics = self._experience(prompts)
+    def round(self, prompts: list[Prompt]) -> Iterator[dict[str, float]]:
+        """Yields after each update. All ranks are given the same prompts, and take their shares."""
+        experience, metrics, judged = self._experience(prompts[ranks.own() :: ranks.count()])
         for _ in range(self._tuning.ppo_epochs):
-            order = torch.randperm(len(experience.mask), device=self._device)
-            for rows in order.chunk(self._tuning.minibatches):
-                self._update(_Experience(*(column[rows] for column in experience)))
-        return metrics
+            for rows in self._shuffled(experience.rollouts, by_chance=judged is None):
+                yield metrics | self._update(experience, rows, judged)
+
+    def _shuffled(self, rollouts: Rollouts, by_chance: bool) -> tuple[Tensor, ...]:
+        """A prompt's rollouts stay together, so that they share one pass of the encoder."""
+        rows = torch.arange(len(rollouts.prompt)).view(-1, self._tuning.samples)
+        rows = rows[torch.randperm(len(rows))] if by_chance else rows
+        return rows.flatten().to(rollouts.prompt.device).tensor_split(_minibatches(self._tuning))
+
+    def _experience(
+        self, prompts: list[Prompt]
+    ) -> tuple[_Experience, dict[str, float], Judgement | None]:
+        tuning, controls, device = self._tuning, self.controls, self.policy.network.device
+        responses = respond(self.policy.network, prompts, tuning)
+        rollouts = Rollouts.of(prompts, responses, device)
+        rewards = self._reward(
+            [
+                prompts[index].attempt(self._tokenizer.decode(response))
+                for index, response in zip(rollouts.prompt.tolist(), responses, strict=True)
+            ]
+        ).total
+
+        # With a single update, the pass that judges the rollouts can also give its gradient.
+        judged = self.policy(rollouts) if updates_per_round(tuning) == 1 else None
+        old = Judgement(*map(torch.detach, judged or self._judged(self.policy, rollouts)))
+        log_ratios = (
+            old.log_probabilities - self._judged(self.reference, rollouts).log_probabilities
+        )
+        shares = ranks.gathered((rewards, log_ratios.sum(dim=1).tolist()))
+        all_rewards, kls = (
+            [x for share in side for x in share] for side in zip(*shares, strict=True)
+        )
+
+        controls.rewards.add(all_rewards)
+        scale = controls.rewards.spread if tuning.reward_scaling else 1.0
+        scores = (torch.tensor(rewards, device=device) / scale).clamp(
+            -tuning.reward_clip, tuning.reward_clip
+        )
+        costs, mask = controls.kl_coefficient * log_ratios, rollouts.response.mask
+        estimates = advantages.estimate(scores, costs, old.values, mask, tuning)
+        metrics = {"reward": fmean(all_rewards), "kl": fmean(kls)}
+        if tuning.kl_target:
+            metrics["kl_coefficient"] = controls.kl_coefficient
+            controls.kl_coefficient = adapted_kl_coefficient(
+                controls.kl_coefficient, fmean(kls), tuning.kl_target, len(kls), tuning.kl_horizon
+            )
+        return _Experience(rollouts, old, *estimates), metrics, judged
 
     @torch.no_grad()
-    def _experience(self, prompts: list[Prompt]) -> tuple[_Experience, dict[str, float]]:
-        tuning = self._tuning
-        sources = [prompt.ids for prompt in prompts]
-        responses = generate(self._policy.model, sources, tuning.samples, tuning.temperature)
-        asked = [prompt for prompt in prompts for _ in range(tuning.samples)]
-        attempts = [
-            prompt.attempt(self._vocabulary.decode(response))
-            for prompt, response in zip(asked, responses, strict=True)
-        ]
-        scores = torch.tensor(self._reward(attempts), device=self._device).view(len(prompts), -1)
-        # Some sentences are simply harder. Taking that out leaves the value head a job it can do.
-        centered = (scores - scores.mean(dim=1, keepdim=True)).flatten()
+    def _judged(self, policy: Policy, rollouts: Rollouts) -> Judgement:
+        """In minibatches, since all at once might not fit."""
+        ids = rollouts.response.ids
+        whole = Judgement(*torch.zeros(2, *ids.shape, device=ids.device))
+        for rows in filter(len, self._shuffled(rollouts, by_chance=False)):
+            for into, part in zip(whole, policy(rollouts.take(rows)), strict=True):
+                into[rows, : part.shape[1]] = part
+        return whole
 
-        source = Padded.of([prompt.ids for prompt in asked], self._device)
-        response = Padded.of(responses, self._device)
-        log_probabilities, values = self._policy(source, response)
-        log_ratios = log_probabilities - self._reference(source, response)[0]
-        rewards = ppo.token_rewards(centered, log_ratios, response.mask, tuning.kl_coefficient)
-        advantages = ppo.generalized_advantages(rewards, values, tuning.gamma, tuning.gae_lambda)
-        experience = _Experience(
-            *source,
-            *response,
-            log_probabilities,
-            values,
-            advantages=ppo.whitened(advantages, response.mask),
-            returns=advantages + values,
-        )
-        return experience, {"reward": scores.mean().item(), "kl": log_ratios.sum(1).mean().item()}
+    def _update(
+        self, experience: _Experience, rows: Tensor, judged: Judgement | None
+    ) -> dict[str, float]:
+        self.optimizer.zero_grad()
+        tokens = ranks.summed(experience.rollouts.response.mask[rows].sum()).clamp(min=1)
+        ratios = torch.zeros_like(tokens, dtype=torch.float)
+        if len(rows):  # another rank may have all of a small minibatch
+            loss, ratios = self._summed_loss(experience, rows, judged)
+            torch.autograd.backward(loss / tokens)
+        ranks.sum_gradients([p for p in self.policy.parameters() if p.requires_grad])
+        for part in (self.policy.network, self.policy.value_head):
+            if not torch.nn.utils.clip_grad_norm_(part.parameters(), _GRADIENT_NORM).isfinite():
+                raise DivergedError
 
-    def _update(self, old: _Experience) -> None:
-        tuning = self._tuning
-        source, response = Padded(old.source, old.source_mask), Padded(old.response, old.mask)
-        log_probabilities, values = self._policy(source, response)
-        log_ratios = log_probabilities - old.log_probabilities
-        policy_losses = ppo.policy_losses(log_ratios, old.advantages, tuning.clip_range)
-        value_losses = ppo.value_losses(values, old.values, old.returns, tuning.value_clip_range)
-        loss = (policy_losses + tuning.value_coefficient * value_losses)[old.mask].mean()
+        head, *groups = self.optimizer.param_groups
+        head["lr"] = _VALUE_HEAD_LEARNING_RATE
+        for group in groups:
+            group["lr"] = self._rate()
+        self.optimizer.step()
+        self.controls.step += 1
+        return {"ratio": float(ranks.summed(ratios) / tokens)}
 
-        self._optimizer.zero_grad()
-        torch.autograd.backward(loss)
-        norm = torch.nn.utils.clip_grad_norm_(self._policy.parameters(), _GRADIENT_NORM)
-        if not norm.isfinite():
-            raise DivergedError
-        self._optimizer.step()
+    def _summed_loss(
+        self, experience: _Experience, rows: Tensor, judged: Judgement | None
+    ) -> tuple[Tensor, Tensor]:
+        """Also the sum of the ratios of new to old probabilities."""
+        tuning, rollouts = self._tuning, experience.rollouts.take(rows)
+        new, mask = judged or self.policy(rollouts), rollouts.response.mask
+
+        def own(tensor: Tensor) -> Tensor:
+            return tensor[rows, : mask.shape[1]][mask]
+
+        log_ratios = new.log_probabilities[mask] - own(experience.old.log_probabilities)
+        loss = losses.of_policy(log_ratios, own(experience.advantages), tuning.clip_range)
+        if experience.returns is not None:
+            values = new.values[mask], own(experience.old.values), own(experience.returns)
+            loss = loss + tuning.value_coefficient * losses.of_values(
+                *values, tuning.value_clip_range
+            )
+        return loss.sum(), log_ratios.detach().exp().sum()
+
+    def _rate(self) -> float:
+        step, final = self.controls.step, min(self._peak, self._tuning.final_learning_rate)
+        return final + (self._peak - final) * schedule.cosine(step / self._steps)

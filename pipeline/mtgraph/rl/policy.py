@@ -1,34 +1,67 @@
-"""A translation model with a value head."""
+"""A translation model with a value head, and the frozen copy that it is held to."""
+
+import copy
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mtgraph.errors import DataError
 from mtgraph.models.network import Network
-from mtgraph.models.padding import Padded
+from mtgraph.rl.rollouts import Rollouts
+
+
+class Judgement(NamedTuple):
+    """Each is (rollouts, tokens), and 0 at the padding."""
+
+    log_probabilities: Tensor
+    values: Tensor  # before each token
 
 
 class Policy(nn.Module):
-    def __init__(self, model: Network, temperature: float) -> None:
+    def __init__(self, network: Network, temperature: float) -> None:
         super().__init__()
-        self.model = model
+        self.network = network
         self.temperature = temperature
-        width = model.output_layer()[0].shape[1]
+        width = network.output_layer()[0].shape[1]
         estimate = nn.Linear(width, 1)
         nn.init.zeros_(estimate.weight)
         nn.init.zeros_(estimate.bias)
-        self.value_head = nn.Sequential(nn.Linear(width, width), nn.ReLU(), estimate)
+        norm = nn.LayerNorm(width, elementwise_affine=False)  # T5's states are tiny
+        self.value_head = nn.Sequential(norm, nn.Linear(width, width), nn.ReLU(), estimate)
+        self.to(network.device)
         self.eval()  # with dropout, the policy would differ from the one that was sampled
 
-    def forward(self, source: Padded, response: Padded) -> tuple[Tensor, Tensor]:
-        """Each token's log-probability, and the value before it: (B, T), 0 at the padding."""
-        hidden = self.model.decode(self.model.encode(*source), response.ids)[response.mask]
-        logits = self.model.logits(hidden) / self.temperature
-        log_probabilities = -F.cross_entropy(logits, response.ids[response.mask], reduction="none")
+    def predict(self, rollouts: Rollouts) -> tuple[Tensor, Tensor]:
+        """The hidden states and the logits, with a row for each token."""
+        (ids, mask), network = rollouts.response, self.network
+        state = network.encode(*rollouts.source).select(rollouts.prompt)
+        hidden = network.decode(state, ids)[mask]
+        weight, bias = network.output_layer()
+        bias = None if bias is None else bias / self.temperature
+        return hidden, F.linear(hidden / self.temperature, weight, bias)
+
+    def forward(self, rollouts: Rollouts) -> Judgement:
+        (ids, mask), (hidden, logits) = rollouts.response, self.predict(rollouts)
+        log_probabilities = -F.cross_entropy(logits, ids[mask], reduction="none")
         # Detached, so that learning values cannot cost translation quality.
         values = self.value_head(hidden.detach())[:, 0]
-        blank = torch.zeros_like(response.ids, dtype=values.dtype)
-        return (
-            blank.masked_scatter(response.mask, log_probabilities),
-            blank.masked_scatter(response.mask, values),
-        )
+        blank = torch.zeros_like(ids, dtype=values.dtype)
+        return Judgement(*(blank.masked_scatter(mask, x) for x in (log_probabilities, values)))
+
+    def freeze(self, layers: int) -> None:
+        """The embeddings, and so many of the lowest layers of the encoder and of the decoder."""
+        if not layers:
+            return
+        if layers >= (depth := max(map(len, self.network.stacks()))):
+            raise DataError(f"rl.frozen-layers leaves nothing to tune: the model has {depth}")
+        self.network.requires_grad_(False)
+        for stack in self.network.stacks():
+            for layer in stack[layers:]:
+                layer.requires_grad_(True)
+
+    def reference(self) -> "Policy":
+        """It shares what is frozen."""
+        frozen = {id(p): p for p in self.parameters() if not p.requires_grad}
+        return copy.deepcopy(self, frozen).requires_grad_(False)

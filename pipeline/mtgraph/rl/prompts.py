@@ -1,43 +1,54 @@
-"""Source sentences to translate, each bound to its reference."""
+"""Source sentences to translate, each bound to its reference if it has one."""
 
-import itertools
-import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from mtgraph.corpus.segments import Pair
+from mtgraph.models import slots
 from mtgraph.models.tokenizer import Tokenizer
 from mtgraph.rl.rewards.base import Attempt
+from mtgraph.training.shuffle import shuffled
 
-_STEPS_SORTED_TOGETHER = 8
+_ROUNDS_SORTED_TOGETHER = 8
 
 
 @dataclass(frozen=True)
 class Prompt:
     source: str
-    reference: str
+    reference: str | None
     ids: list[int]
+    placeholders: list[str]
 
     def attempt(self, translation: str) -> Attempt:
-        return Attempt(self.source, self.reference, translation)
+        """A reward sees real text, in which a placeholder that was dropped stays dropped."""
+        return Attempt(self.source, self.reference, slots.filled(translation, self.placeholders))
 
 
-def prompts_of(pairs: Iterable[Pair], vocabulary: Tokenizer, max_tokens: int) -> list[Prompt]:
+def prompts_of(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int) -> list[Prompt]:
     """Those with longer sources are left out."""
-    prompts = (Prompt(src, trg, vocabulary.encode([src])[0]) for src, trg in pairs)
-    return [prompt for prompt in prompts if len(prompt.ids) <= max_tokens]
+    masked = [slots.mask(src) for src, _ in pairs]
+    encoded = tokenizer.encode([text for text, _ in masked])
+    return [
+        Prompt(src, trg or None, ids, placeholders)
+        for (src, trg), ids, (_, placeholders) in zip(pairs, encoded, masked, strict=True)
+        if len(ids) <= max_tokens
+    ]
 
 
-def endless_batches(prompts: list[Prompt], size: int, seed: int) -> Iterator[list[Prompt]]:
-    """Of like length, in a random order, taking all the prompts before any comes again."""
-    generator = random.Random(seed)
-    stream = itertools.chain.from_iterable(
-        generator.sample(prompts, len(prompts)) for _ in itertools.count()
-    )
-    while True:
-        pool = sorted(itertools.islice(stream, size * _STEPS_SORTED_TOGETHER), key=by_length)
-        batches = [pool[start : start + size] for start in range(0, len(pool), size)]
-        yield from generator.sample(batches, len(batches))
+def of_round(prompts: list[Prompt], size: int, seed: int, number: int) -> list[Prompt]:
+    """Of like length. The rounds take all the prompts before any comes again."""
+    pool, turn = divmod(number, _ROUNDS_SORTED_TOGETHER)
+    positions = np.arange(size * _ROUNDS_SORTED_TOGETHER) + size * _ROUNDS_SORTED_TOGETHER * pool
+    epochs, places = np.divmod(positions, len(prompts))
+    drawn = [
+        prompts[index]
+        for epoch in np.unique(epochs).tolist()
+        for index in shuffled(places[epochs == epoch], len(prompts), [seed, epoch])
+    ]
+    start = size * np.random.default_rng([seed, pool]).permutation(_ROUNDS_SORTED_TOGETHER)[turn]
+    return sorted(drawn, key=by_length)[start : start + size]
 
 
 def by_length(prompt: Prompt) -> int:

@@ -1,55 +1,78 @@
-"""Tunes the teacher with reinforcement learning."""
+"""Tunes a model with reinforcement learning."""
+
+import functools
+
+import torch
 
 from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
-from mtgraph.errors import DataError
-from mtgraph.models import device, slots
+from mtgraph.errors import DataError, MtgraphError
+from mtgraph.models import device
 from mtgraph.rl.prompts import prompts_of
-from mtgraph.rl.rewards.base import RewardModule, mixture
-from mtgraph.rl.tuning import tune
+from mtgraph.rl.rewards.base import Supplies
+from mtgraph.rl.rewards.mixture import mixing
+from mtgraph.rl.tuning import Session
 from mtgraph.steps.job import STATS, Job
+from mtgraph.tools.tool import Tool
+from mtgraph.training import ranks
 
 
 def run(settings: Settings, job: Job) -> None:
-    where = device.claim(job.threads, job.gpus)
-    tuning = settings.tuning
-    teacher = job.use("network").load(job.inputs / "model")
-    modules: dict[str, RewardModule] = {name: job.use(name) for name in sorted(tuning.reward)}
-    reward = mixture([(m.create(settings), tuning.reward[name]) for name, m in modules.items()])
+    device.claim(job.threads, job.gpus)
+    count = max(1, min(job.gpus, settings.tuning.prompts))
+    ranks.run(functools.partial(run_as_rank, settings, job), count, on_gpus=bool(job.gpus))
 
-    pairs = reservoir(Corpus.at(job.inputs, settings), tuning.steps * tuning.prompts, settings.seed)
+
+def run_as_rank(settings: Settings, job: Job) -> None:
+    where, tuning = device.claim(max(1, job.threads // ranks.count()), job.gpus), settings.tuning
+    where = torch.device("cuda", ranks.own()) if job.gpus else where
+    model = job.use("network").load(job.inputs / "model")
+    model.network.to(where)
+    pairs = reservoir(Corpus.at(job.inputs, settings), tuning.max_prompts, settings.seed)
     prompts, validation = (
-        prompts_of(slots.mask_pairs(source), teacher.tokenizers.src, tuning.max_prompt_tokens)
-        for source in (pairs, Corpus.at(job.inputs, settings, "devtest"))
+        prompts_of(source, model.tokenizers.src, tuning.max_prompt_tokens)
+        for source in (pairs, list(Corpus.at(job.inputs, settings, "devtest")))
     )
     if not prompts or not validation:
-        role = "validation" if prompts else "training"
-        raise DataError(f"every {role} source is over rl.max-prompt-tokens")
+        role = "validation source" if prompts else "prompt"
+        raise DataError(f"every {role} is over rl.max-prompt-tokens")
 
-    tuned = tune(
-        teacher.network.to(where),
-        teacher.tokenizers.trg,
-        reward,
-        tuning,
-        prompts=prompts,
-        validation=validation,
-        seed=settings.seed,
-        events=job.events,
-    )
-    if not tuned.chosen_step:
-        job.events.note("no tuned model beat the teacher on validation, so the teacher is kept")
-    teacher.network.set_weights(tuned.weights)
-    teacher.save(job.outputs / "model")
+    has_references = all(prompt.reference for prompt in prompts)
+    supplies = Supplies(settings, job.inputs, Tool(job.toolchain), str(where), has_references)
+    try:
+        with mixing({name: job.use(name) for name in tuning.reward}, supplies) as reward:
+            session = Session(
+                model, reward, settings, prompts, validation, job.checkpoint, job.events
+            )
+            progress = session.tune()
+    except (RuntimeError, MemoryError) as error:
+        if not device.is_out_of_memory(error):
+            raise
+        raise MtgraphError("memory ran out; lower rl.batch-size") from None
+    if ranks.own():
+        return
+
+    if progress.diverged:
+        step = progress.controls.step + 1
+        job.events.warning(f"the policy diverged at step {step}; lower rl.learning-rate")
+    if too_long := len(pairs) - len(prompts):
+        job.events.note(f"{too_long:,} of {len(pairs):,} prompts are over rl.max-prompt-tokens")
+    job.events.note(progress.verdict)
+    model.save(job.outputs / "model")
     job.write_json(
         STATS,
         {
+            "algorithm": tuning.algorithm,
             "prompts": len(prompts),
-            "too-long": len(pairs) - len(prompts),
-            "chosen-step": tuned.chosen_step,
+            "too-long": too_long,
+            "steps": progress.controls.step,
+            "chosen-step": progress.validations[progress.chosen].step,
+            "verdict": progress.verdict,
             "validation": [
-                {"step": step, "reward": round(value, 5)}
-                for step, value in tuned.validation_rewards.items()
+                {"step": v.step, **v.scores, "objections": v.objections}
+                for v in progress.validations
             ],
+            "curve": progress.curve,
         },
     )

@@ -15,6 +15,8 @@ from mtgraph.training.loss import summed_cross_entropy
 from mtgraph.training.progress import Progress
 from mtgraph.training.validation import Validation
 
+_BETAS = (0.9, 0.98)
+
 
 class DivergedError(Exception):
     """The numbers are no longer finite."""
@@ -44,7 +46,9 @@ class Teacher(LightningModule):
         return self.progress.seconds / (3600 * hours) if hours else 0.0
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return optimizers.create(self.network, self.recipe)
+        return optimizers.create(
+            self.network, self.recipe.optimizer, _BETAS, self.recipe.weight_decay
+        )
 
     def on_train_start(self) -> None:
         self._began = time.monotonic() - self.progress.seconds

@@ -60,6 +60,21 @@ def count() -> int:
     return dist.get_world_size() if dist.is_initialized() else 1
 
 
+def summed(tensor: torch.Tensor) -> torch.Tensor:
+    if count() > 1:
+        dist.all_reduce(tensor := tensor.clone())
+    return tensor
+
+
+def sum_gradients(parameters: list[torch.nn.Parameter]) -> None:
+    """For a loop without `DistributedDataParallel`. A rank may have had nothing to do."""
+    if count() > 1:
+        for parameter in parameters:
+            if parameter.grad is None:
+                parameter.grad = torch.zeros_like(parameter)
+            dist.all_reduce(parameter.grad)
+
+
 def gathered(value: T) -> list[T]:
     """Each rank's, in their order."""
     values: list[Any] = [value] * count()

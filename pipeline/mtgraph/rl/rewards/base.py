@@ -1,31 +1,34 @@
 """What every reward offers. Each is a module with a function `create`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol
 
-from mtgraph.config.settings.base import LanguagePair
+from mtgraph.config.settings.rl_finetune import Settings
+from mtgraph.tools.tool import Tool
 
 
 @dataclass(frozen=True)
 class Attempt:
     source: str
-    reference: str
+    reference: str | None
     translation: str
 
 
-Reward = Callable[[Sequence[Attempt]], list[float]]  # from 0 to 1, for each attempt
+Reward = Callable[[Sequence[Attempt]], list[float]]  # for each attempt; a penalty's is 0 at best
+
+
+@dataclass(frozen=True)
+class Supplies:
+    settings: Settings
+    inputs: Path  # holds a reward's model or code, in the folder of the reward's name
+    tool: Tool
+    device: str
+    has_references: bool
+    lifetime: ExitStack = field(default_factory=ExitStack)  # closed when the tuning ends
 
 
 class RewardModule(Protocol):
-    def create(self, languages: LanguagePair) -> Reward: ...
-
-
-def mixture(weighted: Sequence[tuple[Reward, float]]) -> Reward:
-    total = sum(weight for _, weight in weighted)
-
-    def mixed(attempts: Sequence[Attempt]) -> list[float]:
-        parts = [[weight * value for value in reward(attempts)] for reward, weight in weighted]
-        return [sum(values) / total for values in zip(*parts, strict=True)]
-
-    return mixed
+    def create(self, supplies: Supplies) -> Reward: ...

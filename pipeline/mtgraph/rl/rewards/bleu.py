@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from mtgraph.config.settings.base import LanguagePair
 from mtgraph.metrics import sacre
-from mtgraph.rl.rewards.base import Attempt, Reward
+from mtgraph.rl.rewards.base import Attempt, Reward, Supplies
 
 
-def create(languages: LanguagePair) -> Reward:
-    metric = sacre.bleu(languages.trg, for_sentences=True)
+def create(supplies: Supplies) -> Reward:
+    metric = sacre.bleu(supplies.settings.trg, for_sentences=True)
 
     def sentence_bleu(attempts: Sequence[Attempt]) -> list[float]:
-        return [metric.sentence_score(a.translation, [a.reference]).score / 100 for a in attempts]
+        results = (metric.sentence_score(a.translation, [a.reference or ""]) for a in attempts)
+        return [result.score / 100 for result in results]
 
     return sentence_bleu

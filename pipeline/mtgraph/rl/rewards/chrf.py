@@ -7,15 +7,14 @@ from collections.abc import Sequence
 
 from fastchrf import pairwise_chrf
 
-from mtgraph.config.settings.base import LanguagePair
-from mtgraph.rl.rewards.base import Attempt, Reward
+from mtgraph.rl.rewards.base import Attempt, Reward, Supplies
 
 
-def create(languages: LanguagePair) -> Reward:
+def create(supplies: Supplies) -> Reward:
     return _balanced_chrf
 
 
 def _balanced_chrf(attempts: Sequence[Attempt]) -> list[float]:
     translations = [[attempt.translation] for attempt in attempts]
-    references = [[attempt.reference] for attempt in attempts]
+    references = [[attempt.reference or ""] for attempt in attempts]
     return [score / 100 for [[score]] in pairwise_chrf(translations, references, beta=1.0)]

@@ -1,0 +1,24 @@
+"""A COMET model in its toolchain's process, the only place where its pickle is opened."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mtgraph.errors import DataError
+from mtgraph.tools.tool import Call
+
+_CHECKPOINT = "checkpoints/model.ckpt"
+
+
+class Comet:
+    def __init__(self, call: Call, folder: Path, device: str) -> None:
+        if not (folder / _CHECKPOINT).is_file():
+            raise DataError(f"not a COMET model: it has no {_CHECKPOINT}")
+        self._call = call
+        self._model = {"checkpoint": folder / _CHECKPOINT, "device": device}
+        self.needs_references: bool = call("needs_references", **self._model)
+
+    def score(self, triples: Sequence[tuple[str, str, str | None]]) -> list[float]:
+        """Each is a source, its translation and its reference."""
+        keys = ("src", "mt", "ref")[: 2 + self.needs_references]
+        samples = [{k: text or "" for k, text in zip(keys, t, strict=False)} for t in triples]
+        return list(self._call("score", **self._model, samples=samples))

@@ -1,0 +1,48 @@
+"""Beam search with a key-value cache. Finished sentences drop out."""
+
+from collections.abc import Sequence
+
+import torch
+
+from mtgraph.models.generation import length_limits
+from mtgraph.models.network import Network
+from mtgraph.models.padding import Ids, Padded
+
+
+@torch.no_grad()
+def search(
+    network: Network, sources: Sequence[Ids], best: int, width: int, max_tokens: int | None = None
+) -> list[list[int]]:
+    """The `best` responses for the first source, then for the next, by mean log-probability."""
+    device = network.device
+    source = Padded.of(sources, device)
+    limits = length_limits(source, max_tokens).tolist()
+    state = network.encode(*source)
+    finished: list[list[tuple[float, list[int]]]] = [[] for _ in sources]
+    sentences = list(range(len(sources)))  # those still searched
+    scores = torch.zeros(len(sources), 1, device=device)  # (sentences, beams)
+    written = source.ids.new_zeros(len(sources), 0)  # a row for each beam
+    while sentences:
+        length, beams = written.shape[1] + 1, scores.shape[1]
+        hidden = network.decode_next(state, written[:, -1] if length > 1 else None)
+        following = network.logits(hidden).float().log_softmax(dim=-1)
+        # Twice as many, since any beam may end here.
+        scores, chosen = (scores.view(-1, 1) + following).view(len(sentences), -1).topk(2 * width)
+        tokens, first_rows = (
+            chosen % following.shape[1],
+            torch.arange(len(sentences), device=device),
+        )
+        rows = chosen // following.shape[1] + beams * first_rows[:, None]
+
+        at_limit = torch.tensor([length >= limits[s] for s in sentences], device=device)
+        ends = tokens == network.eos
+        for index, rank in (ends | at_limit[:, None])[:, :width].nonzero().tolist():
+            response = [*written[rows[index, rank]].tolist(), int(tokens[index, rank])]
+            finished[sentences[index]].append((float(scores[index, rank]) / length, response))
+
+        going = [index for index, s in enumerate(sentences) if len(finished[s]) < width]
+        sentences = [sentences[index] for index in going]
+        scores, kept = scores.masked_fill(ends, -torch.inf)[going].topk(width)
+        rows, tokens = (part[going].gather(1, kept).flatten() for part in (rows, tokens))
+        written, state = torch.cat([written[rows], tokens[:, None]], dim=1), state.select(rows)
+    return [response for found in finished for _, response in sorted(found, reverse=True)[:best]]

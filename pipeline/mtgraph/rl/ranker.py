@@ -1,0 +1,84 @@
+"""The learned reward model: a linear head on what a frozen multilingual encoder sees."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import safetensors.torch
+import torch
+import torch.nn.functional as F
+import transformers
+from torch import Tensor
+
+from mtgraph.corpus.segments import Pair, batched
+from mtgraph.errors import DataError
+
+FORMAT = 1
+_HEAD = "head.safetensors"
+_BATCH = 32
+_LONGEST = 256  # tokens
+SCALARS = 7  # the first features; the first of all is the cosine of the two sentences
+
+
+class Encoder:
+    def __init__(self, folder: Path, device: str) -> None:
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        try:
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+            model = transformers.AutoModel.from_pretrained(folder, use_safetensors=True)
+        except (OSError, ValueError) as error:
+            raise DataError(f"transformers cannot load the encoder: {error}") from None
+        self._model = model.to(device).eval()
+
+    @torch.no_grad()
+    def features(self, pairs: Sequence[Pair]) -> Tensor:
+        """A row for each source and translation."""
+        states = self._states(
+            sorted({text for pair in pairs for text in pair}, key=lambda t: (len(t), t))
+        )
+        return torch.stack([_features(states[src], states[trg]) for src, trg in pairs])
+
+    def _states(self, texts: list[str]) -> dict[str, Tensor]:
+        states = {}
+        for batch in batched(texts, _BATCH):
+            given = self._tokenizer(
+                batch, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
+            )
+            hidden = self._model(**given.to(self._model.device)).last_hidden_state
+            for text, own, mask in zip(batch, hidden, given["attention_mask"], strict=True):
+                states[text] = own[mask.bool()].float().cpu()
+        return states
+
+
+def _features(source: Tensor, translation: Tensor) -> Tensor:
+    """From their tokens' states, each (tokens, width)."""
+    ours, theirs = (F.normalize(states.mean(dim=0), dim=0) for states in (source, translation))
+    similarities = F.normalize(source, dim=1) @ F.normalize(translation, dim=1).T
+    # How well each token is matched on the other side: what is left out, and what is made up.
+    covered, founded = similarities.amax(dim=1), similarities.amax(dim=0)
+    stretch = torch.tensor(len(translation) / len(source)).log()
+    scalars = [ours @ theirs, covered.mean(), covered.min(), founded.mean(), founded.min()]
+    return torch.cat([torch.stack([*scalars, stretch, stretch**2]), theirs, (ours - theirs).abs()])
+
+
+@dataclass(frozen=True)
+class Ranker:
+    encoder: Encoder
+    weights: Tensor
+    centre: Tensor  # the features of an average translation, which scores 0
+
+    def score(self, pairs: Sequence[Pair]) -> Tensor:
+        return (self.encoder.features(pairs) - self.centre) @ self.weights
+
+    def save(self, encoder: Path, folder: Path) -> None:
+        shutil.copytree(encoder, folder / "encoder")
+        head = {"weights": self.weights, "centre": self.centre}
+        safetensors.torch.save_file(head, folder / _HEAD, {"format": str(FORMAT)})
+
+    @classmethod
+    def load(cls, folder: Path, device: str) -> Self:
+        return cls(
+            Encoder(folder / "encoder", device), **safetensors.torch.load_file(folder / _HEAD)
+        )

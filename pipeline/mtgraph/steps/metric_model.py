@@ -1,0 +1,25 @@
+"""Fetches a model that judges translations: COMET, or a sentence encoder."""
+
+import re
+
+from mtgraph.config.settings.metric_model import Settings
+from mtgraph.errors import DataError
+from mtgraph.steps.job import STATS, Job
+from mtgraph.tools import hub
+
+
+def run(settings: Settings, job: Job) -> None:
+    folder, name, commit = job.outputs / "judge", settings.address, None
+    leave_out = [*hub.OTHER_FRAMEWORKS, ".git*", *([] if settings.pickled else hub.PICKLES)]
+    if name:
+        commit = hub.fetch(name, settings.revision, folder, leave_out)
+    else:
+        hub.copy(job.inputs / "judge", folder, leave_out)
+    if name and settings.pickled and not re.fullmatch("[0-9a-f]{40}", settings.revision or ""):
+        raise DataError(
+            f"{name} is a pickle, which can run any code, so it must be pinned: "
+            f"if you trust it as it is now, write {name}@{commit}"
+        )
+    if not settings.pickled and not any(folder.rglob("*.safetensors")):
+        raise DataError("the encoder has no safetensors weights, and mtgraph opens no pickles")
+    job.write_json(STATS, {"address": name, "revision": commit})

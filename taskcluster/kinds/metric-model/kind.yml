@@ -1,0 +1,11 @@
+title: Fetch a metric's model
+loader: mtgraph_taskgraph.loader:steps
+kind-dependencies: [docker-image]
+
+tasks:
+  "{judge.slug}":
+    description: Fetch a model that judges translations
+    for-each: {judge: judges}
+    settings: "{judge.settings}"
+    files: "{judge.files}"
+    worker: {hours: 2}
