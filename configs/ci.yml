@@ -19,3 +19,6 @@ teacher:
 
 rl:
   steps: 4
+
+gate:
+  floors: {chrf: 10}

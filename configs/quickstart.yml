@@ -27,4 +27,11 @@ teacher:
   epochs: 5
 
 rl:
-  steps: 50
+  steps: 100
+  validate-every: 50
+
+# `mtgraph run` exits with 3 if the best model misses these. Add `baseline: run:latest` to
+# compare each run with the one before.
+gate:
+  floors: {chrf: 45}
+  ceilings: {empty: 1, lost-placeholders: 1}

@@ -37,7 +37,7 @@ def pinned(requirements):
 
 
 def files():
-    direct = list(needs(Requirement("mtgraph[hfp,mtdata]")))
+    direct = list(needs(Requirement("mtgraph[hfp,mtdata,s3]")))
     # A CUDA build of torch pins NVIDIA's libraries itself. pip and setuptools come with Python.
     known = {
         canonicalize_name(line.partition("==")[0])

@@ -11,7 +11,7 @@ from support import toy
 from support.project import TINY_TEACHER, Project
 
 NAME = "<b>toy</b> {src} | `@all`"
-TESTED_ELSEWHERE = ["pretrained", "prompts", "metric-model", "reward-model"]
+TESTED_ELSEWHERE = ["pretrained", "prompts", "metric-model", "reward-model", "publish"]
 # Notes the mtgraph modules that a step loads beyond those of the entry point.
 MODULE_SPY = """
 import atexit, json, pathlib, sys
@@ -37,6 +37,7 @@ def project(tmp_path_factory):
         [project.write_pairs("train", [*toy.misalign(toy.pairs(1200), 0.05)[0], ("<b>Hi", "")])],
         experiment={"name": NAME, "spm-vocab-size": 5000, "teacher-ensemble": 2},
         teacher=TINY_TEACHER,
+        gate={"floors": {"chrf": 80}},
         rl={"steps": 2, "prompts": 4},
         resources={"cores": 1},
     )
@@ -76,7 +77,7 @@ def test_the_report_keeps_text_as_text(first):
     assert "&lt;b&gt;Hi" in page  # among the samples of what was dropped
     assert "<b>" not in page
     summary = (first.output("report") / "summary.md").read_text()
-    assert summary.startswith(r"## `` <b>toy</b> {src} \| `@all` ``")
+    assert summary.startswith("## `` <b>toy</b> {src} | `@all` ``")
     assert "| train-teacher | `held-out` |" in summary
 
 
@@ -98,6 +99,7 @@ def test_an_rl_setting_reruns_only_what_follows_it(project, first):
         "decode-rl-held-out",
         "evaluate-rl-held-out",
         "export-en-de",
+        "gate-en-de",
         "report-en-de",
     }
 

@@ -254,6 +254,49 @@ def test_the_last_task_of_a_chain_goes_on_in_its_next_run(deployment, project, t
     assert f"took the checkpoint of task {task_id}, run 0" in deployment.logs[task_id]
 
 
+def test_a_failed_gate_fails_the_check_each_time_and_a_pull_request_cannot_publish(
+    deployment, project, trained
+):
+    changes = [
+        "--set=gate={floors: {chrf: 100}, baseline: main}",
+        "--set=publish.location=s3://a/b",
+    ]
+    for expected in ({"gate-en-de", "report-en-de"}, {"report-en-de"}):
+        tasks = deployment.created_by(group := submit(deployment, project, *changes))
+        assert set(tasks) == expected
+        deployment.work(tasks.values())
+        assert deployment.services.states[tasks["report-en-de"]] == "failed"
+        summary = artifact(deployment, group, "report-en-de", "summary.md").decode()
+        assert "is under its floor of 100" in summary
+        assert "no baseline yet" in summary
+    assert b"<td>cached</td>" in artifact(deployment, group, "report-en-de", "report.html")
+
+
+def test_the_main_branch_publishes_and_becomes_the_baseline(deployment, project, trained):
+    services = deployment.services
+    services.secrets["project/mtgraph/level-3/publish"] = {"AWS_SECRET_ACCESS_KEY": "hush-hush"}
+    config = yaml.safe_load((project.folder / "run.yml").read_text())
+    config |= {"gate": {"baseline": "main"}, "config-folder": "my <model>"}
+    config["datasets"]["train"] = [{"name": config["datasets"]["train"][0], "trusted": True}]
+    push = deployment.push()
+    deployment.pretend_completed(
+        id_
+        for id_ in deployment.created_by(push).values()
+        if "mtgraph" not in services.tasks[id_]["extra"]
+    )
+    shelf = deployment.folder / "shelf"
+    first = deployment.press("train", push, config | {"publish": {"location": f"file://{shelf}"}})
+    finish(deployment, first)
+    assert (shelf / (shelf / "latest").read_text().strip() / "graph.json").is_file()
+    assert not [log for log in deployment.logs.values() if "hush-hush" in log]
+
+    second = deployment.press("train", push, config)
+    assert "pretrained-en-de-baseline" in finish(deployment, second)
+    verdict = json.loads(artifact(deployment, second, "gate-en-de", "gate.json"))
+    assert (verdict["passed"], verdict["has-baseline"]) == (True, True)
+    assert deployment.created_by(deployment.press("train", push, config)) == {}
+
+
 def test_submit_explains_what_is_missing(deployment, project, pull_request):
     stderr = project.mtgraph("submit", "run.yml", "--pr", 8, status=2).stderr
     assert "no finished decision task for pull request 8" in stderr

@@ -17,6 +17,12 @@ class DataError(MtgraphError):
     """A corpus or a model cannot be used as it is."""
 
 
+class GateError(MtgraphError):
+    """A model is not good enough."""
+
+    exit_status = 3
+
+
 class TransientError(MtgraphError):
     """Trying again may work, as after a dropped connection."""
 

@@ -6,6 +6,7 @@ that the kinds need no logic.
 
 import sysconfig
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -13,7 +14,7 @@ import msgspec
 from mtgraph.config import registry, toolchains
 from mtgraph.config.datasets import ROLES, Dataset
 from mtgraph.config.validated import Config
-from mtgraph_taskgraph import context_of_models, context_of_rl
+from mtgraph_taskgraph import context_of_evaluation, context_of_models, context_of_rl
 from mtgraph_taskgraph.parameters import training_config
 
 Context = dict[str, Any]
@@ -27,7 +28,9 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
     experiment = config.values["experiment"]
     pair = f"{experiment['src']}-{experiment['trg']}"
     platform = sysconfig.get_platform() if parameters["runs_on"] == "local" else _WORKERS_PLATFORM
-    data = _data(config)
+    data, models = _data(config), context_of_models.of(config, pair)
+    # Level 3 is the main branch, where no pull request runs.
+    may_publish = parameters["runs_on"] == "local" or parameters["level"] == "3"
     return {
         **config.values,
         "src": experiment["src"],
@@ -42,7 +45,8 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         "max-devtest-pairs": experiment.get("dev-max-sentences"),
         **data,
         **_scoring(config, data["training-sets"]),
-        **context_of_models.of(config, pair),
+        **models,
+        **context_of_evaluation.of(config, data["test-sets"], models["model-names"], may_publish),
         **context_of_rl.of(config, pair),
         "judges": [
             {
@@ -99,7 +103,10 @@ def _data(config: Config) -> Context:
         if held_out and dataset.trusted == any_trusted:
             item["candidates"] = {"seed": experiment["seed"], "max-pairs": held_out["max-pairs"]}
 
-    reserved = ["devtest", *(f"test-{index}" for index in range(len(test) or 1))]
+    given = zip(test, config.sets("test"), strict=True)
+    measured = [item | _measuring(dataset.entry, dataset.references) for item, dataset in given]
+    measured = measured or [{"name": HELD_OUT, "slug": HELD_OUT, "index": 0} | _measuring({}, [])]
+    reserved = ["devtest", *(f"test-{index}" for index in range(len(measured)))]
     return {
         "all-sets": train + devtest + test + prompts + preferences,
         "prompt-sets": prompts,
@@ -109,8 +116,19 @@ def _data(config: Config) -> Context:
         "training-set-names": [item["name"] for item in train],
         "given-devtest-sets": devtest,
         "given-test-sets": test,
-        "test-sets": test or [{"name": HELD_OUT, "slug": HELD_OUT, "index": 0}],
+        "test-sets": measured,
+        "test-set-names": [item["name"] for item in measured],
+        "data-kinds": ["dataset", "clean", "bicleaner"],
         "held-out": held_out,
+    }
+
+
+def _measuring(entry: Mapping[str, Any], references: list[Path]) -> Context:
+    return {
+        "references": {f"references/{index:03}": str(p) for index, p in enumerate(references)},
+        "references-limit": entry.get("limit") if references else None,
+        "floors": entry.get("floors", {}),
+        "ceilings": entry.get("ceilings", {}),
     }
 
 

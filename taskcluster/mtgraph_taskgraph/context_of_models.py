@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from mtgraph.config import presets, registry
+from mtgraph.config.start import Start
 from mtgraph.config.validated import Config
 
 Context = dict[str, Any]
@@ -12,15 +13,17 @@ _SPLIT_VOCABULARIES = ["vocab.src.spm", "vocab.trg.spm"]
 
 
 def of(config: Config, pair: str) -> Context:
-    family, start = registry.FAMILIES[config.family], config.start
+    family = registry.FAMILIES[config.family]
     formats = config.values["export"].get("formats", family.formats)
+    starts = {"": config.start, "-baseline": config.evaluation.baseline}
     return {
         "family": asdict(family),
-        "start": start
-        and {"settings": start.settings, "files": {k: str(v) for k, v in start.files.items()}},
+        "start": bool(config.start),
+        "pretrained-models": [
+            _fetching(start, suffix) for suffix, start in starts.items() if start
+        ],
         "export": config.values["export"] | {"formats": sorted(set(formats))},
         **_training(config, family),
-        **_decoding(config, family),
         **_models(config, pair),
     }
 
@@ -43,19 +46,26 @@ def _training(config: Config, family: registry.Family) -> Context:
     }
 
 
-def _decoding(config: Config, family: registry.Family) -> Context:
-    by_marian = bool(config.values["marian-args"]["decoding-teacher"])
-    decoder = {
-        "module": registry.MARIAN_DECODER if by_marian else family.decoder,
+def _fetching(start: Start, suffix: str) -> Context:
+    files = {name: str(path) for name, path in start.files.items()}
+    family = asdict(registry.FAMILIES[start.family])
+    return {"suffix": suffix, "settings": start.settings, "files": files, "family": family}
+
+
+def _decoder(config: Config, family: str) -> Context:
+    by_marian = family == "native" and bool(config.values["marian-args"]["decoding-teacher"])
+    return {
+        "module": registry.MARIAN_DECODER if by_marian else registry.FAMILIES[family].decoder,
         "toolchains": [config.values["teacher"]["marian-toolchain"]] * by_marian,
         "gpus": "one" if by_marian else "none",
+        "image": registry.FAMILIES[family].image,
     }
-    return {"decoder": decoder}
 
 
 def _models(config: Config, pair: str) -> Context:
-    def model(kind: str, slug: str, suffix: str = "") -> Context:
-        return {"name": kind + suffix, "slug": slug + suffix, "task": f"{kind}-{pair}{suffix}"}
+    def model(kind: str, slug: str, suffix: str = "", family: str = config.family) -> Context:
+        names = {"name": kind + suffix, "slug": slug + suffix, "task": f"{kind}-{pair}{suffix}"}
+        return names | {"decoder": _decoder(config, family)}
 
     experiment = config.values["experiment"]
     # The first teacher is the same task however many follow it.
@@ -72,11 +82,14 @@ def _models(config: Config, pair: str) -> Context:
     tunes = "rl" in config.values
     if tunes:
         models.append(model("rl-finetune", "rl"))
+    final = models[-1]["task"] if tunes else supervised
+    if baseline := config.evaluation.baseline:
+        models.insert(0, model("pretrained", "pretrained", "-baseline", baseline.family))
     return {
         "models": models,
         "model-names": [model["name"] for model in models],
         "teachers": teachers,
         "ensemble": ensemble,
         "supervised-task": supervised,
-        "final-task": models[-1]["task"] if tunes else supervised,
+        "final-task": final,
     }

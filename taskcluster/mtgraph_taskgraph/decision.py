@@ -1,5 +1,7 @@
 """The parameters of a graph that will really be created, by a decision task or by an action."""
 
+import functools
+import logging
 import os
 import subprocess
 from collections.abc import Mapping
@@ -7,10 +9,13 @@ from typing import Any
 
 from taskgraph.config import GraphConfig
 
+from mtgraph.config import locations, pinning
 from mtgraph.config.load import load
 from mtgraph.config.validated import Config
-from mtgraph_taskgraph import earlier_runs, parameters
+from mtgraph_taskgraph import earlier_runs, main_model, parameters
 from mtgraph_taskgraph.parameters import REPOSITORY_ROOT, exit_on_usage_error
+
+logger = logging.getLogger(__name__)
 
 
 def add_parameters(graph_config: GraphConfig, decided: dict[str, Any]) -> None:
@@ -25,6 +30,12 @@ def for_config(
     config: Config, graph_config: GraphConfig, event: Mapping[str, Any]
 ) -> dict[str, Any]:
     _require_files_in_repository(config)
+    if (location := config.evaluation.location) and not locations.is_remote(location):
+        raise config.document.error(("publish", "location"), "a worker's folder does not last")
+    of_run = functools.partial(main_model.address, config=config, graph_config=graph_config)
+    config = pinning.pinned(config, of_run, pinning.latest_published)
+    for note in config.notes:
+        logger.info(note)
     reused = earlier_runs.before_start_stage(config, graph_config, event)
     return parameters.of_config(config) | reusing(reused)
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mtgraph.cli import cluster, configs, graphs, models, step
+from mtgraph.cli import cluster, configs, graphs, models, scores, step
 from mtgraph.errors import MtgraphError
 
 app = typer.Typer(
@@ -23,7 +23,9 @@ for command in (
     cluster.submit,
     models.translate,
     models.export,
-    models.score,
+    scores.score,
+    scores.compare,
+    graphs.publish,
     step.step,
     cluster.task,
 ):

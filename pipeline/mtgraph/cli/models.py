@@ -1,7 +1,9 @@
-"""`translate`, `export` and `score`."""
+"""`translate` and `export`."""
 
+import contextlib
 import sys
 import tempfile
+from collections.abc import Iterator
 from enum import StrEnum
 from importlib import import_module
 from io import BufferedIOBase
@@ -10,13 +12,32 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from mtgraph.cli.options import AsJson, print_json
 from mtgraph.errors import UsageError
 
-Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A model/ folder.")]
+Model = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A model/ folder, or a published LOCATION[@VERSION].")
+]
 Int8 = Annotated[
     bool, typer.Option("--int8", help="Weights of 8 bits: faster, and nearly as good.")
 ]
+
+
+@contextlib.contextmanager
+def _folder(model: str) -> Iterator[Path]:
+    from mtgraph.config import locations
+
+    if (
+        not locations.is_remote(model)
+        and not Path(locations.split(model).location, locations.LATEST).is_file()
+    ):
+        yield Path(model)
+        return
+
+    from mtgraph.tools import releases
+
+    with tempfile.TemporaryDirectory() as folder:
+        releases.fetch_model(model, Path(folder))
+        yield Path(folder)
 
 
 def _module(model: Path, role: str) -> Any:
@@ -37,14 +58,13 @@ def translate(
     int8: Int8 = False,
 ) -> None:
     """Translate stdin to stdout, line for line."""
-    decoder = _module(model, "decoder")
-
     from mtgraph.models.decoders.base import Options
     from mtgraph.models.streaming import translate_stream
     from mtgraph.runner import machine
 
-    with tempfile.TemporaryDirectory() as scratch:
-        translator = decoder.create(model, Options(beam_size, machine.cores(), Path(scratch), int8))
+    with _folder(model) as folder, tempfile.TemporaryDirectory() as scratch:
+        options = Options(beam_size, machine.cores(), Path(scratch), int8)
+        translator = _module(folder, "decoder").create(folder, options)
     for lines in translate_stream(translator, cast(BufferedIOBase, sys.stdin.buffer)):
         sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
         sys.stdout.buffer.flush()
@@ -67,33 +87,6 @@ def export(
 
     if int8 and form != Form.CTRANSLATE2:
         raise UsageError("--int8 is for --format ctranslate2")
-    export_whole(_module(model, "exporter"), model, form, output, int8)
+    with _folder(model) as folder:
+        export_whole(_module(folder, "exporter"), folder, form, output, int8)
     print(f"Wrote {', '.join(sorted(path.name for path in output.iterdir()))} to {output}")
-
-
-def score(
-    trg: Annotated[str, typer.Option(metavar="LANG", help="The language of the translations.")],
-    hyp: Annotated[Path, typer.Option(exists=True, dir_okay=False, help="The translations.")],
-    ref: Annotated[
-        list[Path], typer.Option(exists=True, dir_okay=False, help="A reference. Repeatable.")
-    ],
-    source: Annotated[
-        Path | None,
-        typer.Option(exists=True, dir_okay=False, help="The source, for metrics that need it."),
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Score any system's output against references."""
-    from mtgraph.config import languages
-    from mtgraph.metrics.files import read_parallel
-    from mtgraph.metrics.sacre import NAMES, score_corpus
-
-    if not (language := languages.canonical(trg)):
-        raise UsageError(f'--trg: "{trg}" is not a language code such as de or pt-BR')
-    hypotheses, *others = read_parallel([hyp, *ref, *filter(None, [source])])
-    scores = score_corpus(hypotheses, others[: len(ref)], language)
-    if as_json:
-        print_json(scores)
-    else:
-        for name, result in scores.items():
-            print(f"{NAMES[name]}  {result['score']:6.2f}  {result['signature']}")

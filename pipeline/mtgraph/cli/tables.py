@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from mtgraph.config.measures import METRICS
 from mtgraph.runner.outcome import Outcome
 from mtgraph.runner.results import Results
 
@@ -46,11 +47,13 @@ def print_results(outcomes: list[Outcome], file: TextIO) -> None:
         if outcome.state == "failed":
             _print_failure(outcome)
 
-    console, results = _console(file), Results.of(outcomes)
+    console, results = _console(file), Results.of_outcomes(outcomes)
     console.print(f"\n{_tally(outcomes)}")
     if results.scores:
         console.print()
         console.print(_score_table(results), soft_wrap=False)
+    if results.gate:
+        _print_verdict(console, results.gate)
     if results.report:
         console.print(f"\nReport: {_shown(results.report)}")
     if results.best_model:
@@ -74,14 +77,28 @@ def _print_failure(outcome: Outcome) -> None:
         console.print(f"The whole log: {_shown(outcome.log)}")
 
 
+def _print_verdict(console: Console, path: Path) -> None:
+    import msgspec
+
+    from mtgraph.metrics.gate import Verdict
+
+    verdict = msgspec.json.decode(path.read_bytes(), type=Verdict)
+    word, style = ("passed", "done") if verdict.passed else ("failed", "failed")
+    alone = "" if verdict.has_baseline else ", with no baseline to compare it with"
+    console.print(f"\n{verdict.model} {word} the gate{alone}", style=STATE_STYLES[style])
+    for check in verdict.failures:
+        console.print(f"  {check.dataset}: {check.finding}")
+
+
 def _score_table(results: Results) -> Table:
     table = Table(box=None, pad_edge=False)
     for title in ("model", "test set"):
         table.add_column(title, overflow="fold")
-    for title in ("BLEU", "chrF"):
-        table.add_column(title, justify="right")
+    shown = [name for name in ("bleu", "chrf", "comet") if name in results.scores[0]]
+    for name in shown:
+        table.add_column(METRICS[name].title, justify="right")
     for row in results.scores:
-        scores = (f"{row[metric]['score']:.1f}" for metric in ("bleu", "chrf"))
+        scores = (METRICS[name].shown(row[name]["score"]) for name in shown)
         table.add_row(row["model"], row["dataset"], *scores)
     return table
 

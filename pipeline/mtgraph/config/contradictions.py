@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from mtgraph.config import presets, rl
+from mtgraph.config import evaluation, presets, rl
 from mtgraph.config.suggest import unknown
 from mtgraph.config.validated import Config
 
@@ -19,6 +19,7 @@ _MARIAN_OPTIONS_OF_OURS = {
 def contradictions(config: Config) -> Iterator[Problem]:
     for check in (_languages, _scoring, _teacher, _start, _marian, _rl, _reuse):
         yield from check(config)
+    yield from evaluation.problems(config.values, config.evaluation, config.sets("test"))
 
 
 def leftovers(config: Config) -> Iterator[Problem]:

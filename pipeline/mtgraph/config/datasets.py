@@ -39,6 +39,7 @@ class Dataset:
     modifier: str | None
     slug: str  # for labels, routes and folders; unique within the config
     sha256: list[str]
+    references: list[Path]  # further ones, of a test set
     entry: dict[str, Any]
 
     @property
@@ -55,6 +56,8 @@ def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[s
     provider, modifier, address = _split(entry["name"])
     if modifier and role not in ("devtest", "test"):
         raise EntryError(f"aug-{modifier} is for validation and test sets")
+    if modifier and entry.get("references"):
+        raise EntryError(f"aug-{modifier} would not change the further references")
     files, urls, short = {}, {}, address
     if provider == "file":
         path = Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
@@ -85,6 +88,7 @@ def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[s
         modifier=modifier,
         slug=sanitize(f"{prefix}-{short.replace(LANGUAGE_MARK, '')}"),
         sha256=sorted(checksum.lower() for checksum in entry.get("sha256", [])),
+        references=[_existing([base / name]) for name in entry.get("references", [])],
         entry=entry,
     )
 

@@ -6,7 +6,16 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import datasets, document, mozilla, overrides, rl, scorer_model, start
+from mtgraph.config import (
+    datasets,
+    document,
+    evaluation,
+    mozilla,
+    overrides,
+    rl,
+    scorer_model,
+    start,
+)
 from mtgraph.config.contradictions import Problem, contradictions, leftovers
 from mtgraph.config.datasets import Dataset
 from mtgraph.config.document import Document
@@ -43,8 +52,17 @@ def validate(written: Document, base: Path) -> Config:
         raise written.error(("teacher", "model"), str(error)) from None
     entries, repeats = _resolve_datasets(written, values, base)
     rewards = rl.rewards(values.get("rl", {}), base, written)
+    measuring = evaluation.resolve(values, base, written)
     config = Config(
-        written, base, values, entries, scorer, pretrained, rewards, mozilla.notes(written.data)
+        written,
+        base,
+        values,
+        entries,
+        scorer,
+        pretrained,
+        rewards,
+        measuring,
+        mozilla.notes(written.data),
     )
 
     problems, harmless = list(contradictions(config)), [*repeats, *leftovers(config)]

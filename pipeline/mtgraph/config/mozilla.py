@@ -99,8 +99,8 @@ TABLE = [
     _row("wandb-publication", "approximated", "metrics go where `tracking.wandb` says"),
     _row(
         "experiment.archive-corpora taskcluster.upload-bucket",
-        "not done yet",
-        "nothing is published",
+        "approximated",
+        "models and corpora go where `publish` says",
     ),
     _row(
         "existing_tasks",

@@ -82,6 +82,5 @@ def problems(
         if used.isdisjoint(names)
     }
     unused |= dict.fromkeys(_ONLY_PPO if rl["algorithm"] != "ppo" else (), "only PPO reads this")
-    unused |= {"beam-size": "needs `search: beam`"} if rl["search"] != "beam" else {}
     unused |= {"kl-horizon": "needs kl-target"} if "kl-target" not in rl else {}
     yield from ((("rl", key), why) for key, why in unused.items() if key in written)

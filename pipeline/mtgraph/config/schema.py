@@ -24,6 +24,7 @@ from mtgraph.config.fields import (
     optional,
     required,
 )
+from mtgraph.config.schema_of_evaluation import CEILINGS, EVALUATION, FLOORS, GATE, PUBLISH
 from mtgraph.config.schema_of_rl import RL
 from mtgraph.config.schema_of_teacher import TEACHER
 
@@ -118,6 +119,15 @@ _TRAINING_SET = Section(
     shorthand="name",
 )
 _EVALUATION_SET = Section(_ANY_DATASET, shorthand="name")
+_TEST_SET = Section(
+    {
+        **_ANY_DATASET,
+        optional("references", "Files with further translations, line for line"): OneOrMore(Text()),
+        optional("floors", "The gate's, for this set"): FLOORS,
+        optional("ceilings", "The gate's, for this set"): CEILINGS,
+    },
+    shorthand="name",
+)
 _PREFERENCES = Section(
     {
         **_ANY_DATASET,
@@ -133,7 +143,7 @@ _DATASETS = Section(
         ),
         **_mozillas("datasets"),
         optional("devtest", "Validation sets; else held out", []): ListOf(_EVALUATION_SET),
-        optional("test", "Test sets; else held out", []): ListOf(_EVALUATION_SET),
+        optional("test", "Test sets; else held out", []): ListOf(_TEST_SET),
         optional("prompts", "What RL translates; else the training pairs", []): ListOf(
             _EVALUATION_SET
         ),
@@ -213,6 +223,9 @@ ROOT = Section(
         optional("teacher", "Supervised training", {}): TEACHER,
         optional("rl", "Reinforcement learning; none without this section"): RL,
         optional("decoding", "Translation of the test sets", {}): _DECODING,
+        optional("evaluation", "What is measured on the test sets", {}): EVALUATION,
+        optional("gate", "What the best model must reach; none without this section"): GATE,
+        optional("publish", "Where a model that passes goes; nowhere without this"): PUBLISH,
         optional("export", "The final model, for other programs", {}): _EXPORT,
         optional("tracking", "Where else the metrics go; changes no digest", {}): _TRACKING,
         optional("marian-args", "Marian's own options, without their dashes", {}): _MARIAN_ARGS,

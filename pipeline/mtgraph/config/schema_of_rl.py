@@ -55,7 +55,7 @@ RL = Section(
             "search", ["sampling", "beam"]
         ),
         optional("temperature", "Of the policy", 0.7): Number(0.01),
-        optional("beam-size", "For `search: beam`", 4): COUNT,
+        optional("beam-size", "For validation, and for `search: beam`", 4): COUNT,
         optional("batch-size", "Rollouts for each update; else all of a round's"): COUNT,
         optional("ppo-epochs", "Passes over each round's rollouts", 1): COUNT,
         optional("optimizer", "As for the teacher", "adamw"): Choice(

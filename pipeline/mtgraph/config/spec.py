@@ -38,6 +38,7 @@ class Step(Record, frozen=True):
     files: dict[str, LocalFile]
     reads_run_record: bool
     shared: bool  # stored for all work directories
+    acts_outside: bool  # so that a stored result says nothing of the present
     resources: Resources
     code: str  # the digest of what `entry_points` import
     environment: dict[str, str]

@@ -1,5 +1,6 @@
 """`teacher.model`, where it names a pretrained model rather than a preset."""
 
+import contextlib
 import json
 import os
 import re
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mtgraph.config import model_files, presets
+from mtgraph.config import locations, model_files, presets
 from mtgraph.config.datasets import EntryError
 from mtgraph.config.suggest import unknown
 
@@ -34,9 +35,14 @@ def resolve(teacher: dict[str, Any], base: Path, src: str, trg: str) -> Start | 
     address = written.removeprefix("hf:")
     family = "native" if address == written else "huggingface"
     path = Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
+    path = _in_release(path)
     name, _, revision = address.partition("@")
     files = {}
-    if URL.fullmatch(address):
+    if locations.has_credentials(address) and locations.is_published(address):
+        raise EntryError("the address must hold no credentials; they come from the environment")
+    if locations.is_published(address):
+        _refuse(given, ["revision", "sha256", "vocabulary"], "a published model")
+    elif URL.fullmatch(address):
         _refuse(given, ["revision"], "a URL; use sha256")
     elif address and os.path.exists(path):  # noqa: PTH110 (false for a name that is too long)
         _refuse(given, ["revision", "sha256", "vocabulary"], "a local model")
@@ -61,6 +67,17 @@ def resolve(teacher: dict[str, Any], base: Path, src: str, trg: str) -> Start | 
         raise EntryError("vocabulary is one URL, or the source's and the target's")
     settings: dict[str, Any] = dict.fromkeys(KEYS) | {"vocabulary": []} | given
     return Start(family, files, settings | {"src": src, "trg": trg, "address": address})
+
+
+def _in_release(path: Path) -> Path:
+    """The model of a folder that was published to, or of one of its versions; else the path."""
+    location, version = locations.split(str(path))
+    with contextlib.suppress(OSError, ValueError):
+        if version == locations.LATEST:
+            version = (Path(location) / locations.LATEST).read_text().strip()
+        if (Path(location) / version / "SHA256SUMS").is_file():
+            return Path(location) / version / "model"
+    return path
 
 
 def _refuse(given: dict[str, Any], keys: Any, what: str) -> None:

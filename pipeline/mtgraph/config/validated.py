@@ -9,6 +9,7 @@ from typing import Any
 from mtgraph.config import judges
 from mtgraph.config.datasets import Dataset
 from mtgraph.config.document import Document, KeyPath
+from mtgraph.config.evaluation import Evaluation
 from mtgraph.config.rl import Rewards
 from mtgraph.config.scorer_model import Pretrained
 from mtgraph.config.start import Start
@@ -23,6 +24,7 @@ class Config:
     scorer_model: Pretrained | None
     start: Start | None
     rewards: Rewards
+    evaluation: Evaluation
     notes: list[str]  # for `check` and `run` to print
 
     @cached_property
@@ -54,12 +56,12 @@ class Config:
             (("datasets", role, index), path)
             for role in dict.fromkeys(dataset.role for dataset in self.datasets)
             for index, dataset in enumerate(self.sets(role))
-            for path in dataset.files.values()
+            for path in [*dataset.files.values(), *dataset.references]
         ]
         if self.scorer_model and self.scorer_model.path:
             paths.append((("experiment", "bicleaner", "model"), self.scorer_model.path))
-        if self.start:
-            paths += [(("teacher", "model"), path) for path in self.start.files.values()]
+        starts = {("teacher", "model"): self.start, ("gate", "baseline"): self.evaluation.baseline}
+        paths += [(key, p) for key, start in starts.items() if start for p in start.files.values()]
         paths += [(key, model.path) for key, model in self.judges.items() if model.path]
         if function := self.rewards.function:
             paths += [(("rl", "function"), path) for path in function.files.values()]
@@ -68,7 +70,11 @@ class Config:
     @property
     def judges(self) -> dict[KeyPath, judges.Model]:
         """The models that rewards and metrics need, by where the config names them."""
-        named = {("rl", "comet-model"): self.rewards.comet, ("rl", "encoder"): self.rewards.encoder}
+        named = {
+            ("rl", "comet-model"): self.rewards.comet,
+            ("rl", "encoder"): self.rewards.encoder,
+            ("evaluation", "comet-model"): self.evaluation.comet,
+        }
         return {key: model for key, model in named.items() if model}
 
     def sets(self, role: str) -> list[Dataset]:

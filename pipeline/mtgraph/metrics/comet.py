@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mtgraph import digest
 from mtgraph.errors import DataError
 from mtgraph.tools.tool import Call
 
@@ -14,8 +15,14 @@ class Comet:
         if not (folder / _CHECKPOINT).is_file():
             raise DataError(f"not a COMET model: it has no {_CHECKPOINT}")
         self._call = call
-        self._model = {"checkpoint": folder / _CHECKPOINT, "device": device}
+        self._checkpoint = folder / _CHECKPOINT
+        self._model = {"checkpoint": self._checkpoint, "device": device}
         self.needs_references: bool = call("needs_references", **self._model)
+
+    @property
+    def signature(self) -> str:
+        checksum = digest.of_file(self._checkpoint)[:12]
+        return f"model:{checksum}|refs:{int(self.needs_references)}"
 
     def score(self, triples: Sequence[tuple[str, str, str | None]]) -> list[float]:
         """Each is a source, its translation and its reference."""

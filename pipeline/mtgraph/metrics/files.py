@@ -1,9 +1,13 @@
-"""Reads the files of a system that was not necessarily made here."""
+"""Reads test sets and translations: a step's, or those of a system that was made elsewhere."""
 
+import itertools
 from pathlib import Path
 
+from mtgraph.corpus.segments import read_segments
 from mtgraph.corpus.text import read_lines
-from mtgraph.errors import UsageError
+from mtgraph.errors import DataError, UsageError
+from mtgraph.filters.normalize import normalize_lines
+from mtgraph.metrics.measuring import TestSet
 
 
 def read_parallel(paths: list[Path]) -> list[list[str]]:
@@ -15,3 +19,15 @@ def read_parallel(paths: list[Path]) -> list[list[str]]:
     if not texts[0]:
         raise UsageError(f"{paths[0]} is empty")
     return texts
+
+
+def read_test_set(inputs: Path, language: str, limit: int | None) -> TestSet:
+    sources = list(read_segments(inputs / "source.zst"))
+    references = [list(read_segments(inputs / "reference.zst"))]
+    for path in map(Path.resolve, sorted(inputs.glob("references/*"))):
+        references.append(normalize_lines(list(itertools.islice(read_lines(path), limit))))
+        if len(references[-1]) != len(sources):
+            raise DataError(
+                f"{path} has {len(references[-1])} lines but its test set {len(sources)}"
+            )
+    return TestSet(language, references, sources)

@@ -7,7 +7,6 @@ from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-NAMES = {"bleu": "BLEU", "chrf": "chrF"}
 _TOKENIZERS = {
     **dict.fromkeys(["zh", "yue", "wuu"], "zh"),
     **dict.fromkeys(["th", "lo", "km", "my", "bo"], "char"),

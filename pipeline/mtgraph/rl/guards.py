@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from mtgraph.config.settings.rl_finetune import Guards, Tuning
 from mtgraph.corpus.segments import batched
 from mtgraph.metrics.sacre import score_corpus
-from mtgraph.models.generation import generate
 from mtgraph.models.tokenizer import Tokenizer
+from mtgraph.rl import beam
 from mtgraph.rl.learner import Learner
 from mtgraph.rl.prompts import Prompt, by_length
 from mtgraph.rl.rewards.base import Attempt
@@ -31,12 +31,14 @@ def validate(
     tuning: Tuning,
     language: str,
 ) -> Scores:
-    """Of greedy translations. The KL from the starting model is summed over their positions."""
+    """By beam search, as in testing. The KL is summed over the positions of each translation."""
     network = learner.policy.network
     attempts: list[Attempt] = []
     kl = 0.0
     for batch in batched(sorted(prompts, key=by_length)[ranks.own() :: ranks.count()], _BATCH):
-        responses = generate(network, [p.ids for p in batch], max_tokens=tuning.max_new_tokens)
+        responses = beam.search(
+            network, [p.ids for p in batch], 1, tuning.beam_size, tuning.max_new_tokens
+        )
         attempts += map(Prompt.attempt, batch, map(tokenizer.decode, responses))
         rollouts = Rollouts.of(batch, responses, network.device)
         ours, theirs = (

@@ -1,4 +1,4 @@
-"""Prepares one task's job for a caller who runs it in their own process, outside the store."""
+"""Runs what a task depends on, for a caller who does that task's work in their own process."""
 
 import contextlib
 import shutil
@@ -12,33 +12,26 @@ import msgspec
 
 from mtgraph import events
 from mtgraph.config import spec
+from mtgraph.config.document import Document
+from mtgraph.config.load import validate
 from mtgraph.config.validated import Config
-from mtgraph.errors import MtgraphError
-from mtgraph.runner import graph, machine, outcome, preflight, process, store
+from mtgraph.errors import MtgraphError, UsageError
+from mtgraph.metrics.comet import Comet
+from mtgraph.runner import graph, machine, outcome, pins, preflight, process, store
 from mtgraph.runner.local import LocalRun
 from mtgraph.runner.record import RunRecord
 from mtgraph.steps.job import Job
+from mtgraph.tools.tool import Tool
 
 
 @contextlib.contextmanager
 def job(config: Config, kind: str, work_dir: Path, outputs: Path) -> Iterator[tuple[Any, Job]]:
     """The settings and the job of the kind's first task, once its ancestors have run."""
-    tasks, hardware, kept = (
-        graph.target_tasks(config),
-        machine.for_config(config),
-        store.Store(work_dir),
-    )
-    step = next(task.step for task in tasks if task.kind == kind)
-    ancestors = [task for task in tasks if task.kind != kind]
-    preflight.check(outcome.plan(tasks, kept))
-    run = LocalRun(ancestors, kept, hardware, RunRecord(kept.work_dir, config), observers=[])
-    outcomes = run.execute()
-    if run.was_interrupted:
-        raise KeyboardInterrupt
-    if failed := next((done for done in outcomes if done.state == "failed"), None):
-        raise MtgraphError(f"{failed.task.label} failed: {failed.reason}; see {failed.log}")
-
-    parents = {done.task.label: done.entry for done in outcomes if done.entry}
+    tasks = graph.target_tasks(config := pins.pinned(config, work_dir, offline=False))
+    if not (step := next((task.step for task in tasks if task.kind == kind), None)):
+        raise UsageError(f"this config has no {kind} task")
+    hardware = machine.for_config(config)
+    parents = _entries(config, [task for task in tasks if task.kind != kind], work_dir)
     checkpoint = outputs / f"checkpoint-{store.key_of(step, parents)}"
     checkpoint.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as work:
@@ -59,3 +52,37 @@ def job(config: Config, kind: str, work_dir: Path, outputs: Path) -> Iterator[tu
             ),
         )
     shutil.rmtree(checkpoint, ignore_errors=True)  # another rank may have been first
+
+
+@contextlib.contextmanager
+def comet(model: str | None, work_dir: Path) -> Iterator[Comet]:
+    """Outside any run. Its toolchain and its model come from the tasks of a config that has it."""
+    written = {
+        "experiment": {"src": "en", "trg": "de"},
+        "datasets": {"train": ["opus_unused/1"]},
+        "evaluation": {"metrics": ["comet"]} | ({"comet-model": model} if model else {}),
+    }
+    config = validate(Document("--comet-model", written), Path.cwd())
+    tasks = graph.target_tasks(config)
+    entries = _entries(
+        config, [t for t in tasks if t.kind in ("toolchain", "metric-model")], work_dir
+    )
+    step = next(task.step for task in tasks if task.kind == "evaluate")
+    inputs = {name: input_ for name, input_ in step.inputs.items() if input_.task in entries}
+    with tempfile.TemporaryDirectory() as work:
+        folders = process.Folders(Path(work), Path(work), Path(work))
+        folders.link_inputs(store.sources_of(msgspec.structs.replace(step, inputs=inputs), entries))
+        with Tool(folders.inputs / "toolchains/comet").session() as call:
+            yield Comet(call, folders.inputs / "comet", "cuda" if machine.gpus() else "cpu")
+
+
+def _entries(config: Config, tasks: list[graph.Task], work_dir: Path) -> dict[str, store.Entry]:
+    kept = store.Store(work_dir)
+    preflight.check(outcome.plan(tasks, kept))
+    run = LocalRun(tasks, kept, machine.for_config(config), RunRecord(kept.work_dir, config), [])
+    outcomes = run.execute()
+    if run.was_interrupted:
+        raise KeyboardInterrupt
+    if failed := next((done for done in outcomes if done.state == "failed"), None):
+        raise MtgraphError(f"{failed.task.label} failed: {failed.reason}; see {failed.log}")
+    return {done.task.label: done.entry for done in outcomes if done.entry}

@@ -16,6 +16,7 @@ from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.outcome import Outcome
 from mtgraph.runner.record import RunRecord
+from mtgraph.runner.results import fails_gate
 from mtgraph.runner.store import Entry, Store, key_of
 from mtgraph.runner.trackers import Trackers
 from mtgraph.runner.wrapper import Attempt
@@ -107,6 +108,10 @@ class LocalRun:
             self._finish(Outcome(task, "skipped", reason=reason))
         elif any(parent.state == "pending" for parent in parents):
             return False
+        elif task.kind == "publish" and any(
+            p.entry and fails_gate(p.entry.output) for p in parents
+        ):
+            self._finish(Outcome(task, "skipped", reason="the model failed the gate"))
         elif entry := self._find(task):
             self._finish(Outcome(task, "cached", entry))
         else:
@@ -115,7 +120,7 @@ class LocalRun:
 
     def _find(self, task: Task) -> Entry | None:
         key = key_of(task.step, self._parents(task))
-        return self._store.holding(task.step).find(task.kind, key)
+        return self._store.holding(task.step).find(task.step, key)
 
     def _attempt(self, task: Task, grant: Hardware) -> Attempt:
         if task.step.reads_run_record:

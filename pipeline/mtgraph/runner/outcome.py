@@ -34,7 +34,7 @@ def plan(tasks: list[Task], store: Store) -> list[Outcome]:
     entries: dict[str, Entry] = {}
     for task in tasks:
         if all(label in entries for label in task.dependencies) and (
-            entry := store.holding(task.step).find(task.kind, key_of(task.step, entries))
+            entry := store.holding(task.step).find(task.step, key_of(task.step, entries))
         ):
             entries[task.label] = entry
     return [

@@ -1,6 +1,7 @@
 """The record of a run: `runs/ID/run.json`, with the logs of the tasks that it executed."""
 
 import json
+import platform
 import secrets
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -13,6 +14,24 @@ from mtgraph.runner.outcome import Outcome
 FORMAT = 1
 
 
+def heading(experiment: str, config: object) -> dict[str, object]:
+    return {
+        "format": FORMAT,
+        "mtgraph": _version(),
+        "python": platform.python_version(),
+        "started": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "experiment": experiment,
+        "config": config,
+    }
+
+
+def _version() -> str:
+    try:
+        return metadata.version("mtgraph")
+    except metadata.PackageNotFoundError:  # on a worker, which runs it from its clone
+        return "a checkout"
+
+
 class RunRecord:
     def __init__(self, work_dir: Path, config: Config) -> None:
         started = datetime.now(UTC)
@@ -20,13 +39,7 @@ class RunRecord:
         self._folder = work_dir / "runs" / f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         self._folder.mkdir(parents=True)
         self.path = self._folder / "run.json"
-        self._heading = {
-            "format": FORMAT,
-            "mtgraph": metadata.version("mtgraph"),
-            "started": started.isoformat(timespec="seconds"),
-            "experiment": config.name,
-            "config": config.values,
-        }
+        self._heading = heading(config.name, config.values) | {"config-file": config.document.name}
 
     def log(self, label: str) -> Path:
         return self._folder / f"{label}.log"
@@ -46,4 +59,5 @@ class RunRecord:
         return outcome.to_json() | {
             "artifacts": folder and str(folder),
             "seconds": entry.manifest.seconds if entry else None,
+            "environment": outcome.task.step.environment,
         }

@@ -1,46 +1,57 @@
 """What a finished run has to show for itself."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from mtgraph.report.content import best_on_validation
-from mtgraph.runner.graph import Task
 from mtgraph.runner.outcome import Outcome
 from mtgraph.steps.job import STATS
+from mtgraph.training.selection import best_on_validation
+
+_MODEL_KINDS = ("pretrained", "train-teacher", "rl-finetune")
 
 
 @dataclass(frozen=True)
 class Results:
-    scores: list[dict[str, Any]]  # the `metrics.json` of each evaluation
+    scores: list[dict[str, Any]]  # the `metrics.json` of each evaluation, and its `folder`
     best_model: tuple[str, Path] | None  # its name and its folder
     report: Path | None
+    gate: Path | None  # `gate.json`
 
     @classmethod
-    def of(cls, outcomes: list[Outcome]) -> Self:
-        def holding(name: str) -> list[tuple[str, Path]]:
-            return [
-                (_model_name(outcome.task), outcome.entry.output)
-                for outcome in outcomes
-                if outcome.entry and name in outcome.entry.manifest.files
-            ]
+    def of_outcomes(cls, outcomes: Iterable[Outcome]) -> Self:
+        return cls.of((o.task.label, o.task.kind, o.entry.output) for o in outcomes if o.entry)
 
-        models = dict(holding("model/model.json"))
-        models.pop("choose-teacher", None)  # a copy of one of the others
-        best = best_on_validation({kind: _read(out / STATS) for kind, out in models.items()})
-        return cls(
-            scores=[_read(output / "metrics.json") for _, output in holding("metrics.json")],
-            best_model=(best, models[best] / "model") if models else None,
-            report=next((output / "report.html" for _, output in holding("report.html")), None),
-        )
+    @classmethod
+    def of(cls, outputs: Iterable[tuple[str, str, Path]]) -> Self:
+        """From each finished task's label, kind and output folder."""
+        models: dict[str, Path] = {}
+        scores, report, gate = [], None, None
+        for label, kind, folder in outputs:
+            if kind in _MODEL_KINDS:  # KIND-SRC-TRG, and a suffix if there are several
+                _, _, *suffix = label.removeprefix(f"{kind}-").split("-")
+                models["-".join([kind, *suffix])] = folder
+            elif kind == "evaluate":
+                scores.append(_read(folder / "metrics.json") | {"folder": folder})
+            elif kind == "report":
+                report = folder / "report.html"
+            elif kind == "gate":
+                gate = folder / "gate.json"
+        best = best_on_validation({name: _read(out / STATS) for name, out in models.items()})
+        return cls(scores, (best, models[best] / "model") if best in models else None, report, gate)
+
+    @property
+    def scores_of_best(self) -> list[dict[str, Any]]:
+        return [
+            row for row in self.scores if self.best_model and row["model"] == self.best_model[0]
+        ]
 
 
-def _model_name(task: Task) -> str:
-    """Its kind, and for a further teacher that one's number."""
-    settings = task.step.settings
-    pair = f"{task.kind}-{settings.get('src')}-{settings.get('trg')}"
-    return task.kind + (task.label.removeprefix(pair) if task.label.startswith(pair) else "")
+def fails_gate(output: Path) -> bool:
+    """Of the output folder of `gate` or `report`."""
+    return (output / "gate.json").exists() and not _read(output / "gate.json")["passed"]
 
 
 def _read(path: Path) -> Any:

@@ -58,9 +58,11 @@ class Store:
         """Toolchains are built once for all of a user's work directories."""
         return Store(platformdirs.user_cache_path("mtgraph")) if step.shared else self
 
-    def find(self, kind: str, key: str) -> Entry | None:
-        """The entry, if it is there and whole."""
-        folder = self.work_dir / "store" / kind / key
+    def find(self, step: Step, key: str) -> Entry | None:
+        """The entry, if it is there and whole, and can stand in for running the step."""
+        if step.acts_outside:
+            return None
+        folder = self.work_dir / "store" / step.name / key
         try:
             entry = Entry(folder, manifest.read(folder / manifest.FILE_NAME))
             whole = all(

@@ -11,8 +11,17 @@ import msgspec
 
 from mtgraph import digest, events
 from mtgraph.config.spec import Step
-from mtgraph.errors import MtgraphError, TransientError, UsageError
-from mtgraph.runner import deployment, machine, manifest, process, transport
+from mtgraph.errors import GateError, MtgraphError, TransientError, UsageError
+from mtgraph.runner import (
+    ancestry,
+    deployment,
+    machine,
+    manifest,
+    process,
+    record,
+    results,
+    transport,
+)
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.manifest import Provenance
 from mtgraph.runner.relay import Relay, Terms
@@ -36,6 +45,9 @@ class _Order(msgspec.Struct, rename="kebab"):
     relay: Terms | None = None
     previous: str | None = None  # the task before this one in its chain
     is_last: bool = True
+    enforces_gate: bool = False
+    config: str | None = None  # for the run record, with the revision
+    revision: str | None = None
 
 
 def run_task(outputs: Path) -> None:
@@ -44,9 +56,8 @@ def run_task(outputs: Path) -> None:
         raise UsageError("this command runs inside a Taskcluster task, where TASK_ID is set")
     outputs.mkdir(parents=True, exist_ok=True)
     with deployment.calling("read this task's definition and secrets"):
-        order = msgspec.convert(
-            deployment.client("Queue").task(task_id)["extra"]["mtgraph"], _Order
-        )
+        definition = deployment.client("Queue").task(task_id)
+        order = msgspec.convert(definition["extra"]["mtgraph"], _Order)
         for name in order.secrets:
             os.environ.update(deployment.client("Secrets").get(name)["secret"])
     step = msgspec.json.decode(order.step, type=Step)
@@ -57,7 +68,7 @@ def run_task(outputs: Path) -> None:
             return
         folders = process.Folders(work, outputs, work / "checkpoint")
         relay = Relay(order.relay, task_id, folders.checkpoint) if order.relay else None
-        parents = _fetch_inputs(step, order, folders)
+        parents = _fetch_inputs(step, order, folders, definition["taskGroupId"])
         status = _run_step(step, order, folders, relay)
     if relay and relay.has_stopped:
         if order.is_last:
@@ -73,6 +84,9 @@ def run_task(outputs: Path) -> None:
     made = manifest.describe(outputs, provenance, reported, time.monotonic() - started)
     transport.pack_folders(outputs)
     made.write(outputs / manifest.FILE_NAME)
+    if order.enforces_gate and results.fails_gate(outputs):
+        # A failed task is not indexed, so the same model fails the check again next time.
+        raise GateError("the model failed the gate; see gate.json")
 
 
 def _run_step(step: Step, order: _Order, folders: process.Folders, relay: Relay | None) -> int:
@@ -119,7 +133,7 @@ def _outputs_of(label: str, task_id: str, folder: Path) -> transport.Parent:
 
 
 def _fetch_inputs(
-    step: Step, order: _Order, folders: process.Folders
+    step: Step, order: _Order, folders: process.Folders, group: str
 ) -> dict[str, manifest.Manifest]:
     parents = {
         label: _outputs_of(label, id_, folders.work / "from" / label)
@@ -129,6 +143,9 @@ def _fetch_inputs(
     sources |= {name: Path(file.path).absolute() for name, file in step.files.items()}
     if step.reads_run_record:
         sources[RUN_RECORD] = folders.work / RUN_RECORD
-        sources[RUN_RECORD].write_text(json.dumps({"experiment": order.experiment}))
+        heading = record.heading(order.experiment, json.loads(order.config or "{}"))
+        tasks = ancestry.tasks_before(order.parents, group)
+        where = {"task-group": group, "revision": order.revision}
+        sources[RUN_RECORD].write_text(json.dumps(heading | where | {"tasks": tasks}))
     folders.link_inputs(sources)
     return {label: parent.manifest for label, parent in parents.items()}

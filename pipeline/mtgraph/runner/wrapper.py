@@ -48,7 +48,7 @@ class Attempt:
         key = store.key_of(self.task.step, self.parents)
         while not self.stop.is_set():
             with self.store.try_lock(key) as lock:
-                if entry := self.store.find(self.task.kind, key):
+                if entry := self.store.find(self.task.step, key):
                     return Outcome(self.task, "cached", entry)
                 if lock is not None:
                     try:

@@ -1,16 +1,26 @@
 """Scores one model's translations of one test set."""
 
+import contextlib
 import shutil
 
 from mtgraph.config.settings.evaluate import Settings
-from mtgraph.corpus.segments import read_segments
-from mtgraph.metrics.sacre import score_corpus
+from mtgraph.metrics.comet import Comet
+from mtgraph.metrics.files import read_test_set
+from mtgraph.metrics.measuring import measure, summary
 from mtgraph.steps.job import Job
+from mtgraph.tools.tool import Tool
 
 
 def run(settings: Settings, job: Job) -> None:
     path = shutil.copyfile(job.inputs / "hypotheses.txt", job.outputs / "hypotheses.txt")
     hypotheses = path.read_text(encoding="utf-8").split("\n")[:-1]
-    references = list(read_segments(job.inputs / "reference.zst"))
-    scores = score_corpus(hypotheses, [references], settings.trg)
-    job.write_json("metrics.json", {"model": settings.model, "dataset": settings.dataset, **scores})
+    test = read_test_set(job.inputs, settings.trg, settings.limit)
+    with contextlib.ExitStack() as stack:
+        comet = None
+        if "comet" in settings.metrics:
+            call = stack.enter_context(Tool(job.toolchain).session())
+            comet = Comet(call, job.inputs / "comet", "cuda" if job.gpus else "cpu")
+        measured = measure(hypotheses, test, settings.metrics, comet)
+    measured.save(job.outputs)
+    names = {"model": settings.model, "dataset": settings.dataset}
+    job.write_json("metrics.json", names | summary(measured))

@@ -7,8 +7,8 @@ tasks:
     description: Translate {test.name} with the {model.name} model
     for-each: {model: models, test: test-sets}
     uses:
-      decoder: "{decoder.module}"
-    toolchains: "{decoder.toolchains}"
+      decoder: "{model.decoder.module}"
+    toolchains: "{model.decoder.toolchains}"
     settings:
       beam-size: "{decoding.beam-size}"
       int8: "{decoding.int8}"
@@ -19,5 +19,5 @@ tasks:
       - task: merge-{pair}
         files:
           source.zst: test-{test.index}.{src}.zst
-    resources: {cores: share, gpus: "{decoder.gpus}"}
-    worker: {hours: 4, image: "{family.image}"}
+    resources: {cores: share, gpus: "{model.decoder.gpus}"}
+    worker: {hours: 4, image: "{model.decoder.image}"}

@@ -3,11 +3,11 @@ loader: mtgraph_taskgraph.loader:steps
 kind-dependencies: [docker-image]
 
 tasks:
-  "{pair}":
-    description: Fetch the pretrained model
-    only-if: start
+  "{pair}{model.suffix}":
+    description: Fetch a trained model
+    for-each: {model: pretrained-models}
     uses:
-      source: "{family.source}"
-    settings: "{start.settings}"
-    files: "{start.files}"
-    worker: {hours: 2, image: "{family.image}"}
+      source: "{model.family.source}"
+    settings: "{model.settings}"
+    files: "{model.files}"
+    worker: {hours: 2, image: "{model.family.image}"}

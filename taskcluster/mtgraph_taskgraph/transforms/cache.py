@@ -15,7 +15,8 @@ def index_by_digest(config: TransformConfig, tasks: Descriptions) -> Description
         task["dependencies"] = parents_of(task)
         task["soft-dependencies"] = CHECKS  # waited for, but no part of the digest
         name = task["label"].removeprefix(f"{config.kind}-")
-        add_optimization(config, task, config.kind, name, digest=task["attributes"]["digest"])
+        if not task["attributes"]["step"]["acts-outside"]:
+            add_optimization(config, task, config.kind, name, digest=task["attributes"]["digest"])
         yield task
 
 

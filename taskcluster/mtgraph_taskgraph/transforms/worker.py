@@ -11,6 +11,7 @@ from taskgraph.transforms.base import TransformConfig
 
 from mtgraph.config.validated import Config
 from mtgraph.errors import TransientError
+from mtgraph_taskgraph import main_model
 from mtgraph_taskgraph.parameters import is_untrusted, training_config
 from mtgraph_taskgraph.transforms.base import (
     Description,
@@ -30,6 +31,8 @@ _SCHEMA = {
             "class": vol.In(["spot", "standard"]),
             "image": vol.Any(str, None),
             "resumes": bool,  # from checkpoints, in a later run or task
+            "secret": str,  # of the level, with variables for the step's environment
+            "final-model": str,  # the label of what this task vouches for, as the main branch's
             "check-text": str,  # the output that becomes the text of the GitHub check
         }
     )
@@ -39,6 +42,7 @@ _SCHEMA = {
 def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     training = training_config(config.params)
     allowed = 0 if is_untrusted(config.params) else training.values["resources"].get("gpus", 1)
+    stops_at_gate = training.values["target-stage"] == "gate"
     for task in tasks:
         wanted, step = task["worker"], task["attributes"]["step"]
         gpus = {"none": 0, "one": min(1, allowed), "all": allowed}[step["resources"]["gpus"]]
@@ -50,7 +54,11 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "experiment": training.name,
             "cores": training.values["resources"].get("cores"),
             "gpus": gpus,
+            "enforces-gate": config.kind == ("gate" if stops_at_gate else "report"),
         }
+        if step["reads-run-record"]:
+            order["config"] = json.dumps(training.values)
+            order["revision"] = config.params["head_rev"]
         task["extra"] = {"mtgraph": order}
         task["attributes"]["resumes"] = wanted.get("resumes", False)
         if text := wanted.get("check-text"):
@@ -67,22 +75,25 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "retry-exit-status": [TransientError.exit_status, _GIT_FAILED],
         }
         if wanted.get("resumes") and not is_untrusted(config.params):
-            _track(task, training.values["tracking"], config)
+            order["tracking"] = training.values["tracking"]
+            if "wandb" in order["tracking"]:
+                _give_secret(task, "wandb", config)
+        if secret := wanted.get("secret"):
+            _give_secret(task, secret, config)
+        if (model := wanted.get("final-model")) and config.params["level"] == "3":
+            reference = {"task-reference": f"<{model}>"}
+            task["extra"]["mtgraph-model"] = {"task": reference, "family": training.family}
+            task["routes"] = [f"index.{main_model.route(training, config.graph_config)}"]
         command = ["python3", "-P", "-m", "mtgraph", "task", f"--outputs={_HOME}/artifacts"]
         task["run"] = {"using": "run-task", "cwd": "{checkout}", "command": command}
         yield task
 
 
-def _track(task: Description, tracking: dict[str, str], config: TransformConfig) -> None:
-    order = task["extra"]["mtgraph"]
-    order["tracking"] = tracking
-    if "wandb" in tracking:
-        secret = (
-            f"project/{config.graph_config['trust-domain']}/level-{config.params['level']}/wandb"
-        )
-        order["secrets"] = [secret]
-        task["scopes"] = [f"secrets:get:{secret}"]
-        task["worker"]["taskcluster-proxy"] = True
+def _give_secret(task: Description, name: str, config: TransformConfig) -> None:
+    secret = f"project/{config.graph_config['trust-domain']}/level-{config.params['level']}/{name}"
+    task["extra"]["mtgraph"]["secrets"] = [secret]
+    task["scopes"] = [f"secrets:get:{secret}"]
+    task["worker"]["taskcluster-proxy"] = True
 
 
 def _class(training: Config, kind: str, wanted: Description) -> str:

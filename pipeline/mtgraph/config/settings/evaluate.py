@@ -5,3 +5,5 @@ class Settings(Record, frozen=True):
     trg: str
     model: str
     dataset: str
+    metrics: list[str]
+    limit: int | None  # of the lines of further references

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from mtgraph.config import languages, model_files
+from mtgraph.config import languages, locations, model_files
 from mtgraph.config.settings.pretrained import Settings
 from mtgraph.corpus.compression import uncompressed
 from mtgraph.errors import DataError
 from mtgraph.events import Events
-from mtgraph.tools import archives
+from mtgraph.tools import archives, releases
 from mtgraph.tools.download import download
 
 
@@ -25,7 +25,9 @@ class Request:
     def folder(self, *marks: str) -> Path | None:
         """The local folder or the unpacked archive, down to where a file matches a mark."""
         address, root = self.settings.address, self.local
-        if address and address.endswith(model_files.ARCHIVES):
+        if address and locations.is_published(address):
+            releases.fetch_model(address, root := self.scratch / "model")
+        elif address and address.endswith(model_files.ARCHIVES):
             packed = download(address, self.downloads, self.events, self.settings.sha256)
             root = self._unpacked(packed, address)
         elif address:

@@ -1,0 +1,174 @@
+"""`score` and `compare`."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
+from mtgraph.config import measures
+from mtgraph.config.suggest import unknown
+from mtgraph.errors import GateError, UsageError
+
+if TYPE_CHECKING:
+    from mtgraph.metrics.gate import Trial
+    from mtgraph.metrics.measured import Measured
+
+_LANGUAGE = typer.Option(metavar="LANG", help="The language of the translations.")
+_REFERENCE = typer.Option(exists=True, dir_okay=False, help="A reference. Repeatable.")
+Source = Annotated[
+    Path | None,
+    typer.Option(exists=True, dir_okay=False, help="The source: for behaviour checks and COMET."),
+]
+CometModel = Annotated[str | None, typer.Option(metavar="MODEL", help="A folder, or NAME@COMMIT.")]
+
+
+def score(
+    trg: Annotated[str, _LANGUAGE],
+    hyp: Annotated[Path, typer.Option(exists=True, dir_okay=False, help="The translations.")],
+    ref: Annotated[list[Path], _REFERENCE],
+    source: Source = None,
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Repeatable. Else all but comet.")
+    ] = None,
+    comet_model: CometModel = None,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
+    as_json: AsJson = False,
+) -> None:
+    """Score any system's output against references."""
+    from mtgraph.metrics.measuring import summary
+
+    if stray := [name for name in metric or () if name not in measures.METRICS]:
+        raise UsageError(f"--metric: {unknown('metric', stray[0], measures.METRICS)}")
+    metrics = metric or measures.BY_SACREBLEU
+    [measured] = _measured([hyp], ref, source, trg, metrics, comet_model, work_dir)
+    if as_json:
+        print_json(summary(measured))
+        return
+    for name, result in summary(measured).items():
+        measure = measures.MEASURES[name]
+        value, low, high = (
+            f"{x:.{measure.digits + 1}f}" for x in (result["score"], *result["interval"])
+        )
+        about = "%" if name in measures.FAULTS else result["signature"] * (name in measures.METRICS)
+        print(f"{measure.title:<18}{value:>7}  {f'{low} to {high}':<17}{about}".rstrip())
+
+
+def compare(
+    first: Annotated[str, typer.Argument(metavar="A", help="The baseline: a run, or a file.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The candidate, likewise.")],
+    trg: Annotated[str | None, _LANGUAGE] = None,
+    ref: Annotated[list[Path] | None, _REFERENCE] = None,
+    source: Source = None,
+    tolerance: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=DROP", help="Repeatable. Else bleu=0.5 and chrf=0.5."),
+    ] = None,
+    level: Annotated[
+        float, typer.Option(min=0.001, max=0.5, help="Of significance.")
+    ] = measures.LEVEL,
+    comet_model: CometModel = None,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
+    as_json: AsJson = False,
+) -> None:
+    """Gate B against A. Exits with 3 if B is significantly worse."""
+    import msgspec
+
+    from mtgraph.metrics import gate
+
+    tolerances = dict(map(_tolerance, tolerance or ())) or measures.TOLERANCES
+    if ref or trg or Path(first).is_file() or Path(second).is_file():
+        if not (ref and trg):
+            raise UsageError("to compare files, give --trg and --ref")
+        metrics = [name for name in tolerances if name in measures.METRICS]
+        before, after = _measured(
+            [Path(first), Path(second)], ref, source, trg, metrics, comet_model, work_dir
+        )
+        trials = [gate.Trial(ref[0].name, after, before)]
+    else:
+        trials = list(_trials_of_runs(first, second, work_dir))
+    for measured in (
+        side for trial in trials for side in (trial.candidate, trial.baseline) if side
+    ):
+        if missing := sorted(tolerances.keys() - measured.statistics.keys()):
+            raise UsageError(f"{missing[0]} was not measured" + "; give --source" * bool(ref))
+
+    verdict = gate.decide(second, trials, tolerances, level)
+    if as_json:
+        print_json(msgspec.to_builtins(verdict))
+    else:
+        for check in verdict.checks:
+            print(f"{'ok    ' if check.passed else 'FAILED'}  {check.dataset}: {check.finding}")
+        print(f"\n{second} {'passes' if verdict.passed else 'fails'} against {first}")
+    if not verdict.passed:
+        raise typer.Exit(GateError.exit_status)
+
+
+def _tolerance(text: str) -> tuple[str, float]:
+    name, _, number = text.partition("=")
+    if name not in measures.MEASURES:
+        raise UsageError(f"--tolerance: {unknown('measure', name, measures.MEASURES)}")
+    with contextlib.suppress(ValueError):
+        if float(number) >= 0:
+            return name, float(number)
+    raise UsageError(f"--tolerance {text}: write it as NAME=DROP, such as chrf=0.5")
+
+
+def _measured(
+    systems: list[Path],
+    references: list[Path],
+    source: Path | None,
+    trg: str,
+    metrics: list[str],
+    comet_model: str | None,
+    work_dir: Path,
+) -> list["Measured"]:
+    from mtgraph.config import languages
+    from mtgraph.metrics.files import read_parallel
+    from mtgraph.metrics.measuring import TestSet, measure
+
+    if not (language := languages.canonical(trg)):
+        raise UsageError(f'--trg: "{trg}" is not a language code such as de or pt-BR')
+    if "comet" in metrics and not source:
+        raise UsageError("COMET needs --source")
+    if comet_model and "comet" not in metrics:
+        raise UsageError("--comet-model is for the metric comet, which was not asked for")
+    texts = read_parallel([*systems, *references, *filter(None, [source])])
+    sources = texts.pop() if source else None
+    test = TestSet(language, texts[len(systems) :], sources)
+    with contextlib.ExitStack() as stack:
+        comet = None
+        if "comet" in metrics:
+            from mtgraph.runner import in_process
+
+            comet = stack.enter_context(in_process.comet(comet_model, work_dir))
+        return [measure(lines, test, metrics, comet) for lines in texts[: len(systems)]]
+
+
+def _trials_of_runs(first: str, second: str, work_dir: Path) -> Iterator["Trial"]:
+    """Their best models, on the test sets whose references they share."""
+    import sys
+
+    from mtgraph.metrics.gate import Trial
+    from mtgraph.metrics.measured import Measured
+    from mtgraph.runner import runs
+
+    before, after = (
+        {
+            (measured := Measured.load(row["folder"])).references: (row["dataset"], measured)
+            for row in runs.find(work_dir, name).results.scores_of_best
+        }
+        for name in (first, second)
+    )
+    if not before.keys() & after.keys():
+        raise UsageError(
+            "these runs have no scores on the same references; to score the first on the "
+            f"second's test sets, run the second's config with --set gate.baseline=run:{first}"
+        )
+    for references, (dataset, measured) in after.items():
+        if references in before:
+            yield Trial(dataset, measured, before[references][1])
+        else:
+            print(f"warning: {first} has no scores on the references of {dataset}", file=sys.stderr)

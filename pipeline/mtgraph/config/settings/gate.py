@@ -1,0 +1,15 @@
+from mtgraph.config.settings.base import Record
+
+
+class TestSet(Record, frozen=True):
+    name: str
+    floors: dict[str, float]
+    ceilings: dict[str, float]
+
+
+class Settings(Record, frozen=True):
+    candidates: list[str]
+    baseline: str | None
+    sets: list[TestSet]
+    tolerances: dict[str, float]
+    level: float

@@ -1,0 +1,49 @@
+"""How much of a score, or of a difference, is down to the choice of test sentences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtgraph.config.measures import MEASURES
+from mtgraph.metrics.measured import Statistics, scorer
+
+TRIALS = 1000
+_SEED = 12345
+
+
+def interval(name: str, statistics: Statistics) -> list[float]:
+    """The middle 95% of the scores of bootstrap resamples (Koehn, 2004)."""
+    generator, size, score = np.random.default_rng(_SEED), len(statistics), scorer(name)
+    counts = (
+        np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(TRIALS)
+    )
+    scores = [score(np.einsum("i,ij", times, statistics)) for times in counts]
+    return [round(float(bound), 4) for bound in np.percentile(scores, [2.5, 97.5])]
+
+
+def chances(
+    name: str, first: Statistics, second: Statistics, trials: int = TRIALS
+) -> tuple[float, float]:
+    """If the two were equally good, how often would the second seem this much worse, or better?
+
+    By paired approximate randomisation (Riezler and Maxwell, 2005): each sentence's two
+    translations change places by chance. Unlike the bootstrap, it keeps its level for rare faults.
+    """
+    generator, score, merit = np.random.default_rng(_SEED), scorer(name), MEASURES[name].merit
+    changes = (second - first)[(second != first).any(axis=1)]
+    before, after = first.sum(axis=0), second.sum(axis=0)
+
+    def gain(moved: Statistics) -> float:
+        return merit(score(after - moved)) - merit(score(before + moved))
+
+    observed = gain(np.zeros_like(before))
+    swaps = (generator.random(len(changes)) < 0.5 for _ in range(trials))
+    gains = np.array([observed, *(gain(changes[swapped].sum(axis=0)) for swapped in swaps)])
+    return float(np.mean(gains <= observed + 1e-12)), float(np.mean(gains >= observed - 1e-12))
+
+
+def corrected(p_values: Sequence[float]) -> list[float]:
+    """By Holm's method, so that a level holds for all of the tests together."""
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    return np.maximum.accumulate(stepped).clip(max=1)[np.argsort(order)].tolist()  # type: ignore[no-any-return]

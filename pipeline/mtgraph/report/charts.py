@@ -1,0 +1,64 @@
+"""The report's charts. No text of a user's goes into one."""
+
+from collections.abc import Mapping, Sequence
+
+from markupsafe import Markup
+from matplotlib.ticker import MaxNLocator
+
+from mtgraph.config.measures import METRICS
+from mtgraph.report.content import Json, TestSet
+from mtgraph.report.figure import BLUE, GREY, INK, ORANGE, axes, svg
+
+_MOST_POINTS = 300
+
+
+def intervals(test: TestSet, metric: str, best: str) -> Markup:
+    title = METRICS[metric].title
+    with axes(3.0, 0.3 + 0.3 * len(test.systems)) as chart:
+        for row, system in enumerate(test.systems):
+            score, colour = system.scores[metric], BLUE if system.name == best else GREY
+            chart.plot(score["interval"], [row, row], color=colour, linewidth=2)
+            chart.plot(score["score"], row, "o", color=colour)
+        chart.set_yticks(range(len(test.systems)), [system.title for system in test.systems])
+        chart.set(xlabel=title, ylim=(len(test.systems) - 0.5, -0.5))
+        return svg(chart, f"{title} of each system, with its interval")
+
+
+def histogram(summary: Json, title: str) -> Markup:
+    counts, threshold = list(summary["histogram"].values()), summary["threshold"]
+    with axes(4.0, 1.5) as chart:
+        chart.stairs(counts, [*map(float, summary["histogram"]), 1.0], fill=True, color=BLUE)
+        chart.axvline(threshold, color=ORANGE)
+        chart.text(
+            threshold,
+            1.03,
+            f"threshold {threshold:g}",
+            ha="center",
+            transform=chart.get_xaxis_transform(),
+        )
+        chart.set(xlabel=title, ylabel="pairs", xlim=(0, 1), xticks=[0, 0.25, 0.5, 0.75, 1])
+        chart.set_yscale("symlog", linthresh=1, linscale=0.3)
+        ticks = [0, *(10**power for power in range(1, len(str(max(counts)))))]
+        chart.set_yticks(ticks, [f"{tick:,}" for tick in ticks])
+        return svg(chart, "Histogram of the scores, with the threshold")
+
+
+def curves(
+    curve: Sequence[Json], lines: Mapping[str, str], title: str, chosen: int | None = None
+) -> Markup:
+    """`lines` gives the keys to draw, and their labels. Without points there is no chart."""
+    found = {
+        label: [(p["step"], p[key]) for p in curve if key in p] for key, label in lines.items()
+    }
+    if not any(found.values()):
+        return Markup()
+    with axes(4.0, 1.9) as chart:
+        for label, points in found.items():
+            if points := points[:: -(-len(points) // _MOST_POINTS) or 1]:
+                chart.plot(*zip(*points, strict=True), marker="." * (len(points) < 30), label=label)
+        if chosen is not None:
+            chart.axvline(chosen, color=INK, linestyle=":", linewidth=1, label="chosen")
+        chart.set(xlabel="update", ylabel=title)
+        chart.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        chart.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
+        return svg(chart, f"{title} by update")

@@ -1,0 +1,95 @@
+"""Draws the task graph with a box for each kind, so that hundreds of datasets take no more room."""
+
+import graphlib
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import fmean
+
+from markupsafe import Markup
+
+from mtgraph.report.content import Json
+from mtgraph.report.figure import BLUE, GREEN, GREY, ORANGE, axes, svg
+
+_COLUMN, _ROW = 1.55, 0.56  # inches
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def draw(tasks: Sequence[Json]) -> Markup:
+    by_kind, kind_of = defaultdict(list), {task["label"]: task["kind"] for task in tasks}
+    for task in tasks:
+        by_kind[task["kind"]].append(task)
+    parents = _direct(
+        {
+            kind: {kind_of[p] for task in own for p in task["dependencies"] if p in kind_of}
+            - {kind}
+            for kind, own in by_kind.items()
+        }
+    )
+    places = _places(parents)
+    columns, rows = ([place[axis] for place in places.values()] for axis in (0, 1))
+    with axes(_COLUMN * (max(columns) - min(columns) + 1), _ROW * (max(rows) + 1)) as chart:
+        chart.set(position=(0, 0, 1, 1), xlim=(min(columns) - 0.5, max(columns) + 0.5))
+        chart.set(ylim=(max(rows) + 0.5, -0.5))
+        chart.set_axis_off()
+        boxes = {}
+        for kind, own in by_kind.items():
+            cached = sum(task["state"] == "cached" for task in own)
+            colour = {0: GREEN, len(own): BLUE}.get(cached, ORANGE)
+            state = {0: "ran", len(own): "cached"}.get(cached, f"{cached} cached")
+            text = f"{kind}{f' × {len(own)}' * (len(own) > 1)}\n{state}, "
+            text += duration(sum(task["seconds"] for task in own))
+            style = {"boxstyle": "round,pad=0.3", "facecolor": f"{colour}22", "edgecolor": colour}
+            boxes[kind] = chart.text(
+                *places[kind], text, ha="center", va="center", size=8, bbox=style
+            )
+        for kind, own_parents in parents.items():
+            for parent in sorted(own_parents):
+                (x, y), (from_x, from_y) = places[kind], places[parent]
+                bend = 0.35 * (y - from_y > 1 and abs(x - from_x) < 1)
+                arrow: dict[str, object] = {
+                    "arrowstyle": "->",
+                    "color": GREY,
+                    "connectionstyle": f"arc3,rad={bend}",
+                    "patchA": boxes[parent].get_bbox_patch(),
+                    "patchB": boxes[kind].get_bbox_patch(),
+                }
+                chart.annotate("", places[kind], places[parent], arrowprops=arrow)
+        return svg(chart, "The task graph, by kind")
+
+
+def _direct(parents: dict[str, set[str]]) -> dict[str, set[str]]:
+    """Parents first, and without the edges that a longer path implies."""
+    ancestors: dict[str, set[str]] = {}
+    direct = {}
+    for kind in graphlib.TopologicalSorter(
+        {k: sorted(v) for k, v in parents.items()}
+    ).static_order():
+        further = set().union(*(ancestors[parent] for parent in parents[kind]))
+        ancestors[kind], direct[kind] = further | parents[kind], parents[kind] - further
+    return direct
+
+
+def _places(parents: dict[str, set[str]]) -> dict[str, tuple[float, int]]:
+    """Each kind stands as low as its children allow, and near to their middle."""
+    children = {kind: [child for child in parents if kind in parents[child]] for kind in parents}
+    rows: dict[str, int] = {}
+    for kind, own in parents.items():
+        rows[kind] = 1 + max((rows[parent] for parent in own), default=-1)
+    for kind in reversed(parents):
+        rows[kind] = min((rows[child] - 1 for child in children[kind]), default=rows[kind])
+    places: dict[str, tuple[float, int]] = {}
+    for row in sorted(set(rows.values()), reverse=True):
+        pulls = {
+            kind: fmean([places[child][0] for child in children[kind]] or [9])
+            for kind in parents
+            if rows[kind] == row
+        }
+        places |= {
+            kind: (column, row) for column, kind in enumerate(sorted(pulls, key=pulls.__getitem__))
+        }
+    return places

@@ -1,0 +1,20 @@
+"""The summary for a pull request's check, and the model card."""
+
+import re
+
+from mtgraph.report import templating
+from mtgraph.report.content import Content
+
+
+def render(template: str, content: Content) -> str:
+    environment = templating.environment(autoescape=False)
+    environment.filters |= {"code": _code_span}
+    environment.globals |= {"run": content}
+    return environment.get_template(template).render()
+
+
+def _code_span(text: str, in_table: bool = True) -> str:
+    """Inside one, GitHub makes no link, mention or markup of anything."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    one_line = " ".join(text.split()).replace("|", r"\|" if in_table else "|")
+    return f"{fence} {one_line} {fence}" if len(fence) > 1 else f"`{one_line}`"

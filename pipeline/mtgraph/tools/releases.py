@@ -1,0 +1,107 @@
+"""Published models.
+
+LOCATION/VERSION/...          never changes once it is whole
+LOCATION/VERSION/SHA256SUMS   written after the rest, and so the sign that it is whole
+LOCATION/latest               a version's name; written last of all
+"""
+
+import json
+import os
+import secrets
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from mtgraph import digest
+from mtgraph.config import locations, storage
+from mtgraph.errors import DataError
+from mtgraph.events import Events
+
+FORMAT = 1
+_SUMS = "SHA256SUMS"
+_ABOUT = "release.json"
+_MODEL = "model/"
+
+
+def files_under(folder: Path) -> dict[str, Path]:
+    """By their relative names, through links."""
+    walk = os.walk(folder, followlinks=True)
+    paths = (Path(parent, name) for parent, _, names in walk for name in names)
+    return {str(path.relative_to(folder)): path for path in sorted(paths)}
+
+
+def publish(location: str, version: str | None, files: Mapping[str, Path], events: Events) -> str:
+    """Returns the version, which unless it is given is named after the model's content."""
+    sums = {name: digest.of_file(path) for name, path in files.items()}
+    version = version or digest.of_value(_of_model(sums))[:12]
+    with storage.opened(location) as (system, root):
+        folder = f"{root}/{version}"
+        if not (earlier := _read_sums(system, folder)):
+            for done, (name, path) in enumerate(files.items(), 1):
+                put(system, path, f"{folder}/{name}")
+                events.progress("publishing", done, len(files))
+            replace(
+                system, f"{folder}/{_ABOUT}", json.dumps({"format": FORMAT, "version": version})
+            )
+            replace(system, f"{folder}/{_SUMS}", "".join(f"{s}  {n}\n" for n, s in sums.items()))
+        elif _of_model(earlier) != _of_model(sums):
+            raise DataError(f"{location}@{version} is another model already; choose a new version")
+        replace(system, f"{root}/{locations.LATEST}", f"{version}\n")
+    return version
+
+
+def fetch_model(address: str, folder: Path) -> None:
+    """Into a new folder, with each file checked."""
+    location, version = locations.split(address)
+    if version == locations.LATEST and not (version := storage.latest_version(location) or ""):
+        raise DataError(f"nothing is published at {location}")
+    with storage.opened(location) as (system, root):
+        if not (sums := _of_model(_read_sums(system, f"{root}/{version}"))):
+            raise DataError(f"{location} has no whole version {version}")
+        if (found := json.loads(system.cat_file(f"{root}/{version}/{_ABOUT}"))["format"]) > FORMAT:
+            raise DataError(f"{address} has format {found}; upgrade mtgraph to read it")
+        for name, checksum in sums.items():
+            path = folder / name.removeprefix(_MODEL)
+            if not copy_checked(system, f"{root}/{version}/{name}", path, checksum, within=folder):
+                raise DataError(f"{location}@{version}: {name} does not match its checksum")
+
+
+def copy_checked(system: Any, remote: str, path: Path, checksum: str, within: Path) -> bool:
+    if ".." in PurePosixPath(path).parts[len(within.parts) :] or not path.is_relative_to(within):
+        raise DataError(f"{remote}: its name leads out of its folder")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    system.get_file(remote, str(path))
+    return digest.of_file(path) == checksum
+
+
+def put(system: Any, path: Path, remote: str) -> None:
+    _make_room(system, remote)
+    system.put_file(str(path.resolve()), remote)
+
+
+def replace(system: Any, path: str, text: str) -> None:
+    """A reader finds the old text or the new. An object store sees to that by itself."""
+    _make_room(system, path)
+    if _is_object_store(system):
+        system.pipe_file(path, text.encode())
+    else:
+        system.pipe_file(draft := f"{path}.{secrets.token_hex(4)}.draft", text.encode())
+        system.mv(draft, path)
+
+
+def _make_room(system: Any, path: str) -> None:
+    if not _is_object_store(system):  # where that would make a bucket
+        system.makedirs(path.rpartition("/")[0], exist_ok=True)
+
+
+def _is_object_store(system: Any) -> bool:
+    return bool(system.async_impl)
+
+
+def _read_sums(system: Any, folder: str) -> dict[str, str]:
+    lines = (storage.read(system, f"{folder}/{_SUMS}") or b"").decode().splitlines()
+    return {name: checksum for checksum, _, name in (line.partition("  ") for line in lines)}
+
+
+def _of_model(sums: Mapping[str, str]) -> dict[str, str]:
+    return {name: checksum for name, checksum in sums.items() if name.startswith(_MODEL)}
