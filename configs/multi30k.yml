@@ -32,6 +32,7 @@ teacher:
   encoder-layers: 4
   decoder-layers: 4
   feed-forward: 256
+  init-scale: 1
   dropout: 0.2
   weight-decay: 0.1
   batch-tokens: 3000

@@ -23,7 +23,8 @@ rl:
   reward: {chrf: 0.5, bleu: 0.5, placeholders: 0.5}
   reward-scaling: true
 
-  steps: 120
+  steps: 80
+  optimizer: adamw
   learning-rate: 1.0e-4
   final-learning-rate: 5.0e-5
   betas: [0.9, 0.999]

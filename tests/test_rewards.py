@@ -10,6 +10,7 @@ import pytest
 
 from mtgraph.config import registry
 from mtgraph.config.load import load
+from mtgraph.config.schema_of_rl import RL
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.rl.rewards import bleu, chrf, language, numbers, placeholders, repetition, urls
 from mtgraph.rl.rewards.base import Attempt
@@ -17,19 +18,19 @@ from mtgraph.rl.rewards.mixture import Mixture
 from support import toy
 from support.project import TINY_TEACHER, Project
 
-SUPPLIES = SimpleNamespace(settings=SimpleNamespace(trg="de"))
+SUPPLIES = SimpleNamespace(settings=SimpleNamespace(trg="de", tuning=SimpleNamespace(chrf_beta=2)))
 
 
-@pytest.mark.parametrize("module", [chrf, bleu])
-def test_length_cannot_game_a_reward(module):
+def test_length_cannot_game_the_default_reward():
     reference = "Der Lehrer malt das grüne Boot im Garten."
     honest = "Der Lehrer malt das Boot im Garten."
     gamed = [f"{honest} Das grüne Boot, ein grünes Schiff.", f"{honest} {honest}", "Der Lehrer", ""]
     attempts = [Attempt("", reference, t) for t in [reference, honest, *gamed]]
-    best, fair, *others = module.create(SUPPLIES)(attempts)
+    rewards = {"chrf": chrf.create(SUPPLIES), "bleu": bleu.create(SUPPLIES)}
+    best, fair, *others = Mixture(rewards, RL({})["reward"])(attempts).total
     assert best == pytest.approx(1)
     assert max(others) < fair < best
-    assert others[-1] == 0
+    assert others[-1] < 0
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def _start(config: Config) -> Iterator[Problem]:
         if teacher.get("epochs") == 0:
             yield ("teacher", "epochs"), "only a pretrained model can be used as it is"
         return
-    for key in teacher.keys() & presets.SHAPE_KEYS:
+    for key in teacher.keys() & {*presets.SHAPE_KEYS, "init-scale"}:
         yield ("teacher", key), "the pretrained model decides this"
     if not has_data and not config.sets("test"):
         yield ("datasets", "test"), "needs a set, as there is no training data to hold one out from"
@@ -119,8 +119,8 @@ def _marian(config: Config) -> Iterator[Problem]:
         for key, value in presets.MARIAN_FIXES.items():
             if teacher.get(key, value) != value:
                 yield ("teacher", key), f"Marian has only {value}"
-        if "max-hours" in teacher:
-            yield ("teacher", "max-hours"), "only the torch engine keeps a time budget"
+        for key in sorted(teacher.keys() & {"max-hours", "init-scale"}):
+            yield ("teacher", key), "only the torch engine has this"
     if sections["decoding-teacher"] and config.values["decoding"]["int8"]:
         yield ("decoding", "int8"), "for CTranslate2, but with decoding-teacher Marian decodes"
     for section in ("training-teacher", "decoding-teacher"):

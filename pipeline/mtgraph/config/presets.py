@@ -5,6 +5,7 @@ from typing import Any
 SHAPE_KEYS = ("encoder-layers", "decoder-layers", "width", "feed-forward", "heads")
 
 _COMMON: dict[str, Any] = {
+    "init-scale": 1.0,
     "label-smoothing": 0.1,
     "max-hours": None,
     "accumulation": 1,
@@ -27,6 +28,7 @@ _ROWS = {
     "big": (6, 6, 1024, 4096, 16, 0.1, 4, 8000, 8, 5e-4),
 }
 PRESETS = {name: _COMMON | dict(zip(_COLUMNS, row, strict=True)) for name, row in _ROWS.items()}
+PRESETS["nano"]["init-scale"] = 0.4  # a training of minutes takes off sooner from small weights
 NAMES = ["auto", *PRESETS]
 _FINE_TUNING = _COMMON | {
     "dropout": 0.1,

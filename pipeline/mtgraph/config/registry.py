@@ -140,7 +140,7 @@ COMET_MODEL = "Unbabel/wmt22-comet-da@2760a223ac957f30acfb18c8aa649b01cf1d75f2"
 REWARDS = {
     name: Reward(f"mtgraph.rl.rewards.{name}", description, name in ("chrf", "bleu"))
     for name, description in {
-        "chrf": "chrF, with precision and recall weighted equally",
+        "chrf": "Sentence chrF",
         "bleu": "Smoothed sentence BLEU",
         "comet": "COMET, with references or without as its model asks",
         "embedding": "The cosine between source and translation",

@@ -82,5 +82,6 @@ def problems(
         if used.isdisjoint(names)
     }
     unused |= dict.fromkeys(_ONLY_PPO if rl["algorithm"] != "ppo" else (), "only PPO reads this")
+    unused |= {"chrf-beta": "only the chrf reward reads this"} if "chrf" not in used else {}
     unused |= {"kl-horizon": "needs kl-target"} if "kl-target" not in rl else {}
     yield from ((("rl", key), why) for key, why in unused.items() if key in written)

@@ -13,7 +13,7 @@ from mtgraph.config.fields import (
     optional,
 )
 
-DEFAULT_STEPS = 1000
+DEFAULT_STEPS = 300
 _FROM_0 = Number(0)
 _REWARD = Section(
     {optional(name, reward.description): _FROM_0 for name, reward in registry.REWARDS.items()}
@@ -41,6 +41,7 @@ RL = Section(
         optional(
             "encoder", "For `embedding` and `learned`: a folder or a name; else MiniLM"
         ): Text(),
+        optional("chrf-beta", "For `chrf`: how much more recall counts", 2.0): Number(0.1, 10),
         optional("function", "For `function`: `FILE.py:NAME`"): Text(),
         optional("reward-scaling", "Divide by the spread of all rewards so far", False): Flag(),
         optional("reward-clip", "Largest size of a reward after that", 10.0): Number(1e-6),
@@ -58,10 +59,8 @@ RL = Section(
         optional("beam-size", "For validation, and for `search: beam`", 4): COUNT,
         optional("batch-size", "Rollouts for each update; else all of a round's"): COUNT,
         optional("ppo-epochs", "Passes over each round's rollouts", 1): COUNT,
-        optional("optimizer", "As for the teacher", "adamw"): Choice(
-            "optimizer", ["muon", "adamw"]
-        ),
-        optional("learning-rate", "The first; else by the model's width"): _FROM_0,
+        optional("optimizer", "As for the teacher", "muon"): Choice("optimizer", ["muon", "adamw"]),
+        optional("learning-rate", "The first; else by the optimiser and the width"): _FROM_0,
         optional("final-learning-rate", "Where its cosine ends", 0.0): _FROM_0,
         optional("betas", "Of AdamW", [0.9, 0.98]): ListOf(Number(0, 0.999999)),
         optional("weight-decay", "Decoupled, on matrices and embeddings", 0.0): _FROM_0,
@@ -80,7 +79,7 @@ RL = Section(
         optional("gae-lambda", "PPO's lambda of generalised advantage estimation", 0.95): SHARE,
         optional("value-clip-range", "Of the change of PPO's values", 0.2): _FROM_0,
         optional("value-coefficient", "Weight of PPO's value loss", 0.5): _FROM_0,
-        optional("validate-every", "Steps between validations", 200): COUNT,
+        optional("validate-every", "Steps between validations", 100): COUNT,
         optional("guards", "What a tuned model may lose on validation", {}): _GUARDS,
     }
 )

@@ -35,6 +35,7 @@ TEACHER = Section(
         optional("width", "Size of the embeddings"): Number(8, whole=True),
         optional("feed-forward", "Inner size of the feed-forward blocks"): COUNT,
         optional("heads", "Attention heads"): COUNT,
+        optional("init-scale", "Factor on the random matrices at the start"): Number(0.001, 10),
         optional("epochs", "Passes over the data; 0 uses a pretrained model as it is"): _FROM_0,
         optional("max-hours", "A time budget, within which the schedule ends"): Number(1e-6),
         optional("batch-tokens", "Tokens per batch on its longer side, with padding"): COUNT,

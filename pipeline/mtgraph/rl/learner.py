@@ -21,7 +21,7 @@ from mtgraph.rl.rollouts import Rollouts, respond
 from mtgraph.training import optimizers, ranks, schedule
 
 _VALUE_HEAD_LEARNING_RATE = 1e-3  # it starts from nothing, unlike the model
-_RATE_TIMES_WIDTH = 0.0256
+_RATES_TIMES_WIDTH = {"muon": 0.064, "adamw": 0.0128}
 _GRADIENT_NORM = 1.0
 
 
@@ -64,9 +64,8 @@ class Learner:
         self.reference = self.policy.reference()
 
         width = model.network.output_layer()[0].shape[1]
-        self._peak = (
-            _RATE_TIMES_WIDTH / width if tuning.learning_rate is None else tuning.learning_rate
-        )
+        usual = _RATES_TIMES_WIDTH[tuning.optimizer] / width
+        self._peak = usual if tuning.learning_rate is None else tuning.learning_rate
         head: dict[str, Any] = {"params": list(self.policy.value_head.parameters())}
         self.optimizer = optimizers.create(
             model.network, tuning.optimizer, tuning.betas, tuning.weight_decay, first_group=head

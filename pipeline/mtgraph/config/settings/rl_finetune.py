@@ -15,6 +15,7 @@ class Tuning(Record, frozen=True):
     steps: int | None
     epochs: int | None
     reward: dict[str, float]
+    chrf_beta: float
     reward_scaling: bool
     reward_clip: float
     prompts: int

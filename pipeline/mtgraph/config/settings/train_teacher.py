@@ -16,6 +16,7 @@ class Shape(Record, frozen=True):
 class Recipe(Record, frozen=True):
     from_pairs: int
     shape: Shape | None  # none when a pretrained model is the start
+    init_scale: float
     dropout: float
     label_smoothing: float
     epochs: int

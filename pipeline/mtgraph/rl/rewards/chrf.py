@@ -1,7 +1,4 @@
-"""chrF with precision and recall weighted equally.
-
-The usual chrF counts recall twice as much, which a policy learns to exploit by rambling.
-"""
+"""Sentence chrF. Alone it can be gamed by rambling, as recall counts more than precision."""
 
 from collections.abc import Sequence
 
@@ -11,10 +8,11 @@ from mtgraph.rl.rewards.base import Attempt, Reward, Supplies
 
 
 def create(supplies: Supplies) -> Reward:
-    return _balanced_chrf
+    beta = supplies.settings.tuning.chrf_beta
 
+    def chrf(attempts: Sequence[Attempt]) -> list[float]:
+        translations = [[attempt.translation] for attempt in attempts]
+        references = [[attempt.reference or ""] for attempt in attempts]
+        return [score / 100 for [[score]] in pairwise_chrf(translations, references, beta=beta)]
 
-def _balanced_chrf(attempts: Sequence[Attempt]) -> list[float]:
-    translations = [[attempt.translation] for attempt in attempts]
-    references = [[attempt.reference or ""] for attempt in attempts]
-    return [score / 100 for [[score]] in pairwise_chrf(translations, references, beta=1.0)]
+    return chrf

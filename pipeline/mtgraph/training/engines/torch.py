@@ -48,10 +48,13 @@ def fit_with(trainer: Trainer, course: Course, callbacks: Sequence[Callback] = (
 
 def _start(course: Course) -> Trainable:
     torch.manual_seed(course.settings.seed)
-    if course.recipe.shape:
-        return native.trainable(course.native_start(), course.recipe.dropout)
-    loaded: Trainable = course.load(course.start, course.recipe.dropout)
-    return loaded
+    if not course.recipe.shape:
+        loaded: Trainable = course.load(course.start, course.recipe.dropout)
+        return loaded
+    fresh = native.trainable(course.native_start(), course.recipe.dropout)
+    for matrix in (weight for weight in fresh.network.parameters() if weight.ndim > 1):
+        matrix.data *= course.recipe.init_scale
+    return fresh
 
 
 def _fit_as_rank(course: Course, sets: _Sets, callbacks: Sequence[Callback]) -> Fitted:
