@@ -10,7 +10,7 @@ import sacrebleu
 from mtgraph.config import stages
 from mtgraph_taskgraph.placeholders import PlaceholderError, fill
 from support import toy
-from support.project import REPOSITORY
+from support.project import OCCASIONAL_KINDS, REPOSITORY
 
 
 def test_init_pairs_aligned_files_and_never_overwrites(project):
@@ -64,7 +64,9 @@ def taskgraph_full(**env):
 
 
 def test_taskgraph_shows_the_ci_config_or_the_users(project):
-    assert {task["kind"] for task in taskgraph_full().values()} >= set(stages.kinds())
+    assert {task["kind"] for task in taskgraph_full().values()} >= set(
+        stages.kinds()
+    ) - OCCASIONAL_KINDS
     project.configure([project.write_pairs("mine", toy.pairs(3))])
     assert "clean-file-mine" in taskgraph_full(MTGRAPH_CONFIG=str(project.folder / "run.yml"))
 

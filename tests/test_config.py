@@ -82,7 +82,7 @@ def test_windows_files(loaded, encoding):
             "run.yml:3: experiment.trg: expected a language",
         ),
         (MINIMAL.replace("trg: de", "trg: eng"), "run.yml:3: experiment.trg: the same language"),
-        (MINIMAL + "teacher: {epochs: 0}", "expected a whole number of at least 1, found 0"),
+        (MINIMAL + "teacher: {heads: 0}", "expected a whole number of at least 1, found 0"),
         (MINIMAL + "teacher: {model: nanno}", 'did you mean "nano"?'),
         (MINIMAL + "teacher: {width: 100}", "must be a multiple of twice the heads"),
         (MINIMAL + "rl: {reward: {chrf: 0}}", "run.yml:7: rl.reward: at least one reward"),

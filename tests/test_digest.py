@@ -9,9 +9,9 @@ from mtgraph import digest
 from support import toy
 from support.project import REPOSITORY, Project
 
-AFTER_RL = {"rl-finetune", "decode", "evaluate", "report"}
+AFTER_RL = {"export", "rl-finetune", "decode", "evaluate", "report"}
 AFTER_TEACHER = AFTER_RL | {"train-teacher"}
-AFTER_MERGE = AFTER_TEACHER | {"merge", "vocab"}
+AFTER_MERGE = AFTER_TEACHER | {"lookup", "merge", "vocab"}
 AFTER_CLEAN = AFTER_MERGE | {"clean", "bicleaner-model", "bicleaner-score", "bicleaner"}
 
 
@@ -102,14 +102,14 @@ def test_moving_and_reordering_change_nothing(project, before):
     [
         ("filters/rules.py", '"""The rules', '# A comment.\n"""All the rules', set()),
         ("cli/tables.py", "_LOG_LINES_SHOWN = ", "_LOG_LINES_SHOWN = 1 + ", set()),
-        ("config/schema.py", '"Discount"', '"The discount"', set()),
-        ("config/presets.py", '"heads": 16', '"heads": 8', set()),
-        ("config/presets.py", '"width": 128', '"width": 64', AFTER_TEACHER),
+        ("config/schema.py", '"The corpora"', '"Corpora"', set()),
+        ("config/presets.py", "4096, 16", "4096, 8", set()),
+        ("config/presets.py", "2, 128", "2, 64", AFTER_TEACHER),
         ("corpus/importers/pypi.py", '= "en"', '= "fr"', set()),
         ("filters/language_id.py", "_SHORTEST = ", "_SHORTEST = 1 + ", AFTER_CLEAN),
         ("training/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9", AFTER_TEACHER),
-        ("rl/rewards/chrf.py", "beta=1.0", "beta=2.0", AFTER_RL),
-        ("report/templates/report.css", "16px", "17px", {"report"}),
+        ("rl/rewards/chrf.py", "/ 100", "/ 50", AFTER_RL),
+        ("report/templates/report.css", "15px", "17px", {"report"}),
     ],
 )
 def test_an_edit_changes_its_step_and_the_descendants(edited, before, path, old, new, changed):
@@ -123,6 +123,8 @@ def test_an_edit_changes_its_step_and_the_descendants(edited, before, path, old,
         ("decoding.beam-size=1", {"decode", "evaluate", "report"}),
         ("experiment.bicleaner.default-threshold=0.6", AFTER_MERGE | {"bicleaner"}),
         ("experiment.held-out.share=0.1", set()),  # nothing is held out here
+        ("tracking.wandb=project", set()),
+        ("evaluation.metrics=[ter]", {"evaluate", "lookup", "report"}),
         ("teacher.width=128", set()),  # as in the preset
     ],
 )

@@ -8,10 +8,9 @@ import pytest
 
 from mtgraph.config import stages
 from support import toy
-from support.project import TINY_TEACHER, Project
+from support.project import OCCASIONAL_KINDS, TINY_TEACHER, Project
 
 NAME = "<b>toy</b> {src} | `@all`"
-TESTED_ELSEWHERE = ["pretrained", "prompts", "metric-model", "reward-model", "publish"]
 # Notes the mtgraph modules that a step loads beyond those of the entry point.
 MODULE_SPY = """
 import atexit, json, pathlib, sys
@@ -50,7 +49,8 @@ def first(project):
 
 
 def test_every_kind_runs_and_the_model_learns(first):
-    assert first.kinds("done") == set(stages.kinds()) - {*stages.TOOL_KINDS, *TESTED_ELSEWHERE}
+    usual = set(stages.kinds()) - {*stages.TOOL_KINDS, *OCCASIONAL_KINDS}
+    assert first.kinds("done") == usual | {"choose-teacher"}
     assert "vocabulary reduced from 5000" in first.stderr
     references = first.pairs("merge", "test-0")
     models = set()

@@ -15,9 +15,9 @@ from mtgraph.config.shipped import shipped
 from support import toy
 from support.cluster import roles
 from support.cluster.deployment import Deployment
-from support.project import REPOSITORY, Project
+from support.project import OCCASIONAL_KINDS, REPOSITORY, Project
 
-PIPELINE = set(stages.kinds()) - set(stages.TOOL_KINDS)
+PIPELINE = set(stages.kinds()) - {*stages.TOOL_KINDS, *OCCASIONAL_KINDS}
 CHECKS = {"lint-python", "test-python"}
 
 
@@ -85,7 +85,8 @@ def test_a_pull_request_reruns_only_what_it_touched(deployment):
         dockerfile.write("ENV CHANGED=1\n")
     decision = deployment.pull_request()
     tasks = created(deployment, decision)
-    users = {"train-teacher", "rl-finetune", "decode", "evaluate", "report", "lint", "test"}
+    users = {"train-teacher", "rl-finetune", "decode", "evaluate", "gate", "report", "export"}
+    users |= {"lint", "test"}
     assert kinds(tasks) == users | {"docker-image"}
     assert all(route.startswith("index.mtgraph.cache.pr.") for route in index_routes(tasks))
 
@@ -121,9 +122,15 @@ def test_no_role_of_a_pull_request_can_write_what_a_push_reads(role):
     scopes = [f"assume:repo:github.com/example/mtgraph:{role}", *hook]
     held = roles.expand(scopes, roles.documented("roles"))
     forbidden = [f"queue:route:index.mtgraph.cache.level-{level}.x" for level in "123"]
-    forbidden += ["queue:create-task:low:mtgraph-3/cpu-spot", "secrets:get:x"]
+    forbidden += [f"index:insert-task:mtgraph.cache.level-{level}.x" for level in "123"]
+    forbidden += [
+        "queue:create-task:low:mtgraph-3/cpu-spot",
+        "queue:route:index.mtgraph.v2.mtgraph.latest.x",
+    ]
+    forbidden += ["secrets:get:project/mtgraph/level-3/publish"]
     if role.endswith("untrusted"):
         forbidden += [
+            "secrets:get:project/mtgraph/level-1/wandb",
             "queue:route:index.mtgraph.cache.pr.x",
             "queue:create-task:low:mtgraph-1/gpu-spot",
         ]
@@ -146,7 +153,7 @@ def test_the_manual_grants_no_scope_to_create_tasks_that_the_graph_does_not_need
     }
     granted = {scope for scopes in roles.documented("roles").values() for scope in scopes}
     for scope in granted:
-        if re.match("queue:(create|route|scheduler)|docker-worker|secrets", scope):
+        if re.match("queue:(create|route|scheduler)|docker-worker|index:insert", scope):
             assert any(roles.grants(scope.replace("<..>", "3"), n) for n in needed), scope
 
 
@@ -220,7 +227,7 @@ def test_train_refuses_a_bad_config_and_files_from_elsewhere(deployment, tmp_pat
     [form] = [a["schema"] for a in deployment.actions(decision) if a["name"] == "train"]
     for path in shipped("configs").glob("*.yml"):
         jsonschema.validate(document.read(path).data, form)
-    assert not jsonschema.Draft7Validator(form).is_valid(config | {"teacher": {"epochs": 0}})
+    assert not jsonschema.Draft7Validator(form).is_valid(config | {"teacher": {"heads": 0}})
 
 
 def test_hundreds_of_awkward_names_give_valid_distinct_tasks(deployment):

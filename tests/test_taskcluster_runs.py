@@ -276,7 +276,11 @@ def test_the_main_branch_publishes_and_becomes_the_baseline(deployment, project,
     services = deployment.services
     services.secrets["project/mtgraph/level-3/publish"] = {"AWS_SECRET_ACCESS_KEY": "hush-hush"}
     config = yaml.safe_load((project.folder / "run.yml").read_text())
-    config |= {"gate": {"baseline": "main"}, "config-folder": "my <model>"}
+    config |= {
+        "gate": {"baseline": "main"},
+        "export": {"formats": []},
+        "config-folder": "my <model>",
+    }
     config["datasets"]["train"] = [{"name": config["datasets"]["train"][0], "trusted": True}]
     push = deployment.push()
     deployment.pretend_completed(

@@ -11,6 +11,15 @@ import yaml
 import zstandard
 
 REPOSITORY = Path(__file__).parents[2]
+# What only some configs have.
+OCCASIONAL_KINDS = {
+    "pretrained",
+    "choose-teacher",
+    "prompts",
+    "metric-model",
+    "reward-model",
+    "publish",
+}
 TINY_TEACHER = {
     "model": "nano",
     "epochs": 6,
