@@ -1,9 +1,11 @@
 """Reinforcement learning, on one core. Usage: WORK_DIR PART, which is one of
 
-gains ALGORITHM   from `nano` after two epochs of Multi30k, for three seeds
-control SECONDS   the first seed's teacher, trained on for as long; then RL from that one
-rollouts          sampling beside transformers' `generate`
-preferences       the reward model on the held-out talk
+gains SECTION             from `nano` after two epochs of Multi30k, for three seeds
+control SECONDS SECTION   the first seed's teacher, trained on for as long; then RL from that one
+rollouts                  sampling beside transformers' `generate`
+preferences               the reward model on the held-out talk
+
+SECTION is the config's `rl` section, such as '{algorithm: grpo}'.
 """
 
 import sys
@@ -11,6 +13,7 @@ from statistics import fmean
 
 import torch
 import transformers
+import yaml
 from harness import cpu_time, multi30k_config, public_data, read_json, run
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
@@ -58,24 +61,26 @@ def compared(config, work_dir, kind, base):
     return outputs, [after.score - before.score for before, after in pairs]
 
 
-def gains(work_dir, algorithm):
+def gains(work_dir, section):
     found = []
     for seed in (1, 2, 3):
-        config = config_of(seed, rl={"algorithm": algorithm})
+        config = config_of(seed, rl=yaml.safe_load(section))
         run(config, work_dir, "--target=train-teacher")
         found.append(compared(config, work_dir, "rl-finetune", "train-teacher")[1])
     chrf, bleu = map(fmean, zip(*found, strict=True))
-    print(f"{algorithm}, mean: chrF {chrf:+.2f}, BLEU {bleu:+.2f}")
+    print(f"mean: chrF {chrf:+.2f}, BLEU {bleu:+.2f}")
 
 
-def control(work_dir, seconds):
+def control(work_dir, seconds, section):
     [teacher] = run(config_of(1), work_dir, "--target=train-teacher")["train-teacher"]
     more = {"optimizer": "muon", "learning-rate": 3e-3, "batch-tokens": 1000, "dropout": 0.1}
     more |= {"epochs": 99, "max-hours": float(seconds) / 3600}
     outputs, _ = compared(
         from_model(teacher / "model", more), work_dir, "train-teacher", "pretrained"
     )
-    converged = from_model(outputs["train-teacher"][0] / "model", {"epochs": 0}, rl={})
+    converged = from_model(
+        outputs["train-teacher"][0] / "model", {"epochs": 0}, rl=yaml.safe_load(section)
+    )
     compared(converged, work_dir, "rl-finetune", "pretrained")
 
 

@@ -59,7 +59,7 @@ def by_transformers(folder, lines=SOURCES, token=None, **languages):
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
     forced = {"forced_bos_token_id": tokenizer.convert_tokens_to_ids(token)} if token else {}
     given = tokenizer(lines, padding=True, return_tensors="pt")
-    ids = model.generate(**given, num_beams=1, max_length=60, **forced)
+    ids = model.generate(**given, num_beams=1, max_length=60, **forced)[:, 1 + bool(token) :]
     return [text.strip() for text in tokenizer.batch_decode(ids, skip_special_tokens=True)]
 
 
@@ -127,6 +127,7 @@ def test_t5_is_used_as_it_is_without_training_data(project):
         "pretrained",
         "decode",
         "evaluate",
+        "lookup",
         "export",
         "report",
     }

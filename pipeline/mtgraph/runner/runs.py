@@ -49,10 +49,12 @@ def listed(work_dir: Path) -> list[Run]:
 def find(work_dir: Path, name: str) -> Run:
     """By its name or the start of that, by its folder, or as `latest` or `previous`.
 
-    Those two count only the runs that evaluated a model.
+    Those two count only the runs that evaluated a model. A work directory means its latest.
     """
     if (Path(name) / "run.json").is_file():
         return _read(Path(name).absolute() / "run.json")
+    if (Path(name) / "runs").is_dir():
+        return find(Path(name), "latest")
     runs = listed(work_dir)
     if back := _FROM_THE_END.get(name):
         if len(scored := [run for run in runs if run.results.scores]) < back:
