@@ -13,7 +13,7 @@ from mtgraph.corpus.segments import batched
 from mtgraph.models.decoders import native
 from mtgraph.models.decoders.base import Options
 
-ROUNDS = 3
+ROUNDS = 2
 
 
 def by_transformers(folder, beam_size):

@@ -135,7 +135,7 @@ def test_rollouts_and_their_probabilities_do_not_depend_on_padding(stored):
 
 def test_beam_search_finds_what_transformers_finds(stored, tmp_path):
     network = trainable(stored).network
-    network.output_bias.data[network.eos] += 3  # so that responses end, at several lengths
+    network.output_bias.data[network.eos] += 5  # so that responses end, at several lengths
     stored = type(stored)("en", "de", stored.architecture, network.weights(), stored.vocabularies)
     transformers_format.write(stored, tmp_path)
     sources = stored.vocabularies.src.encode([src for src, _ in toy.pairs(6)])
@@ -145,7 +145,7 @@ def test_beam_search_finds_what_transformers_finds(stored, tmp_path):
     options = {
         "num_beams": 4,
         "max_length": 21,
-        "early_stopping": True,
+        "early_stopping": False,
         "forced_eos_token_id": None,
     }
     assert ours == [

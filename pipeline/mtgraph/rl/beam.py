@@ -40,9 +40,21 @@ def search(
             response = [*written[rows[index, rank]].tolist(), int(tokens[index, rank])]
             finished[sentences[index]].append((float(scores[index, rank]) / length, response))
 
-        going = [index for index, s in enumerate(sentences) if len(finished[s]) < width]
+        scores = scores.masked_fill(ends, -torch.inf)
+        hopes = (
+            (scores.amax(dim=1) / length)
+            .nan_to_num(nan=0)
+            .masked_fill(at_limit, -torch.inf)
+            .tolist()
+        )
+        going = [i for i, s in enumerate(sentences) if hopes[i] > _to_beat(finished[s], width)]
         sentences = [sentences[index] for index in going]
-        scores, kept = scores.masked_fill(ends, -torch.inf)[going].topk(width)
+        scores, kept = scores[going].topk(width)
         rows, tokens = (part[going].gather(1, kept).flatten() for part in (rows, tokens))
         written, state = torch.cat([written[rows], tokens[:, None]], dim=1), state.select(rows)
     return [response for found in finished for _, response in sorted(found, reverse=True)[:best]]
+
+
+def _to_beat(finished: list[tuple[float, list[int]]], width: int) -> float:
+    """Stopping at the first `width` that end would cut off a better one that is still going."""
+    return sorted(finished)[-width][0] if len(finished) >= width else -torch.inf

@@ -10,6 +10,9 @@ from mtgraph.models.tokenizer import Tokenizers
 from mtgraph.models.translator import Translator
 
 _BATCH_TOKENS = 1024
+# CTranslate2 stops once a beam's worth of hypotheses have ended. Where a model is sure, the beam
+# fills up with unlikely early endings, and the right translation would be cut off.
+_PATIENCE = 2
 _LONGEST = 500  # OPUS-MT has 512 positions
 
 
@@ -32,6 +35,7 @@ def translator(
                 [tokenizers.src.pieces_of(sources[index]) for index in indices],
                 target_prefix=[given] * len(indices) if given else None,
                 beam_size=options.beam_size,
+                patience=_PATIENCE,
                 max_batch_size=_BATCH_TOKENS,
                 batch_type="tokens",
                 max_decoding_length=most_tokens,
