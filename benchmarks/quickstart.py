@@ -5,9 +5,9 @@ import sys
 from harness import cpu_time, read_json, run
 
 
-def main(work_dir):
+def main(work_dir, *arguments):
     with cpu_time() as used:
-        outputs = run("quickstart", work_dir)
+        outputs = run("quickstart", work_dir, *arguments)
     rows = {
         path.parent.name: read_json(path) for path in outputs["lookup"][0].rglob("metrics.json")
     }

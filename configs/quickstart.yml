@@ -27,6 +27,7 @@ teacher:
   epochs: 5
 
 rl:
+  reward: {chrf: 0.5, bleu: 0.5}
   steps: 100
   validate-every: 50
 

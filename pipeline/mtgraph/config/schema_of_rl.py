@@ -13,7 +13,7 @@ from mtgraph.config.fields import (
     optional,
 )
 
-DEFAULT_STEPS = 600
+DEFAULT_STEPS = 300
 _FROM_0 = Number(0)
 _REWARD = Section(
     {optional(name, reward.description): _FROM_0 for name, reward in registry.REWARDS.items()}
@@ -34,7 +34,7 @@ RL = Section(
         ),
         optional("steps", f"Updates to make; else {DEFAULT_STEPS}"): COUNT,
         optional("epochs", "Passes over the prompts, in place of `steps`"): COUNT,
-        optional("reward", "Weights of the rewards", {"chrf": 0.5, "bleu": 0.5}): _REWARD,
+        optional("reward", "Weights of the rewards", {"chrf": 0.75, "bleu": 0.25}): _REWARD,
         optional(
             "comet-model", "For `comet`: a folder or `NAME@COMMIT`; else wmt22-comet-da"
         ): Text(),
@@ -79,7 +79,7 @@ RL = Section(
         optional("gae-lambda", "PPO's lambda of generalised advantage estimation", 0.95): SHARE,
         optional("value-clip-range", "Of the change of PPO's values", 0.2): _FROM_0,
         optional("value-coefficient", "Weight of PPO's value loss", 0.5): _FROM_0,
-        optional("validate-every", "Steps between validations", 200): COUNT,
+        optional("validate-every", "Steps between validations", 150): COUNT,
         optional("guards", "What a tuned model may lose on validation", {}): _GUARDS,
     }
 )

@@ -22,7 +22,7 @@ _FROM_EACH_BLOCK = 5
 
 class Match(NamedTuple):
     translation: str
-    closeness: float  # the chrF of the two sources
+    closeness: float  # the chrF of the two sources, with precision and recall weighted equally
 
 
 def nearest(sources: Sequence[str], blocks: Iterable[Sequence[Pair]]) -> list[Match]:
@@ -43,7 +43,7 @@ def nearest(sources: Sequence[str], blocks: Iterable[Sequence[Pair]]) -> list[Ma
 
 
 def _closest(source: str, pairs: list[Pair]) -> Match:
-    [found] = pairwise_chrf([[src for src, _ in pairs]], [[source]])
+    [found] = pairwise_chrf([[src for src, _ in pairs]], [[source]], beta=1.0)
     best = int(np.argmax(found))
     return Match(pairs[best][1], round(found[best][0], 1))
 
