@@ -1,5 +1,5 @@
 # English to German image captions (Elliott et al., 2016; for research and education), lower-cased
-# and tokenised as in the published results. It trains within an hour on two cores.
+# and tokenised as in the published results. It trains in about one CPU-hour.
 
 experiment:
   name: multi30k

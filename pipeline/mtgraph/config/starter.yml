@@ -21,8 +21,13 @@ $train
 
 teacher:
   # auto chooses by the size of the corpus: nano, tiny, base or big. Above nano, use a GPU.
+  # To start from a trained model instead, name it: hf:google-t5/t5-small, a path or a URL.
   model: auto
 
 # With this section, the model is then tuned by reinforcement learning.
 # rl:
-#   steps: 200
+#   steps: 300
+
+# With this one, a run fails if its model is significantly worse than the last run's.
+# gate:
+#   baseline: run:latest
