@@ -40,7 +40,7 @@ def test_comet_scores_as_its_own_predict_does(built, tmp_path):
     assert scores == pytest.approx(expected, abs=1e-4)
 
 
-def test_comet_rewards_and_needs_its_references(built, project, tmp_path):
+def test_comet_rewards_measures_and_needs_its_references(built, project, tmp_path):
     with model_maker(built("comet"), tmp_path / "maker").session() as call:
         (project.folder / "comet").mkdir()
         call("comet", folder=project.folder / "comet")
@@ -50,7 +50,12 @@ def test_comet_rewards_and_needs_its_references(built, project, tmp_path):
         teacher=TINY_TEACHER,
         rl={"steps": 3, "prompts": 2, "reward": {"comet": 1}, "comet-model": "comet"},
     )
-    assert project.run().stats("rl-finetune")["steps"] == 3
+    tasks = project.run("--set=evaluation={metrics: [comet], comet-model: comet}")
+    assert tasks.stats("rl-finetune")["steps"] == 3
+    assert "COMET" in (tasks.output("report") / "summary.md").read_text()
+    files = ["--trg=de", "--hyp=train.de", "--ref=train.de", "--source=train.en"]
+    scored = project.mtgraph("score", *files, "--metric=comet", "--comet-model=comet")
+    assert "|refs:1" in scored.stdout
     assert (
         "needs references" in project.run("--set=datasets.prompts=[file_train.en]", status=1).stderr
     )
