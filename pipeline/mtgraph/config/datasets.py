@@ -60,7 +60,7 @@ def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[s
         raise EntryError(f"aug-{modifier} would not change the further references")
     files, urls, short = {}, {}, address
     if provider == "file":
-        path = Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
+        path = located(address, base)
         files = {k: _existing(map(Path, v)) for k, v in _sides(str(path), spellings).items()}
         address = str(path.relative_to(base)) if path.is_relative_to(base) else address
         short = path.name
@@ -104,6 +104,11 @@ def with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
         return f"{dataset.slug[: _LONGEST_SLUG - 9].rstrip('-')}-{suffix}"
 
     return [replace(dataset, slug=unique(dataset)) for dataset in datasets]
+
+
+def located(address: str, base: Path) -> Path:
+    """The absolute path that a config in the folder `base` means."""
+    return Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
 
 
 def sanitize(name: str) -> str:

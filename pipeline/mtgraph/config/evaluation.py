@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import judges, locations, measures, registry, start
-from mtgraph.config.datasets import Dataset, EntryError
+from mtgraph.config.datasets import Dataset, EntryError, located
 from mtgraph.config.document import Document, KeyPath
 from mtgraph.config.start import Start
 
@@ -28,7 +28,7 @@ def resolve(values: Mapping[str, Any], base: Path, written: Document) -> Evaluat
     name, comet = values["evaluation"].get("comet-model", registry.COMET_MODEL), None
     location = values.get("publish", {}).get("location")
     if location and not locations.is_remote(location):
-        location = _absolute(location, base)
+        location = str(located(location, base))
     key: KeyPath = ("evaluation", "comet-model")
     try:
         if "comet" in asked:
@@ -44,7 +44,7 @@ def _baseline(values: Mapping[str, Any], base: Path, location: str | None) -> St
     written = values.get("gate", {}).get("baseline")
     if not written or written == MAIN or written.startswith(RUN):
         return None
-    path = Path(_absolute(written, base))
+    path = located(written, base)
     is_shelf = str(path) == location or (os.path.isdir(path) and not any(path.iterdir()))  # noqa: PTH112
     if is_shelf and not (path / locations.LATEST).exists():
         return None  # nothing is published there yet
@@ -52,10 +52,6 @@ def _baseline(values: Mapping[str, Any], base: Path, location: str | None) -> St
     if not (found := start.resolve({"model": written}, base, *pair)):
         raise EntryError("a baseline is a trained model, not a preset")
     return found
-
-
-def _absolute(path: str, base: Path) -> str:
-    return os.path.normpath(base / os.path.expanduser(path))  # noqa: PTH111 (keeps ~x)
 
 
 def problems(

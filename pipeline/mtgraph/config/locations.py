@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 LATEST = "latest"
+CHECKSUMS = "SHA256SUMS"
 VERSION = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
 _REMOTE = re.compile(r"([a-z][a-z0-9+]*)://([^/]*).*", re.DOTALL)
 

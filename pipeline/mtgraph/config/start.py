@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import locations, model_files, presets
-from mtgraph.config.datasets import EntryError
+from mtgraph.config.datasets import EntryError, located
 from mtgraph.config.suggest import unknown
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
@@ -34,7 +34,7 @@ def resolve(teacher: dict[str, Any], base: Path, src: str, trg: str) -> Start | 
 
     address = written.removeprefix("hf:")
     family = "native" if address == written else "huggingface"
-    path = Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
+    path = located(address, base)
     path = _in_release(path)
     name, _, revision = address.partition("@")
     files = {}
@@ -75,7 +75,7 @@ def _in_release(path: Path) -> Path:
     with contextlib.suppress(OSError, ValueError):
         if version == locations.LATEST:
             version = (Path(location) / locations.LATEST).read_text().strip()
-        if (Path(location) / version / "SHA256SUMS").is_file():
+        if (Path(location) / version / locations.CHECKSUMS).is_file():
             return Path(location) / version / "model"
     return path
 

@@ -18,7 +18,7 @@ from mtgraph.errors import DataError
 from mtgraph.events import Events
 
 FORMAT = 1
-_SUMS = "SHA256SUMS"
+_SUMS = locations.CHECKSUMS
 _ABOUT = "release.json"
 _MODEL = "model/"
 
