@@ -1,10 +1,23 @@
 import random
+import struct
 import time
 
+import psutil
+import torch
+
+from mtgraph.training import snapshot
 from support import toy
 from support.project import TINY_TEACHER
 
 TRAIN = ["--target", "train-teacher"]
+
+
+def test_an_altered_checkpoint_is_not_loaded(tmp_path):
+    path = tmp_path / "checkpoint"
+    snapshot.save(path, 7, {"model": {"weight": torch.full([64], 0.5), "step": torch.tensor(1)}})
+    assert snapshot.load(path, int)[0] == 7
+    path.write_bytes(path.read_bytes().replace(struct.pack("f", 0.5), struct.pack("f", 0.75), 1))
+    assert snapshot.load(path, int) is None
 
 
 def test_a_run_killed_five_times_ends_with_the_same_weights(project):
@@ -22,14 +35,18 @@ def test_a_run_killed_five_times_ends_with_the_same_weights(project):
         return {path: path.stat().st_mtime_ns for path in paths}
 
     generator = random.Random(1)
-    for _ in range(5):
+    for kill in range(5):
         before, run = saved(), project.start("run", "run.yml", *TRAIN)
         while saved() == before:
             assert run.poll() is None
             time.sleep(0.005)
         time.sleep(generator.uniform(0, 0.1))
-        run.kill()
+        if kill:
+            run.kill()
+        else:  # Lightning would end such a step with exit status 0, and without a model
+            psutil.Process(run.pid).children()[0].terminate()
         run.communicate()
+        assert run.returncode
     [path] = saved()
     path.with_suffix(".draft").write_bytes(path.read_bytes()[:999])  # as a kill in mid-write leaves
 

@@ -228,6 +228,12 @@ def test_a_time_budget_ends_training_at_the_end_of_the_schedule(trained, tmp_pat
     assert StoredModel.load(tmp_path / "model").weights
 
 
+def test_training_leaves_the_callers_arithmetic_as_it_was(trained):
+    trained("teacher.epochs=1")
+    assert sys.float_info.min / 2 > 0
+    assert torch.get_num_threads() == 1
+
+
 def test_a_callers_trainer_and_callbacks_take_part(trained):
     class Count(Callback):
         updates = 0

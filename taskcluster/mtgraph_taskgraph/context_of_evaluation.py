@@ -3,11 +3,10 @@
 from typing import Any
 
 from mtgraph.config import schema_of_evaluation
+from mtgraph.config.settings.gate import BASELINE
 from mtgraph.config.validated import Config
 
 Context = dict[str, Any]
-
-BASELINE = "pretrained-baseline"
 
 
 def of(config: Config, tests: list[Context], models: list[str], may_publish: bool) -> Context:

@@ -20,7 +20,7 @@ def submit(
     assignments: Assignments = None,
 ) -> None:
     """Start the train action on Taskcluster, and print the address of its task group."""
-    from mtgraph.runner.submit import submit
+    from mtgraph.runner.taskcluster.submit import submit
 
     if ref and pr:
         raise UsageError("give --ref or --pr, not both")
@@ -31,6 +31,6 @@ def task(
     outputs: Annotated[Path, typer.Option(help="The folder that the worker uploads.")],
 ) -> None:
     """Run the Taskcluster task that TASK_ID names. This is what workers call."""
-    from mtgraph.runner.worker import run_task
+    from mtgraph.runner.taskcluster.worker import run_task
 
     run_task(outputs)

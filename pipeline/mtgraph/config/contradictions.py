@@ -133,7 +133,7 @@ def _marian(config: Config) -> Iterator[Problem]:
 
 def _rl(config: Config) -> Iterator[Problem]:
     written = config.document.data.get("rl") or {}
-    return rl.problems(config.values.get("rl"), written, config.datasets)
+    return rl.problems(config.values.get("rl"), config.rewards, written, config.datasets)
 
 
 def _reuse(config: Config) -> Iterator[Problem]:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from mtgraph import digest
 from mtgraph.config import registry
+from mtgraph.config.document import EntryError
 from mtgraph.config.suggest import closest, unknown
 
 LANGUAGE_MARK = "[LANG]"
@@ -21,10 +22,6 @@ _LONGEST_SLUG = 48
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
 _COMPRESSED = re.compile(r"\.(gz|zst|zstd|xz|bz2)$")
 _READING = ("encoding", "columns", "delimiter", "quoting")
-
-
-class EntryError(Exception):
-    """What is wrong with an entry. The caller knows where it was written."""
 
 
 @dataclass(frozen=True)

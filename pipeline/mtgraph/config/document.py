@@ -1,7 +1,8 @@
 """Reads YAML into plain data, and remembers where each value was written."""
 
+import contextlib
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,10 @@ _FLOAT = re.compile(r"[-+]?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d{1,2})?")
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 
 
+class EntryError(Exception):
+    """What is wrong with an entry. The caller knows where it was written."""
+
+
 @dataclass
 class Document:
     """A config as it was written, before validation."""
@@ -38,6 +43,14 @@ class Document:
 
     def error(self, path: Sequence[Hashable], problem: str) -> UsageError:
         return UsageError(self.describe(path, problem))
+
+    @contextlib.contextmanager
+    def reading(self, *path: Hashable) -> Iterator[None]:
+        """Gives an `EntryError` its place."""
+        try:
+            yield
+        except EntryError as error:
+            raise self.error(path, str(error)) from None
 
 
 def read(path: Path) -> Document:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import judges, locations, measures, registry, start
-from mtgraph.config.datasets import Dataset, EntryError, located
-from mtgraph.config.document import Document, KeyPath
+from mtgraph.config.datasets import Dataset, located
+from mtgraph.config.document import Document, EntryError, KeyPath
 from mtgraph.config.start import Start
 
 MAIN = "main"
@@ -29,14 +29,11 @@ def resolve(values: Mapping[str, Any], base: Path, written: Document) -> Evaluat
     location = values.get("publish", {}).get("location")
     if location and not locations.is_remote(location):
         location = str(located(location, base))
-    key: KeyPath = ("evaluation", "comet-model")
-    try:
-        if "comet" in asked:
+    if "comet" in asked:
+        with written.reading("evaluation", "comet-model"):
             comet = judges.model(name, base, pickled=True)
-        key = ("gate", "baseline")
+    with written.reading("gate", "baseline"):
         baseline = _baseline(values, base, location)
-    except EntryError as error:
-        raise written.error(key, str(error)) from None
     return Evaluation([m for m in measures.METRICS if m in asked], comet, baseline, location)
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtgraph import digest
-from mtgraph.config.datasets import EntryError, sanitize
+from mtgraph.config.datasets import located, sanitize
+from mtgraph.config.document import EntryError
 from mtgraph.config.start import HUB_NAME
 
 
@@ -26,7 +27,7 @@ class Function:
 
 def model(written: str, base: Path, pickled: bool = False) -> Model:
     """A folder, or `NAME[@REVISION]` on the Hugging Face Hub."""
-    path = Path(os.path.normpath(base / written))
+    path = located(written, base)
     name, _, revision = written.partition("@")
     slug = f"{sanitize(Path(name).name)[:40]}-{digest.of_value([written, pickled])[:6]}"
     if os.path.isdir(path):  # noqa: PTH112 (false for a name that is too long)
@@ -40,7 +41,7 @@ def function(written: str, base: Path) -> Function:
     file, _, name = written.rpartition(":")
     if not (file.endswith(".py") and name.isidentifier()):
         raise EntryError("expected FILE.py:NAME, such as rewards.py:formality")
-    path = Path(os.path.normpath(base / file))
+    path = located(file, base)
     found, pending = set(), [path]
     while pending:
         if (module := pending.pop()) not in found:

@@ -18,7 +18,7 @@ from mtgraph.config import (
 )
 from mtgraph.config.contradictions import Problem, contradictions, leftovers
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.document import Document
+from mtgraph.config.document import Document, EntryError
 from mtgraph.config.schema import SCHEMA
 from mtgraph.config.shipped import shipped
 from mtgraph.config.suggest import unknown
@@ -41,15 +41,11 @@ def validate(written: Document, base: Path) -> Config:
     except vol.MultipleInvalid as invalid:
         found = [(_plain(error.path), error.msg) for error in invalid.errors]
         raise _combined(written, found) from None
-    try:
+    with written.reading("experiment", "bicleaner", "model"):
         scorer = scorer_model.of_scorer(values["experiment"]["bicleaner"], base)
-    except datasets.EntryError as error:
-        raise written.error(("experiment", "bicleaner", "model"), str(error)) from None
-    try:
+    with written.reading("teacher", "model"):
         pair = (values["experiment"][side] for side in ("src", "trg"))
         pretrained = start.resolve(values["teacher"], base, *pair)
-    except datasets.EntryError as error:
-        raise written.error(("teacher", "model"), str(error)) from None
     entries, repeats = _resolve_datasets(written, values, base)
     rewards = rl.rewards(values.get("rl", {}), base, written)
     measuring = evaluation.resolve(values, base, written)
@@ -109,7 +105,7 @@ def _resolve_datasets(
                 dataset = datasets.resolve(entry, role, base, spellings)
                 if resolved.setdefault((role, dataset.name), dataset) is not dataset:
                     repeats.append((("datasets", role, index), f"{dataset.name} is listed twice"))
-            except datasets.EntryError as error:
+            except EntryError as error:
                 problems.append((("datasets", role, index), str(error)))
     if problems:
         raise _combined(written, problems)

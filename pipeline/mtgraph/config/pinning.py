@@ -7,9 +7,8 @@ from collections.abc import Callable
 from mtgraph.config import evaluation, load, locations, storage
 from mtgraph.config.validated import Config
 
-Resolve = Callable[
-    [str], str | None
-]  # to an address that stays, or to nothing if there is none yet
+# To an address that stays, or to nothing if there is none yet.
+Resolve = Callable[[str], str | None]
 
 
 def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:

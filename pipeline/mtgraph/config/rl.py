@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import judges, registry
-from mtgraph.config.datasets import Dataset, EntryError
+from mtgraph.config.datasets import Dataset
 from mtgraph.config.document import Document, KeyPath
 
 _ONLY_PPO = ("gamma", "gae-lambda", "value-clip-range", "value-coefficient")
@@ -31,10 +31,8 @@ def rewards(rl: Mapping[str, Any], base: Path, written: Document) -> Rewards:
     def resolved(key: str, default: str, resolve: Any, *arguments: object) -> Any:
         if not weights.keys() & KEYS_OF_REWARDS[key]:
             return None
-        try:
+        with written.reading("rl", key):
             return resolve(rl.get(key, default), base, *arguments)
-        except EntryError as error:
-            raise written.error(("rl", key), str(error)) from None
 
     return Rewards(
         weights,
@@ -45,11 +43,14 @@ def rewards(rl: Mapping[str, Any], base: Path, written: Document) -> Rewards:
 
 
 def problems(
-    rl: Mapping[str, Any] | None, written: Mapping[str, Any], datasets: list[Dataset]
+    rl: Mapping[str, Any] | None,
+    found: Rewards,
+    written: Mapping[str, Any],
+    datasets: list[Dataset],
 ) -> Iterator[tuple[KeyPath, str]]:
     """`written` is the section without its defaults."""
     roles = {dataset.role for dataset in datasets}
-    used = {name for name, weight in (rl["reward"] if rl else {}).items() if weight}
+    used = set(found.weights)
     if "preferences" in roles and "learned" not in used:
         yield ("datasets", "preferences"), "only the `learned` reward reads these"
     if rl is None:

@@ -1,13 +1,13 @@
 """A scorer's ready-made model: a local path, a URL, or a name on the Hugging Face Hub."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mtgraph.config import registry
-from mtgraph.config.datasets import EntryError
+from mtgraph.config.datasets import located
+from mtgraph.config.document import EntryError
 from mtgraph.config.start import HUB_NAME
 
 
@@ -33,7 +33,7 @@ def of_scorer(bicleaner: dict[str, Any], base: Path) -> Pretrained | None:
         raise EntryError(f"the {name} scorer learns from the corpus, and takes no model")
     if bicleaner["train-on"] and not bicleaner["min-fluency"]:
         raise EntryError("a ready-made model is not trained, so train-on has no meaning")
-    if (path := Path(os.path.normpath(base / address))).exists():
+    if (path := located(address, base)).exists():
         only(None, "a local model, which is known by its content")
         return Pretrained(path, {"address": None, **pins})
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import locations, model_files, presets
-from mtgraph.config.datasets import EntryError, located
+from mtgraph.config.datasets import located
+from mtgraph.config.document import EntryError
 from mtgraph.config.suggest import unknown
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")

@@ -11,8 +11,6 @@ from mtgraph.errors import DataError
 from mtgraph.metrics import significance
 from mtgraph.metrics.measured import Measured
 
-FILE_NAME = "gate.json"
-
 
 @dataclass(frozen=True)
 class Trial:

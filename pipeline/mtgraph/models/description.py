@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from mtgraph import versioned
 from mtgraph.config.settings.base import LanguagePair, Record
 from mtgraph.errors import DataError, UsageError
 from mtgraph.models.architecture import Architecture
@@ -33,19 +34,12 @@ class Description(LanguagePair, frozen=True, omit_defaults=True):
         (folder / FILE_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
 def read(folder: Path) -> Description:
     if not (folder / FILE_NAME).is_file():
         inner = folder / "model"
         hint = f"; did you mean {inner}?" if (inner / FILE_NAME).is_file() else ""
         raise UsageError(f"{folder} is not a model folder: it has no {FILE_NAME}{hint}")
     try:
-        text = (folder / FILE_NAME).read_bytes()
-        if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            raise DataError(f"{folder} has model format {version}; upgrade mtgraph to read it")
-        return msgspec.json.decode(text, type=Description)
+        return versioned.decode((folder / FILE_NAME).read_bytes(), Description, FORMAT, folder)
     except msgspec.DecodeError as error:
         raise DataError(f"{folder}: the model is damaged: {error}") from None

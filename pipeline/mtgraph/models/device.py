@@ -1,7 +1,9 @@
 """Puts torch on the resources that a task was given."""
 
+import contextlib
 import ctypes
 import platform
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -26,6 +28,17 @@ def claim(threads: int, gpus: int) -> torch.device:
     return torch.device("cuda")
 
 
+@contextlib.contextmanager
+def borrowed() -> Iterator[None]:
+    """Undoes what `claim` does to the arithmetic of a process that is someone else's."""
+    threads, flushes = torch.get_num_threads(), not torch.tensor(1e-30) * 1e-10
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(flushes)
+
+
 def has_fast_bfloat16(where: torch.device) -> bool:
     return where.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
@@ -40,9 +53,8 @@ def seed(where: torch.device, *numbers: int) -> None:
 
 def is_out_of_memory(error: Exception) -> bool:
     # On a CPU, torch raises a plain RuntimeError.
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or "allocate memory" in str(
-        error
-    )
+    says_so = "allocate memory" in str(error)
+    return says_so or isinstance(error, torch.OutOfMemoryError | MemoryError)
 
 
 def _keep_freed_memory() -> None:

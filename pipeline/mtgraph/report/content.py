@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from mtgraph.config.measures import METRICS
+from mtgraph.config.settings.gate import BASELINE
 from mtgraph.corpus.segments import Pair
 from mtgraph.metrics import significance
 from mtgraph.metrics.gate import Verdict
@@ -13,7 +14,6 @@ from mtgraph.training.selection import best_on_validation
 
 Json = dict[str, Any]
 
-BASELINE = "pretrained-baseline"
 _TITLES = {BASELINE: "baseline", "copy": "copying the source", "nearest": "nearest training pair"}
 
 

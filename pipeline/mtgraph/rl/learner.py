@@ -19,14 +19,11 @@ from mtgraph.rl.prompts import Prompt
 from mtgraph.rl.rewards.mixture import Mixture
 from mtgraph.rl.rollouts import Rollouts, respond
 from mtgraph.training import optimizers, ranks, schedule
+from mtgraph.training.divergence import DivergedError
 
 _VALUE_HEAD_LEARNING_RATE = 1e-3  # it starts from nothing, unlike the model
 _RATES_TIMES_WIDTH = {"muon": 0.064, "adamw": 0.0128}
 _GRADIENT_NORM = 1.0
-
-
-class DivergedError(Exception):
-    """The policy's numbers are no longer finite."""
 
 
 class Controls(msgspec.Struct):

@@ -1,7 +1,6 @@
 """The loop of RL fine-tuning: rounds, validations and checkpoints."""
 
 import math
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -14,14 +13,13 @@ from mtgraph.events import Events
 from mtgraph.models import device
 from mtgraph.models.network import Trainable
 from mtgraph.rl import guards
-from mtgraph.rl.learner import Controls, DivergedError, Learner, updates_per_round
+from mtgraph.rl.learner import Controls, Learner, updates_per_round
 from mtgraph.rl.prompts import Prompt, of_round
 from mtgraph.rl.rewards.mixture import Mixture
 from mtgraph.training import ranks, snapshot
+from mtgraph.training.divergence import DivergedError
 
 _POINTS = 100
-_CHECKPOINTS = 20
-_MOST_SECONDS_BETWEEN_CHECKPOINTS = 600
 
 
 class Validated(msgspec.Struct):
@@ -80,14 +78,13 @@ class Session:
         """Leaves the chosen weights in the model."""
         if not self._resume():
             self._validate()
-        saved_step, saved_at = self._step, time.monotonic()
+        pace = snapshot.Pace(self._steps, self._step)
         try:
             while self._step < self._steps:
                 self._round()
-                is_due = self._step - saved_step >= self._steps / _CHECKPOINTS
-                if is_due or time.monotonic() - saved_at >= _MOST_SECONDS_BETWEEN_CHECKPOINTS:
+                if pace.is_due(self._step):
                     self._save()
-                    saved_step, saved_at = self._step, time.monotonic()
+                    pace.restart(self._step)
         except DivergedError:
             self._progress.diverged = True
         snapshot.assign(self._trained, self._best)

@@ -12,7 +12,7 @@ import msgspec
 
 from mtgraph import events
 from mtgraph.config import spec
-from mtgraph.errors import UsageError
+from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.steps.job import Job
 
 
@@ -38,7 +38,10 @@ def run_step(
     with tempfile.TemporaryDirectory() as scratch:
         log = events.Events(outputs / events.FILE_NAME)
         job = Job(inputs, outputs, checkpoint, Path(scratch), threads, gpus, bound.uses, log)
-        import_module(spec.step_module(name)).run(settings, job)
+        try:
+            import_module(spec.step_module(name)).run(settings, job)
+        except SystemExit as stop:  # Lightning answers SIGTERM with exit status 0
+            raise MtgraphError(f"the step was stopped before its end: {stop!r}") from None
 
 
 def die_with_parent(lifeline: int) -> None:

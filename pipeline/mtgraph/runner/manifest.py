@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import msgspec
 
-from mtgraph import digest
+from mtgraph import digest, versioned
 from mtgraph.config.spec import Step
 from mtgraph.errors import MtgraphError
 from mtgraph.events import Event
@@ -55,10 +55,6 @@ class Manifest(msgspec.Struct, frozen=True):
         path.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
 def describe(
     output: Path, provenance: Provenance, events: Iterable[Event], seconds: float
 ) -> Manifest:
@@ -72,10 +68,7 @@ def describe(
 
 
 def read(path: Path) -> Manifest:
-    text = path.read_bytes()
-    if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-        raise MtgraphError(f"{path} has format {version}; upgrade mtgraph to read it")
-    return msgspec.json.decode(text, type=Manifest)
+    return versioned.decode(path.read_bytes(), Manifest, FORMAT, path)
 
 
 def input_checksums(step: Step, parents: Mapping[str, Manifest]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from mtgraph.config.settings.gate import VERDICT
 from mtgraph.runner.outcome import Outcome
 from mtgraph.steps.job import STATS
 from mtgraph.training.selection import best_on_validation
@@ -18,7 +19,7 @@ class Results:
     scores: list[dict[str, Any]]  # the `metrics.json` of each evaluation, and its `folder`
     best_model: tuple[str, Path] | None  # its name and its folder
     report: Path | None
-    gate: Path | None  # `gate.json`
+    gate: Path | None  # its verdict
 
     @classmethod
     def of_outcomes(cls, outcomes: Iterable[Outcome]) -> Self:
@@ -38,7 +39,7 @@ class Results:
             elif kind == "report":
                 report = folder / "report.html"
             elif kind == "gate":
-                gate = folder / "gate.json"
+                gate = folder / VERDICT
         best = best_on_validation({name: _read(out / STATS) for name, out in models.items()})
         return cls(scores, (best, models[best] / "model") if best in models else None, report, gate)
 
@@ -51,7 +52,7 @@ class Results:
 
 def fails_gate(output: Path) -> bool:
     """Of the output folder of `gate` or `report`."""
-    return (output / "gate.json").exists() and not _read(output / "gate.json")["passed"]
+    return (output / VERDICT).exists() and not _read(output / VERDICT)["passed"]
 
 
 def _read(path: Path) -> Any:

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from mtgraph.config.settings.gate import Settings
+from mtgraph.config.settings.gate import VERDICT, Settings
 from mtgraph.metrics import gate
 from mtgraph.metrics.measured import Measured
 from mtgraph.steps.job import STATS, Job
@@ -26,4 +26,4 @@ def run(settings: Settings, job: Job) -> None:
         for index, test in enumerate(settings.sets)
     ]
     verdict = gate.decide(best, trials, settings.tolerances, settings.level)
-    job.write_json(gate.FILE_NAME, msgspec.to_builtins(verdict))
+    job.write_json(VERDICT, msgspec.to_builtins(verdict))

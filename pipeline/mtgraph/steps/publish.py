@@ -4,6 +4,7 @@ import json
 
 import yaml
 
+from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.settings.publish import Settings
 from mtgraph.errors import MtgraphError
 from mtgraph.steps.job import RUN_RECORD, Job
@@ -11,7 +12,7 @@ from mtgraph.tools import releases
 
 
 def run(settings: Settings, job: Job) -> None:
-    if not job.read_json("release/gate.json")["passed"]:
+    if not job.read_json(f"release/{VERDICT}")["passed"]:
         raise MtgraphError("the model failed the gate, so it is not published")
     record, release = job.read_json(RUN_RECORD), job.inputs / "release"
     graph = [

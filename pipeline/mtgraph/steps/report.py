@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.settings.report import Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.metrics import gate
@@ -16,9 +17,9 @@ from mtgraph.steps.job import RUN_RECORD, STATS, Job
 
 def run(settings: Settings, job: Job) -> None:
     verdict, has_ranker = None, (job.inputs / "reward-model").exists()
-    if (path := job.inputs / gate.FILE_NAME).exists():
+    if (path := job.inputs / VERDICT).exists():
         verdict = msgspec.json.decode(path.read_bytes(), type=gate.Verdict)
-        shutil.copyfile(path, job.outputs / gate.FILE_NAME)
+        shutil.copyfile(path, job.outputs / VERDICT)
     content = Content(
         record=job.read_json(RUN_RECORD),
         src=settings.src,

@@ -10,7 +10,8 @@ from mtgraph.config.settings.train_teacher import Criterion
 from mtgraph.events import Events
 from mtgraph.training import snapshot
 from mtgraph.training.criterion import merit
-from mtgraph.training.module import DivergedError, Teacher
+from mtgraph.training.divergence import DivergedError
+from mtgraph.training.module import Teacher
 from mtgraph.training.snapshot import Tensors
 
 _UPDATES_BETWEEN_POINTS = 50

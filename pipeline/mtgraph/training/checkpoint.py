@@ -1,6 +1,5 @@
 """Saves all that training depends on, so that a killed run ends as an undisturbed one would."""
 
-import time
 from pathlib import Path
 
 from lightning import LightningModule, Trainer
@@ -8,12 +7,10 @@ from lightning import LightningModule, Trainer
 from mtgraph.events import Events
 from mtgraph.training import snapshot
 from mtgraph.training.callbacks import AfterUpdate, Average, KeepBest
-from mtgraph.training.module import DivergedError, Teacher
+from mtgraph.training.divergence import DivergedError
+from mtgraph.training.module import Teacher
 from mtgraph.training.progress import Progress
 from mtgraph.training.snapshot import Tensors
-
-_PER_RUN = 20
-_MOST_SECONDS_BETWEEN = 600
 
 
 class Checkpoint(AfterUpdate):
@@ -21,7 +18,7 @@ class Checkpoint(AfterUpdate):
         super().__init__(teacher)
         self._path, self._best, self._average = folder / "training.safetensors", best, average
         self._optimizer_state: Tensors = {}
-        self._saved_at = 0, time.monotonic()
+        self._pace = snapshot.Pace(teacher.total_tokens)
 
     def resume(self, events: Events | None) -> None:
         if not (loaded := snapshot.load(self._path, Progress)):
@@ -33,7 +30,7 @@ class Checkpoint(AfterUpdate):
         snapshot.assign(self.parameters, groups["model"])
         self._best.weights, self._average.weights = groups["best"], groups["average"]
         self._optimizer_state = groups["optimizer"]
-        self._saved_at = progress.tokens, time.monotonic()
+        self._pace.restart(progress.tokens)
         if events:
             events.note(f"resuming from update {progress.updates}")
 
@@ -50,12 +47,12 @@ class Checkpoint(AfterUpdate):
         self._save_if_due(trainer)
 
     def _save_if_due(self, trainer: Trainer) -> None:
-        progress, (tokens, moment) = self.teacher.progress, self._saved_at
-        is_due = (
-            progress.tokens - tokens >= self.teacher.total_tokens / _PER_RUN
-            or time.monotonic() - moment >= _MOST_SECONDS_BETWEEN
-        )
-        if not is_due or progress.ended_by or not trainer.is_global_zero:
+        progress = self.teacher.progress
+        if (
+            not self._pace.is_due(progress.tokens)
+            or progress.ended_by
+            or not trainer.is_global_zero
+        ):
             return
         if not all(weight.isfinite().all() for weight in self.parameters.values()):
             raise DivergedError
@@ -66,4 +63,4 @@ class Checkpoint(AfterUpdate):
             "optimizer": snapshot.of_optimizer(trainer.optimizers[0]),
         }
         snapshot.save(self._path, progress, groups)
-        self._saved_at = progress.tokens, time.monotonic()
+        self._pace.restart(progress.tokens)

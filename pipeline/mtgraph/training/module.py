@@ -10,16 +10,13 @@ from mtgraph.config.settings.train_teacher import Recipe
 from mtgraph.models import device
 from mtgraph.models.network import Network
 from mtgraph.training import optimizers, schedule
+from mtgraph.training.divergence import DivergedError
 from mtgraph.training.feed import Portion
 from mtgraph.training.loss import summed_cross_entropy
 from mtgraph.training.progress import Progress
 from mtgraph.training.validation import Validation
 
 _BETAS = (0.9, 0.98)
-
-
-class DivergedError(Exception):
-    """The numbers are no longer finite."""
 
 
 class Teacher(LightningModule):

@@ -1,6 +1,7 @@
 """A checkpoint file: named groups of tensors and one record, replaced in one step. No pickle."""
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,20 +10,40 @@ from typing import TypeVar
 import msgspec
 import safetensors.torch
 import torch
+import xxhash
 from torch import Tensor
 
 T = TypeVar("T")
 Tensors = dict[str, Tensor]
 
+_PER_RUN = 20
+_MOST_SECONDS_BETWEEN = 600
+
+
+class Pace:
+    """When the next checkpoint is due, in work whose `total` is counted in any unit."""
+
+    def __init__(self, total: int, done: int = 0) -> None:
+        self._interval = total / _PER_RUN
+        self.restart(done)
+
+    def restart(self, done: int) -> None:
+        self._done, self._moment = done, time.monotonic()
+
+    def is_due(self, done: int) -> bool:
+        is_late = time.monotonic() - self._moment >= _MOST_SECONDS_BETWEEN
+        return is_late or done - self._done >= self._interval
+
 
 def save(path: Path, record: object, groups: Mapping[str, Mapping[str, Tensor]]) -> None:
     tensors = {
-        f"{group}/{name}": tensor.detach().contiguous()
+        f"{group}/{name}": tensor.detach().cpu().contiguous()
         for group, members in groups.items()
         for name, tensor in members.items()
     }
     encoded = bytearray(msgspec.msgpack.encode(record))
     tensors["record"] = torch.frombuffer(encoded, dtype=torch.uint8)
+    tensors["checksum"] = _checksum(tensors)
     draft = path.with_suffix(".draft")
     try:
         safetensors.torch.save_file(tensors, draft)
@@ -37,14 +58,25 @@ def load(path: Path, kind: type[T]) -> tuple[T, dict[str, Tensors]] | None:
     """Nothing, if there is no file or a damaged one."""
     try:
         tensors = safetensors.torch.load_file(path)
-        record = msgspec.msgpack.decode(tensors.pop("record").numpy().data, type=kind)
-    except (FileNotFoundError, safetensors.SafetensorError, msgspec.DecodeError):
+    except (FileNotFoundError, safetensors.SafetensorError):
         return None
+    if tensors.pop("checksum", torch.empty(0)).tolist() != _checksum(tensors).tolist():
+        return None
+    record = msgspec.msgpack.decode(tensors.pop("record").numpy().data, type=kind)
     groups: dict[str, Tensors] = defaultdict(dict)
     for key, tensor in tensors.items():
         group, _, name = key.partition("/")
         groups[group][name] = tensor.clone()  # off the mapped file, and aligned as before
     return record, groups
+
+
+def _checksum(tensors: Tensors) -> Tensor:
+    """safetensors has none, and would hand back altered weights as they are."""
+    hashed = xxhash.xxh3_128()
+    for name, tensor in sorted(tensors.items()):
+        hashed.update(f"{name} {tensor.dtype} {tensor.shape}".encode())
+        hashed.update(tensor.reshape(-1).view(torch.uint8).numpy().data)
+    return torch.tensor(list(hashed.digest()), dtype=torch.uint8)
 
 
 def of_optimizer(optimizer: torch.optim.Optimizer) -> Tensors:

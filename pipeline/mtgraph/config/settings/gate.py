@@ -1,5 +1,8 @@
 from mtgraph.config.settings.base import Record
 
+BASELINE = "pretrained-baseline"  # among the models
+VERDICT = "gate.json"
+
 
 class TestSet(Record, frozen=True):
     name: str

@@ -23,15 +23,17 @@ from mtgraph.training import ranks, snapshot
 from mtgraph.training.batches import Batches, Place
 from mtgraph.training.callbacks import Average, KeepBest, Report
 from mtgraph.training.checkpoint import Checkpoint
+from mtgraph.training.divergence import DivergedError
 from mtgraph.training.engines.base import Course, Fitted
 from mtgraph.training.feed import Dealer, Feed, Order
-from mtgraph.training.module import DivergedError, Teacher
+from mtgraph.training.module import Teacher
 from mtgraph.training.tokens import TokenizedCorpus
 from mtgraph.training.validation import Validation
 
 _Sets = tuple[TokenizedCorpus, TokenizedCorpus]
 
 
+@device.borrowed()
 def fit(course: Course, callbacks: Sequence[Callback] = (), processes: int = 1) -> Fitted:
     """On each of the course's GPUs or, if it has none, in so many processes."""
     device.claim(course.threads, course.gpus)

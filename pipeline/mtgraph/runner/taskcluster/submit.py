@@ -15,7 +15,7 @@ from mtgraph.config.shipped import shipped
 from mtgraph.config.spec import CONFIG_FOLDER
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.runner import deployment
+from mtgraph.runner.taskcluster import deployment
 
 _MAIN = "main"
 

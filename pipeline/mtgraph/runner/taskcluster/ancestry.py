@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from mtgraph.runner import deployment, manifest
+from mtgraph.runner import manifest
+from mtgraph.runner.taskcluster import deployment
 
 _AT_ONCE = 16
 

@@ -10,21 +10,14 @@ from pathlib import Path
 import msgspec
 
 from mtgraph import digest, events
+from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.spec import Step
 from mtgraph.errors import GateError, MtgraphError, TransientError, UsageError
-from mtgraph.runner import (
-    ancestry,
-    deployment,
-    machine,
-    manifest,
-    process,
-    record,
-    results,
-    transport,
-)
+from mtgraph.runner import machine, manifest, process, record, results
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.manifest import Provenance
-from mtgraph.runner.relay import Relay, Terms
+from mtgraph.runner.taskcluster import ancestry, deployment, transport
+from mtgraph.runner.taskcluster.relay import Relay, Terms
 from mtgraph.runner.trackers import Trackers
 from mtgraph.steps.job import RUN_RECORD
 
@@ -86,7 +79,7 @@ def run_task(outputs: Path) -> None:
     made.write(outputs / manifest.FILE_NAME)
     if order.enforces_gate and results.fails_gate(outputs):
         # A failed task is not indexed, so the same model fails the check again next time.
-        raise GateError("the model failed the gate; see gate.json")
+        raise GateError(f"the model failed the gate; see {VERDICT}")
 
 
 def _run_step(step: Step, order: _Order, folders: process.Folders, relay: Relay | None) -> int:

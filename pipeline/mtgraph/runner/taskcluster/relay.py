@@ -15,7 +15,7 @@ import taskcluster
 
 from mtgraph.config.settings.base import Record
 from mtgraph.errors import MtgraphError
-from mtgraph.runner import deployment
+from mtgraph.runner.taskcluster import deployment
 
 _KEPT_FOR = "14 days"
 _TYPE = "application/x-tar"
