@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: setup quickstart test lint pytest test-toolchains test-large-toolchains pins
+.PHONY: setup quickstart test lint pytest test-toolchains test-large-toolchains test-slurm faults pins
 
 setup: $(INSTALLED)
 
@@ -34,6 +34,13 @@ test-toolchains: $(INSTALLED)
 
 test-large-toolchains: $(INSTALLED)
 	$(BIN)/pytest tests/toolchains/test_large.py
+
+# Starts a Slurm of one node on loopback. Debian's packages: slurmctld slurmd slurm-client munge
+test-slurm: $(INSTALLED)
+	$(BIN)/pytest tests/slurm
+
+faults: $(INSTALLED)
+	cd tests && $(abspath $(BIN))/python -m support.faults --count 200
 
 # After a change to constraints.txt.
 pins: $(INSTALLED)

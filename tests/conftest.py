@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import settings
 os.environ["OMP_NUM_THREADS"] = "1"  # before torch is imported: tests run side by side
 pytest.register_assert_rewrite("support")
 
+from support import s3 as s3_server  # noqa: E402
 from support.project import Project  # noqa: E402
 
 _HUB_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
@@ -31,6 +33,14 @@ def project(tmp_path):
     folder = tmp_path / "project"
     folder.mkdir()
     return Project(folder)
+
+
+@pytest.fixture
+def s3(tmp_path):
+    if not shutil.which("rclone"):
+        pytest.skip("rclone is not installed")
+    with s3_server.serving(tmp_path / "s3") as environment:
+        yield environment
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 import yaml
 from hypothesis import given
@@ -7,7 +5,7 @@ from hypothesis import strategies as st
 
 from mtgraph import digest
 from support import toy
-from support.project import REPOSITORY, Project
+from support.project import Project
 
 AFTER_RL = {"export", "rl-finetune", "decode", "evaluate", "report"}
 AFTER_TEACHER = AFTER_RL | {"train-teacher"}
@@ -69,23 +67,6 @@ def before(tmp_path_factory):
     return configured(tmp_path_factory.mktemp("before")).plan()
 
 
-@pytest.fixture
-def edited(project, tmp_path):
-    """Plans with a copy of mtgraph in which one text has been replaced."""
-
-    def plan_with(path, old, new):
-        for folder in ("pipeline", "taskcluster", "configs", "toolchains"):
-            shutil.copytree(REPOSITORY / folder, tmp_path / folder)
-        file = tmp_path / "pipeline" / "mtgraph" / path
-        assert old in file.read_text()
-        file.write_text(file.read_text().replace(old, new, 1))
-        copy = configured(project.folder)
-        copy.env["PYTHONPATH"] = str(tmp_path / "pipeline")
-        return copy.plan()
-
-    return plan_with
-
-
 def test_moving_and_reordering_change_nothing(project, before):
     configured(project.folder)
     path = project.folder / "run.yml"
@@ -112,8 +93,10 @@ def test_moving_and_reordering_change_nothing(project, before):
         ("report/templates/report.css", "15px", "17px", {"report"}),
     ],
 )
-def test_an_edit_changes_its_step_and_the_descendants(edited, before, path, old, new, changed):
-    assert edited(path, old, new).changed_since(before) == changed
+def test_an_edit_changes_its_step_and_the_descendants(project, before, path, old, new, changed):
+    configured(project.folder)
+    project.edit_code(path, old, new)
+    assert project.plan().changed_since(before) == changed
 
 
 @pytest.mark.parametrize(

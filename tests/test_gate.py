@@ -4,9 +4,9 @@ import dataclasses
 import json
 import os
 import shutil
-import socket
 import subprocess
-import time
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,11 +21,11 @@ from mtgraph.runner import in_process
 from mtgraph.steps import report
 from mtgraph.tools import releases
 from support import browser, toy
-from support.project import TINY_TEACHER, Project
+from support.project import REPOSITORY, TINY_TEACHER, Project
+from support.s3 import SECRET
 
 HOSTILE = "<script>alert(1)</script> <img src=x> 1987 www.a.org/b"
 RIGHT_TO_LEFT = "שלום עולם, מה נשמע?"
-SECRET = "s3cr3t-for-the-test"
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +76,30 @@ def test_the_first_model_meets_only_the_floors_and_is_published_whole(project, f
     }
     source, target = toy.pairs(1)[0]
     assert project.mtgraph("translate", "shelf", stdin=source).stdout == f"{target}\n"
+
+
+def test_the_workflow_fails_with_the_gate_and_still_shows_the_summary(project, first):
+    if not shutil.which("jq"):
+        pytest.skip("jq is not installed")
+    config = yaml.safe_load((project.folder / "run.yml").read_text())
+    strict = config | {"gate": {"floors": {"chrf": 100}}}
+    (project.folder / "strict.yml").write_text(yaml.safe_dump(strict))
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "CONFIG": "strict.yml",
+        "CACHE": "kept",
+        "WRITE": "true",
+        "GITHUB_STEP_SUMMARY": "shown.md",
+    }
+    workflow = yaml.safe_load((REPOSITORY / ".github/workflows/mtgraph.yml").read_text())
+    scripts = {step.get("name"): step.get("run") for step in workflow["jobs"]["run"]["steps"]}
+    statuses = [
+        subprocess.call(["bash", "-ec", scripts[name]], cwd=project.folder, env=environment)
+        for name in ("Run, and apply the gate", "Show the summary")
+    ]
+    assert statuses == [3, 0]
+    assert "✗ Failed" in (project.folder / "shown.md").read_text()
+    assert list(project.folder.glob("kept/train-teacher/*"))
 
 
 def test_an_identical_model_passes_and_a_damaged_one_fails_cached_or_not(project, first):
@@ -191,37 +215,6 @@ def test_an_interrupted_publish_is_never_seen_and_a_version_never_changes(
     (tmp_path / "shelf/v1/model/vocab.spm").write_bytes(b"changed")
     with pytest.raises(DataError, match="does not match its checksum"):
         releases.fetch_model(shelf, tmp_path / "v1")
-
-
-@pytest.fixture
-def s3(tmp_path):
-    """The environment for a real S3 server, which has the bucket `models`."""
-    if not shutil.which("rclone"):
-        pytest.skip("rclone is not installed")
-    (tmp_path / "s3/models").mkdir(parents=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = probe.getsockname()
-    command = [
-        "rclone",
-        "serve",
-        "s3",
-        f"--addr=127.0.0.1:{address[1]}",
-        f"--auth-key=tester,{SECRET}",
-    ]
-    with subprocess.Popen([*command, "--config", os.devnull, tmp_path / "s3"]) as server:
-        while server.poll() is None:
-            with socket.socket() as client:
-                if client.connect_ex(address) == 0:
-                    break
-            time.sleep(0.1)
-        yield {
-            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{address[1]}",
-            "AWS_ACCESS_KEY_ID": "tester",
-            "AWS_SECRET_ACCESS_KEY": SECRET,
-            "AWS_DEFAULT_REGION": "us-east-1",
-            "AWS_EC2_METADATA_DISABLED": "true",
-        }
-        server.terminate()
 
 
 def test_publishing_to_s3_and_starting_from_there(project, first, s3, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 from mtgraph.config import stages
 from support import toy
+from support.faults import artifacts
 from support.project import OCCASIONAL_KINDS, TINY_TEACHER, Project
 
 NAME = "<b>toy</b> {src} | `@all`"
@@ -126,6 +127,48 @@ def test_another_threshold_leaves_the_held_out_sets_alone(project, first):
     assert len(tasks.pairs("merge")) > len(first.pairs("merge"))
     for name in ("devtest", "test-0"):
         assert tasks.pairs("merge", name) == first.pairs("merge", name)
+
+
+def test_an_empty_work_directory_is_filled_from_a_shared_cache(project, first):
+    project.run("--cache=shared", "--cache-write")
+    warm = project.run("--cache=shared", "--work-dir=elsewhere")
+    assert {task["state"] for task in warm} == {"cached"}
+    assert artifacts(warm) == artifacts(first)
+
+
+def test_reuse_survives_an_upgrade_and_the_report_says_so(project, first):
+    run = project.json("runs")["runs"][0]
+    assert {score["model"] for score in run["scores"]} >= {run["best-model"], "rl-finetune"}
+    assert "held-out" in project.mtgraph("runs").stdout
+
+    upgraded = Project(project.folder)
+    upgraded.edit_code("training/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9")
+    assert "train-teacher" in upgraded.plan().kinds("pending")
+    tasks = upgraded.run(f"--reuse={run['name']}")
+    assert tasks.kinds("done") == {"report"}
+    assert tasks.outputs("train-teacher") == first.outputs("train-teacher")
+    assert tasks.changed_since(first) == {"report"}  # the others have their true digests
+    assert (
+        "module mtgraph.training.muon changed"
+        in (tasks.output("report") / "report.html").read_text()
+    )
+    assert f"Reused from `{run['name']}`" in (tasks.output("report") / "summary.md").read_text()
+    assert upgraded.run("--reuse=latest").kinds("done") == set()
+    assert "train-teacher" in upgraded.plan().kinds("pending")  # it has not entered the cache
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("teacher.epochs=7", "setting teacher.epochs changed from 6 to 7"),
+        ("teacher.model=tiny", "setting teacher.model changed from nano to tiny"),
+        ("rl.kl-coefficient=0.5", "setting rl.kl-coefficient changed from"),
+    ],
+)
+def test_why_names_a_models_setting_as_the_config_does(project, first, assignment, cause):
+    lines = project.mtgraph("why", "run.yml", "rl-finetune", f"--set={assignment}").stdout
+    assert all(cause in line or " pending" in line for line in lines.splitlines())
+    assert cause in lines.splitlines()[0]
 
 
 def test_translate_answers_line_for_line(project, first):

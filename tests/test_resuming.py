@@ -52,9 +52,7 @@ def test_a_run_killed_five_times_ends_with_the_same_weights(project):
 
     resumed = project.run(*TRAIN)
     assert "resuming from update" in resumed.stderr
-    assert resumed.stats("train-teacher") == undisturbed.stats("train-teacher")
-    weights = (
-        t.output("train-teacher") / "model/model.safetensors" for t in (resumed, undisturbed)
-    )
-    assert len({path.read_bytes() for path in weights}) == 1
+    for name in ("stats.json", "model/model.safetensors"):
+        ours, theirs = (tasks.output("train-teacher") / name for tasks in (resumed, undisturbed))
+        assert ours.read_bytes() == theirs.read_bytes(), name
     assert not saved()

@@ -1,5 +1,8 @@
+import json
 import os
 import signal
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
@@ -11,7 +14,8 @@ from hypothesis import strategies as st
 from mtgraph.config.spec import Resources
 from mtgraph.runner import scheduler
 from mtgraph.runner.machine import Hardware
-from support import toy
+from support import faults, toy
+from support.project import REPOSITORY, until
 
 
 def test_a_failure_skips_its_descendants_and_the_others_finish(project):
@@ -36,17 +40,45 @@ def test_a_damaged_entry_is_rebuilt_and_its_children_stay_cached(project):
     project.configure([project.write_pairs("a", toy.pairs(9))])
     corpus = project.run("--target", "clean").output("dataset") / "corpus.de.zst"
     original = corpus.read_bytes()
-    corpus.write_bytes(original[::-1])
-    tasks = project.run("--target", "clean")
-    assert (tasks.kinds("done"), tasks.kinds("cached")) == ({"dataset"}, {"clean"})
-    assert corpus.read_bytes() == original
+    for damage in (lambda: corpus.write_bytes(original[::-1]), corpus.unlink):
+        damage()
+        tasks = project.run("--target", "clean")
+        assert (tasks.kinds("done"), tasks.kinds("cached")) == ({"dataset"}, {"clean"})
+        assert corpus.read_bytes() == original
 
 
-def test_two_runs_at_once_build_a_task_once(project):
+def test_nothing_is_stored_of_a_step_whose_input_is_altered_under_it(project):
     project.configure([project.write_pairs("a", toy.pairs(9))])
-    runs = [project.start("run", "run.yml", "--json", "--target", "clean") for _ in range(2)]
-    output = "".join(run.communicate(timeout=120)[0] for run in runs)
-    assert (output.count('"done"'), output.count('"cached"')) == (2, 2)
+    (project.folder / "sitecustomize.py").write_text(
+        "import pathlib, sys\n"
+        "if sys.orig_argv[4:6] == ['step', 'clean']:\n"
+        "    [size] = pathlib.Path().glob('.mtgraph/store/dataset/*/output/size.json')\n"
+        "    size.write_text(size.read_text().replace('9', '8'))\n"
+    )
+    project.env["PYTHONPATH"] = str(project.folder)
+    assert "size.json was damaged during this run" in project.run("--target=clean", status=1).stderr
+    assert not list(project.folder.glob(".mtgraph/store/clean/*"))
+
+
+def test_two_runs_at_once_build_the_dataset_that_they_share_once(project):
+    project.configure([project.write_pairs("a", toy.pairs(9))])
+    runs = [
+        project.start("run", "run.yml", "--json", "--target=clean", f"--set=experiment.seed={seed}")
+        for seed in (1, 2)
+    ]
+    datasets, cleaned = zip(
+        *(json.loads(run.communicate()[0])["tasks"] for run in runs), strict=True
+    )
+    assert sorted(task["state"] for task in datasets) == ["cached", "done"]
+    assert [task["state"] for task in cleaned] == ["done", "done"]
+
+
+def test_a_short_round_of_faults_loses_nothing():
+    if subprocess.run([*faults.UNSHARE, "true"], check=False).returncode:
+        pytest.skip("this machine allows no user namespaces, so there is no disk to fill")
+    command = [sys.executable, "-m", "support.faults", "--count=6", "--target=vocab"]
+    printed = subprocess.check_output(command, cwd=REPOSITORY / "tests", text=True)
+    assert "\n6 faults left no wrong or lost artifact" in printed
 
 
 @pytest.fixture
@@ -104,6 +136,24 @@ def test_steps_die_with_a_killed_runner_and_the_next_run_tidies_up(project, stuc
     project.run("--target", "dataset")
     for folder in ("running", "locks"):
         assert not list(project.folder.glob(f".mtgraph/{folder}/*"))
+
+
+def test_gc_spares_what_a_running_graph_needs_until_it_is_killed(project, stuck):
+    sets = [project.write_pairs(name, toy.pairs(3, 3 * i)) for i, name in enumerate("ab")]
+    project.configure(sets)
+    project.run("--target=dataset")
+    project.configure([sets[0], "pypi_demo==1.0"])
+    waiting = project.start("run", "run.yml", "--target=dataset")
+    assert "cached" in waiting.stderr.readline()
+
+    collected = project.json("cache", "gc", "--max-size=0")
+    assert [len(collected[name]) for name in ("removed", "in-use")] == [1, 2]  # with a checkpoint
+    assert project.plan("--target=dataset").kinds("cached") == {"dataset"}
+    assert [run["state"] for run in project.json("runs")["runs"]] == ["running", "done", "running"]
+    for run in (waiting, stuck.run):
+        run.kill()
+        run.communicate()
+    until(lambda: project.json("cache", "gc", "--max-size=0")["bytes"] == 0)
 
 
 def test_a_missing_gpu_is_an_error(project):

@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,6 +25,16 @@ def try_lock(path: Path) -> Iterator[int | None]:
                 path.unlink(missing_ok=True)
     finally:
         os.close(descriptor)
+
+
+@contextlib.contextmanager
+def wait_for_lock(path: Path) -> Iterator[int]:
+    while True:
+        with try_lock(path) as descriptor:
+            if descriptor is not None:
+                yield descriptor
+                return
+        time.sleep(0.05)
 
 
 def _acquire(descriptor: int, path: Path) -> bool:

@@ -48,10 +48,15 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         **models,
         **context_of_evaluation.of(config, data["test-sets"], models["model-names"], may_publish),
         **context_of_rl.of(config, pair),
+        "reused": [
+            {"label": label, "origin": reused["origin"], "despite": reused.get("despite", [])}
+            for label, reused in parameters.get("reused_tasks", {}).items()
+        ],
         "judges": [
             {
                 "slug": m.slug,
                 "settings": m.settings,
+                "is-remote": not m.path,
                 "files": {"judge": str(m.path)} if m.path else {},
             }
             for m in {model.slug: model for model in config.judges.values()}.values()
@@ -144,6 +149,7 @@ def _dataset(dataset: Dataset, index: int, seed: int) -> Context:
         "name": dataset.name,
         "slug": dataset.slug,
         "provider": dataset.provider,
+        "is-remote": not dataset.files,
         "modules": modules,
         "urls": dataset.urls,
         "reading": dataset.reading,
@@ -176,6 +182,7 @@ def _scoring(config: Config, train: list[Context]) -> Context:
             "resources": {"cores": "all", "gpus": "one"} if member.uses_gpu else {},
             "model": model and model.settings,
             "files": {"model": str(model.path)} if model and model.path else {},
+            "is-remote": bool(model and not model.path),
             "sample": None if model else sample,
             "teachers": [] if model else [d for d in train if d["teaches-scorer"]],
             "training-toolchains": [] if model else member.toolchains,

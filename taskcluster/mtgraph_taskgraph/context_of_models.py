@@ -49,7 +49,8 @@ def _training(config: Config, family: registry.Family) -> Context:
 def _fetching(start: Start, suffix: str) -> Context:
     files = {name: str(path) for name, path in start.files.items()}
     family = asdict(registry.FAMILIES[start.family])
-    return {"suffix": suffix, "settings": start.settings, "files": files, "family": family}
+    found = {"suffix": suffix, "settings": start.settings, "files": files, "family": family}
+    return found | {"is-remote": not files}
 
 
 def _decoder(config: Config, family: str) -> Context:

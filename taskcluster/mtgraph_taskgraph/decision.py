@@ -41,7 +41,7 @@ def for_config(
 
 
 def reusing(reused: dict[str, dict[str, str]]) -> dict[str, Any]:
-    existing = {label: task["task-id"] for label, task in reused.items()}
+    existing = {label: task["origin"] for label, task in reused.items()}
     return {"reused_tasks": reused, "existing_tasks": existing}
 
 

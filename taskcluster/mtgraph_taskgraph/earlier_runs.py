@@ -12,13 +12,13 @@ from taskgraph.util import taskcluster
 from taskgraph.util.time import json_time_from_now
 from taskgraph.util.yaml import load_yaml
 
-from mtgraph.config import languages, stages
+from mtgraph.config import datasets, languages, stages
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 
 logger = logging.getLogger(__name__)
 
-Reused = dict[str, dict[str, str]]  # label -> task-id and digest
+Reused = dict[str, dict[str, str]]  # label -> origin, which is a task's id, and digest
 
 
 def before_start_stage(
@@ -61,7 +61,7 @@ def tasks_of(group: str) -> dict[str, str]:
 def stand_in(task_id: str) -> Reused:
     definition = taskcluster.get_task_definition(task_id)
     digest = definition["extra"]["mtgraph"]["digest"]
-    return {definition["metadata"]["name"]: {"task-id": task_id, "digest": digest}}
+    return {definition["metadata"]["name"]: {"origin": task_id, "digest": digest}}
 
 
 def obstacle_to_reuse(status: dict[str, Any], graph_config: GraphConfig) -> str | None:
@@ -85,22 +85,20 @@ def _is_trusted(definition: dict[str, Any], parameters: Mapping[str, Any]) -> bo
 def _require_same_data(config: Config, group: str, reuses_merge: bool) -> None:
     """An earlier merge would put its own sets under the names of ours."""
 
-    def summary(written: dict[str, Any]) -> dict[str, object]:
-        pair = [languages.canonical(written["experiment"][side]) for side in ("src", "trg")]
-        roles = ("train", "devtest", "test") if reuses_merge else ()
-        return {"language pair": pair} | {
-            f"datasets.{role}": [
-                entry if isinstance(entry, str) else entry["name"]
-                for entry in written["datasets"].get(role) or []
-            ]
-            for role in roles
-        }
+    ours, theirs = config.document.data, get_parameters(group)["training_config"]
+    role = datasets.first_differing(ours["datasets"], theirs["datasets"]) if reuses_merge else None
+    if _pair(ours) != _pair(theirs):
+        problem = f"{group} had another language pair, so its tasks cannot stand in"
+    elif role:
+        problem = f"{group} had another datasets.{role}, so its tasks cannot stand in"
+        problem += "; for new test sets use the evaluate action" * (role == "test")
+    else:
+        return
+    raise config.document.error(["previous-group-ids"], problem)
 
-    ours, theirs = summary(config.document.data), summary(get_parameters(group)["training_config"])
-    if differing := [key for key in ours if ours[key] != theirs[key]]:
-        advice = "; for new test sets use the evaluate action" * (differing == ["datasets.test"])
-        problem = f"{group} had another {differing[0]}, so its tasks cannot stand in{advice}"
-        raise config.document.error(["previous-group-ids"], problem)
+
+def _pair(written: dict[str, Any]) -> list[str | None]:
+    return [languages.canonical(written["experiment"][side]) for side in ("src", "trg")]
 
 
 def ancestors(kind: str, graph_config: GraphConfig) -> set[str]:

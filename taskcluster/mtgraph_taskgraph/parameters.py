@@ -22,9 +22,10 @@ REPOSITORY_ROOT = Path(__file__).resolve().parents[2]
 _PLACEHOLDER_REPOSITORY = "https://github.com/mtgraph/mtgraph"
 
 
-class Reused(msgspec.Struct, rename="kebab"):
-    task_id: str
+class Reused(msgspec.Struct):
+    origin: str  # a task's id, or a local run's name
     digest: str
+    despite: list[str] = []
 
 
 class MtgraphParameters(msgspec.Struct):
@@ -45,10 +46,10 @@ def of_config(config: Config) -> dict[str, Any]:
     }
 
 
-def for_local_run(config: Config) -> Parameters:
+def for_local_run(config: Config, reused: Mapping[str, object]) -> Parameters:
     """The few that a graph without task definitions needs. None comes from a repository."""
     local = {"runs_on": "local", "target_tasks_method": "pipeline", "enable_always_target": False}
-    return Parameters(**of_config(config) | local)
+    return Parameters(**of_config(config) | local | {"reused_tasks": reused})
 
 
 def training_config(parameters: Mapping[str, Any]) -> Config:

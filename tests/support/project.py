@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,6 +55,16 @@ class Project:
         }
         (self.folder / "run.yml").write_text(yaml.safe_dump(config))
 
+    def edit_code(self, path, old, new):
+        """From now on it runs a copy of mtgraph, in which this text has been replaced."""
+        copy = self.folder / "edited"
+        for name in () if copy.exists() else ("pipeline", "taskcluster", "configs", "toolchains"):
+            shutil.copytree(REPOSITORY / name, copy / name)
+        file = copy / "pipeline" / "mtgraph" / path
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new, 1))
+        self.env["PYTHONPATH"] = str(copy / "pipeline")
+
     def start(self, *arguments, **options):
         return subprocess.Popen(
             [sys.executable, "-m", "mtgraph", *map(str, arguments)],
@@ -68,6 +80,9 @@ class Project:
         assert process.returncode == status, stderr
         assert "Traceback" not in stderr
         return subprocess.CompletedProcess(arguments, status, stdout, stderr)
+
+    def json(self, *arguments, status=0):
+        return json.loads(self.mtgraph(*arguments, "--json", status=status).stdout)
 
     def plan(self, *arguments):
         return Tasks(self.mtgraph("plan", "run.yml", "--json", *arguments))
@@ -105,6 +120,14 @@ class Tasks(list):
         """The kinds that have a digest which the other graph lacks."""
         known = {task["digest"] for task in other}
         return {task["kind"] for task in self if task["digest"] not in known}
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
 
 
 def read_pairs(folder, name="corpus", languages=("en", "de")):

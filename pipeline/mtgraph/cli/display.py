@@ -16,6 +16,7 @@ from mtgraph.cli.tables import STATE_STYLES, duration
 from mtgraph.events import Event
 from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
+from mtgraph.runner.observers import Observer
 from mtgraph.runner.outcome import Outcome
 
 _SECONDS_BETWEEN_PLAIN_LINES = 30
@@ -51,18 +52,27 @@ class _Progress:
         return text
 
 
-class Display:
+class Display(Observer):
     """Ended tasks scroll up as lines; the others are redrawn below them on a terminal."""
 
     def __init__(self, tasks: list[Task], console: Console) -> None:
         self._console = console
         self._width = max(len(task.label) for task in tasks)
-        self._waiting = dict.fromkeys(task.label for task in tasks)
+        self._waiting = {task.label: "" for task in tasks}  # and for what
         self._running: dict[str, _Progress] = {}
         self._spinner = Spinner("dots", style="cyan")
 
+    def told(self, message: str) -> None:
+        self._console.print(Text(message), soft_wrap=True)
+
+    def queued(self, task: Task, detail: str) -> None:
+        self._running.pop(task.label, None)
+        self._waiting[task.label] = detail
+        if not self._console.is_terminal:
+            self._line("queued", task.label, detail)
+
     def started(self, task: Task, hardware: Hardware) -> None:
-        del self._waiting[task.label]
+        self._waiting.pop(task.label, None)
         self._running[task.label] = _Progress()
         if not self._console.is_terminal:
             gpus = "".join(f", GPU {gpu}" for gpu in hardware.gpus)
@@ -73,7 +83,7 @@ class Display:
         if event["event"] in ("note", "warning"):
             self._line(event["event"], task.label, event["message"])
         elif event["event"] == "progress":
-            progress = self._running[task.label]
+            progress = self._running.setdefault(task.label, _Progress())
             progress.update(event)
             is_due = time.monotonic() - progress.printed > _SECONDS_BETWEEN_PLAIN_LINES
             if is_due and not self._console.is_terminal:
@@ -103,7 +113,10 @@ class Display:
             elapsed = duration(time.monotonic() - progress.started)
             name = Text.assemble(("running ", "cyan"), label.ljust(self._width + 1))
             rows.add_row(name, elapsed, bar, Text(progress.describe(), no_wrap=True))
-        waiting = [f"waiting {label}" for label in list(self._waiting)]
+        waiting = [
+            f"waiting {label:<{self._width}}  {detail}".rstrip()
+            for label, detail in list(self._waiting.items())
+        ]
         if len(waiting) > _MOST_WAITING_SHOWN + 1:
             waiting[_MOST_WAITING_SHOWN:] = [f"and {len(waiting) - _MOST_WAITING_SHOWN} more"]
         return Group(rows, *(Text(line, style="dim") for line in waiting))

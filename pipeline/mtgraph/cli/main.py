@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from mtgraph.cli import cluster, configs, graphs, models, scores, step
+from mtgraph.cli import (
+    cache,
+    configs,
+    history,
+    models,
+    plans,
+    running,
+    scores,
+    slurm,
+    step,
+    taskcluster,
+)
 from mtgraph.errors import MtgraphError
 
 app = typer.Typer(
@@ -18,18 +29,27 @@ app = typer.Typer(
 for command in (
     configs.init,
     configs.check,
-    graphs.plan,
-    graphs.run,
-    cluster.submit,
+    plans.plan,
+    plans.why,
+    running.run,
+    slurm.cancel,
+    taskcluster.submit,
+    history.runs,
     models.translate,
     models.export,
     scores.score,
     scores.compare,
-    graphs.publish,
+    running.publish,
     step.step,
-    cluster.task,
+    slurm.job,
+    taskcluster.task,
 ):
     app.command()(command)
+
+_cache = typer.Typer(help="Look into the store, check it, or thin it out.", no_args_is_help=True)
+for subcommand in (cache.ls, cache.verify, cache.gc):
+    _cache.command()(subcommand)
+app.add_typer(_cache, name="cache")
 
 
 def main() -> None:

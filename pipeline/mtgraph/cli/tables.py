@@ -1,19 +1,22 @@
-"""Prints a plan, and what a run has come to."""
+"""Prints a plan, its causes, and what a run has come to."""
 
 import shlex
 import shutil
 import sys
 from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TextIO
 
+from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from mtgraph.config.measures import METRICS
+from mtgraph.config.measures import HEADLINE, METRICS
 from mtgraph.runner.outcome import Outcome
 from mtgraph.runner.results import Results
+from mtgraph.runner.why import Explanation
 
 STATE_STYLES = {
     "cached": "blue",
@@ -24,6 +27,7 @@ STATE_STYLES = {
     "warning": "bold yellow",
 }
 _LOG_LINES_SHOWN = 15
+_MOST_NAMED = 3
 
 
 def duration(seconds: float) -> str:
@@ -36,10 +40,40 @@ def print_plan(outcomes: list[Outcome]) -> None:
     console = _console(sys.stdout)
     for outcome in outcomes:
         state = (f"{outcome.state:<8}", STATE_STYLES[outcome.state])
-        console.print(
-            Text.assemble(state, (outcome.task.digest[:10], "dim"), "  ", outcome.task.label)
-        )
+        line = Text.assemble(state, (outcome.task.digest[:10], "dim"), "  ", outcome.task.label)
+        console.print(line.append(f"  {outcome.reason}" if outcome.reason else "", "dim"))
     console.print(f"\n{_tally(outcomes)}")
+
+
+def print_causes(explained: list[Explanation]) -> None:
+    console = _console(sys.stdout)
+    width = max(len(one.outcome.task.label) for one in explained) + 2
+    for one in explained:
+        lines = [Text(str(cause)) for cause in one.causes]
+        if one.waits_for:
+            parents = "parents {} are" if len(one.waits_for) > 1 else "parent {} is"
+            roots = f", because of {_some(one.roots)}" * (set(one.roots) != set(one.waits_for))
+            lines.append(Text(f"{parents.format(_some(one.waits_for))} pending{roots}", "dim"))
+        for label, line in zip_longest([one.outcome.task.label], lines, fillvalue=""):
+            console.print(Text.assemble((label.ljust(width), "bold" * bool(one.causes)), line))
+
+
+def print_table(
+    texts: Sequence[str],
+    numbers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    file: TextIO | None = None,
+) -> None:
+    """Under these titles. No cell is ever folded, so that a name can be copied."""
+    lines = [[*texts, *numbers], *rows]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+    console = _console(file or sys.stdout)
+    for number, line in enumerate(lines):
+        cells = []
+        for column, cell in enumerate(line):
+            padding = " " * (widths[column] - cell_len(cell))
+            cells.append(cell + padding if column < len(texts) else padding + cell)
+        console.print("  ".join(cells).rstrip(), style=None if number else "bold")
 
 
 def print_results(outcomes: list[Outcome], file: TextIO) -> None:
@@ -51,7 +85,7 @@ def print_results(outcomes: list[Outcome], file: TextIO) -> None:
     console.print(f"\n{_tally(outcomes)}")
     if results.scores:
         console.print()
-        console.print(_score_table(results), soft_wrap=False)
+        _print_scores(results, file)
     if results.gate:
         _print_verdict(console, results.gate)
     if results.report:
@@ -90,17 +124,19 @@ def _print_verdict(console: Console, path: Path) -> None:
         console.print(f"  {check.dataset}: {check.finding}")
 
 
-def _score_table(results: Results) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for title in ("model", "test set"):
-        table.add_column(title, overflow="fold")
-    shown = [name for name in ("bleu", "chrf", "comet") if name in results.scores[0]]
-    for name in shown:
-        table.add_column(METRICS[name].title, justify="right")
-    for row in results.scores:
-        scores = (METRICS[name].shown(row[name]["score"]) for name in shown)
-        table.add_row(row["model"], row["dataset"], *scores)
-    return table
+def _print_scores(results: Results, file: TextIO) -> None:
+    shown = [name for name in HEADLINE if name in results.scores[0]]
+    rows = (
+        [row["model"], row["dataset"], *(METRICS[m].shown(row[m]["score"]) for m in shown)]
+        for row in results.scores
+    )
+    print_table(["model", "test set"], [METRICS[name].title for name in shown], rows, file)
+
+
+def _some(labels: list[str]) -> str:
+    if len(labels) > _MOST_NAMED:
+        return f"{', '.join(labels[: _MOST_NAMED - 1])} and {len(labels) - _MOST_NAMED + 1} more"
+    return " and ".join(filter(None, [", ".join(labels[:-1]), labels[-1]]))
 
 
 def _console(file: TextIO) -> Console:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator
 
-from mtgraph.config import evaluation, presets, rl
+from mtgraph.config import evaluation, locations, presets, rl
 from mtgraph.config.suggest import unknown
 from mtgraph.config.validated import Config
 
@@ -17,7 +17,7 @@ _MARIAN_OPTIONS_OF_OURS = {
 
 
 def contradictions(config: Config) -> Iterator[Problem]:
-    for check in (_languages, _scoring, _teacher, _start, _marian, _rl, _reuse):
+    for check in (_languages, _scoring, _teacher, _start, _marian, _rl, _reuse, _cache):
         yield from check(config)
     yield from evaluation.problems(config.values, config.evaluation, config.sets("test"))
 
@@ -134,6 +134,11 @@ def _marian(config: Config) -> Iterator[Problem]:
 def _rl(config: Config) -> Iterator[Problem]:
     written = config.document.data.get("rl") or {}
     return rl.problems(config.values.get("rl"), config.rewards, written, config.datasets)
+
+
+def _cache(config: Config) -> Iterator[Problem]:
+    if locations.has_credentials(config.values.get("cache", {}).get("location", "")):
+        yield ("cache", "location"), "must hold no credentials; they come from the environment"
 
 
 def _reuse(config: Config) -> Iterator[Problem]:

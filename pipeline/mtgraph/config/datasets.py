@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
@@ -106,6 +106,16 @@ def with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
 def located(address: str, base: Path) -> Path:
     """The absolute path that a config in the folder `base` means."""
     return Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
+
+
+def first_differing(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> str | None:
+    """Of two `datasets` sections, the first role among those of `merge` that names other sets."""
+
+    def names(section: Mapping[str, Any], role: str) -> list[str]:
+        return [e if isinstance(e, str) else e["name"] for e in section.get(role) or []]
+
+    roles = ("train", "devtest", "test")
+    return next((role for role in roles if names(ours, role) != names(theirs, role)), None)
 
 
 def sanitize(name: str) -> str:

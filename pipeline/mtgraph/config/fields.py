@@ -3,6 +3,7 @@
 Each is a small object rather than a function, so that the schema can also be walked.
 """
 
+import re
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -78,6 +79,17 @@ class Text:
         if value == "" and not self.may_be_empty:
             raise _expected("text", value)
         return str(value)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    regex: str
+    what: str
+
+    def __call__(self, value: object) -> str:
+        if not isinstance(value, str | int) or not re.fullmatch(self.regex, str(value)):
+            raise _expected(self.what, value)
+        return Text()(value)
 
 
 @dataclass(frozen=True)
@@ -160,11 +172,13 @@ class MappingOf:
     """A mapping whose keys the user chooses."""
 
     value: Validator
+    key: Validator = str
 
     def __call__(self, value: object) -> dict[str, Any]:
         mapping = {} if value is None else value
         if not isinstance(mapping, dict):
             raise _expected("a mapping", value)
+        _validate_each((key, self.key, key) for key in mapping)
         values = _validate_each((key, self.value, item) for key, item in mapping.items())
         return dict(zip(mapping, values, strict=True))
 

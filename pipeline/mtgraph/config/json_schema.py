@@ -22,7 +22,7 @@ def of(validator: fields.Validator) -> JsonSchema:
             return {"anyOf": [of(item), {"type": "array", "items": of(item)}]}
         case fields.Text(may_be_empty=True):
             return {"type": ["string", "integer"]}
-        case fields.Text() | fields.Column():
+        case fields.Text() | fields.Column() | fields.Pattern():
             return {"type": ["string", "integer"], "minLength": 1}
         case fields.Argument():
             return {"type": ["string", "number", "boolean", "array"]}

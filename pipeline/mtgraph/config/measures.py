@@ -16,6 +16,7 @@ class Measure(NamedTuple):
         return f"{score:{sign}.{self.digits}f}"
 
 
+HEADLINE = ("bleu", "chrf", "comet")  # where there is no room for all
 METRICS = {
     "bleu": Measure("BLEU", "higher"),
     "chrf": Measure("chrF", "higher"),

@@ -26,6 +26,7 @@ from mtgraph.config.fields import (
 )
 from mtgraph.config.schema_of_evaluation import CEILINGS, EVALUATION, FLOORS, GATE, PUBLISH
 from mtgraph.config.schema_of_rl import RL
+from mtgraph.config.schema_of_slurm import SLURM
 from mtgraph.config.schema_of_teacher import TEACHER
 
 _RULES: list[tuple[str, str, object, Validator]] = [
@@ -191,6 +192,13 @@ _RESOURCES = Section(
     }
 )
 
+_CACHE = Section(
+    {
+        required("location", "A folder, or an address that fsspec knows, such as `s3://…`"): Text(),
+        optional("write", "Add this run's results to it; else it is only read", False): Flag(),
+    }
+)
+
 _WORKER_CLASS = Choice("worker class", ["spot", "standard", "gcp-spot", "gcp-standard"])
 _WORKER_CLASSES = Section(
     {
@@ -233,6 +241,8 @@ ROOT = Section(
             Choice("toolchain", toolchains.known())
         ),
         optional("resources", "What a run may use; changes no digest", {}): _RESOURCES,
+        optional("cache", "One that machines share; changes no digest"): _CACHE,
+        optional("slurm", "The jobs of `run --on slurm`; changes no digest", {}): SLURM,
         optional(
             "target-stage", "The kind to stop at, or one of Mozilla's stages", stages.WHOLE_GRAPH
         ): Stage(beyond=stages.WHOLE_GRAPH),

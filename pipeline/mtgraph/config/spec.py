@@ -39,6 +39,8 @@ class Step(Record, frozen=True):
     reads_run_record: bool
     shared: bool  # stored for all work directories
     acts_outside: bool  # so that a stored result says nothing of the present
+    online: bool  # may use the network
+    resumes: bool  # from its checkpoint folder
     resources: Resources
     code: str  # the digest of what `entry_points` import
     environment: dict[str, str]
@@ -46,6 +48,10 @@ class Step(Record, frozen=True):
     @property
     def entry_points(self) -> list[str]:
         return entry_points(self.name, self.uses)
+
+    def modules(self) -> dict[str, str]:
+        """Their digests, as they are now."""
+        return digest.code_of(self.entry_points).modules
 
     @property
     def own_digest(self) -> str:

@@ -3,7 +3,9 @@
 import contextlib
 import os
 import re
+import secrets
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import fsspec
@@ -43,6 +45,33 @@ def read(system: Any, path: str) -> bytes | None:
         return bytes(system.cat_file(path))
     except FileNotFoundError:
         return None
+
+
+def put(system: Any, file: Path, path: str) -> None:
+    with _whole(system, path) as draft:
+        system.put_file(str(file.resolve()), draft)
+
+
+def replace(system: Any, path: str, text: str) -> None:
+    with _whole(system, path) as draft:
+        system.pipe_file(draft, text.encode())
+
+
+@contextlib.contextmanager
+def _whole(system: Any, path: str) -> Iterator[str]:
+    """Where to write, so that a reader finds all of it or else what was there before."""
+    if system.async_impl:  # an object store sees to that by itself, and has no folders
+        yield path
+        return
+    system.makedirs(path.rpartition("/")[0], exist_ok=True)
+    draft = f"{path}.{secrets.token_hex(4)}.draft"
+    try:
+        yield draft
+        system.mv(draft, path)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            system.rm_file(draft)
+        raise
 
 
 def latest_version(location: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from mtgraph.config.measures import METRICS
 from mtgraph.config.settings.gate import BASELINE
+from mtgraph.config.settings.report import Reused
 from mtgraph.corpus.segments import Pair
 from mtgraph.metrics import significance
 from mtgraph.metrics.gate import Verdict
@@ -74,6 +75,7 @@ class Content:
     reward_model: Json | None
     test_sets: list[TestSet]
     gate: Verdict | None
+    reused: list[Reused]
 
     @property
     def name(self) -> str:

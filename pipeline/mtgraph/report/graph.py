@@ -1,6 +1,5 @@
 """Draws the task graph with a box for each kind, so that hundreds of datasets take no more room."""
 
-import graphlib
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
@@ -8,6 +7,7 @@ from statistics import fmean
 from markupsafe import Markup
 
 from mtgraph.report.content import Json
+from mtgraph.report.edges import direct
 from mtgraph.report.figure import BLUE, GREEN, GREY, ORANGE, axes, svg
 
 _COLUMN, _ROW = 1.55, 0.56  # inches
@@ -23,7 +23,7 @@ def draw(tasks: Sequence[Json]) -> Markup:
     by_kind, kind_of = defaultdict(list), {task["label"]: task["kind"] for task in tasks}
     for task in tasks:
         by_kind[task["kind"]].append(task)
-    parents = _direct(
+    parents = direct(
         {
             kind: {kind_of[p] for task in own for p in task["dependencies"] if p in kind_of}
             - {kind}
@@ -60,18 +60,6 @@ def draw(tasks: Sequence[Json]) -> Markup:
                 }
                 chart.annotate("", places[kind], places[parent], arrowprops=arrow)
         return svg(chart, "The task graph, by kind")
-
-
-def _direct(parents: dict[str, set[str]]) -> dict[str, set[str]]:
-    """Parents first, and without the edges that a longer path implies."""
-    ancestors: dict[str, set[str]] = {}
-    direct = {}
-    for kind in graphlib.TopologicalSorter(
-        {k: sorted(v) for k, v in parents.items()}
-    ).static_order():
-        further = set().union(*(ancestors[parent] for parent in parents[kind]))
-        ancestors[kind], direct[kind] = further | parents[kind], parents[kind] - further
-    return direct
 
 
 def _places(parents: dict[str, set[str]]) -> dict[str, tuple[float, int]]:

@@ -18,6 +18,7 @@ from mtgraph.rl.prompts import Prompt, of_round
 from mtgraph.rl.rewards.mixture import Mixture
 from mtgraph.training import ranks, snapshot
 from mtgraph.training.divergence import DivergedError
+from mtgraph.training.progress import Point
 
 _POINTS = 100
 
@@ -34,7 +35,7 @@ class Progress(msgspec.Struct):
     controls: Controls
     rounds: int = 0
     recent: list[dict[str, float]] = []  # since the last point of the curve
-    curve: list[dict[str, float]] = []
+    curve: list[Point] = []
     validations: list[Validated] = []
     chosen: int = 0  # among those; the first is the starting model
     diverged: bool = False

@@ -17,9 +17,8 @@ from mtgraph.config.load import validate
 from mtgraph.config.validated import Config
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.metrics.comet import Comet
-from mtgraph.runner import graph, machine, outcome, pins, preflight, process, store
-from mtgraph.runner.local import LocalRun
-from mtgraph.runner.record import RunRecord
+from mtgraph.runner import execution, graph, leases, machine, outcome, pins, process, store
+from mtgraph.runner.observers import Observer
 from mtgraph.steps.job import Job
 from mtgraph.tools.tool import Tool
 
@@ -34,7 +33,7 @@ def job(config: Config, kind: str, work_dir: Path, outputs: Path) -> Iterator[tu
     parents = _entries(config, [task for task in tasks if task.kind != kind], work_dir)
     checkpoint = outputs / f"checkpoint-{store.key_of(step, parents)}"
     checkpoint.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as work:
+    with leases.holding(store.Store(work_dir), kind, tasks), tempfile.TemporaryDirectory() as work:
         folders = process.Folders(Path(work), outputs, checkpoint)
         folders.link_inputs(store.sources_of(step, parents))
         log, gpus = events.Events(outputs / events.FILE_NAME), len(hardware.gpus)
@@ -77,12 +76,9 @@ def comet(model: str | None, work_dir: Path) -> Iterator[Comet]:
 
 
 def _entries(config: Config, tasks: list[graph.Task], work_dir: Path) -> dict[str, store.Entry]:
-    kept = store.Store(work_dir)
-    preflight.check(outcome.plan(tasks, kept))
-    run = LocalRun(tasks, kept, machine.for_config(config), RunRecord(kept.work_dir, config), [])
-    outcomes = run.execute()
-    if run.was_interrupted:
+    outcomes = execution.run_locally(config, tasks, store.Store(work_dir), Observer())
+    if any(done.was_interrupted for done in outcomes):
         raise KeyboardInterrupt
     if failed := next((done for done in outcomes if done.state == "failed"), None):
         raise MtgraphError(f"{failed.task.label} failed: {failed.reason}; see {failed.log}")
-    return {done.task.label: done.entry for done in outcomes if done.entry}
+    return outcome.entries_of(outcomes)

@@ -20,19 +20,30 @@ class File(msgspec.Struct, frozen=True):
     sha256: str
 
 
-class Provenance(msgspec.Struct, frozen=True):
+class Provenance(msgspec.Struct, frozen=True, rename="kebab"):
     """All that went into the entry's key, spelt out."""
 
     kind: str
+    own_digest: str
     settings: dict[str, Any]
+    uses: dict[str, str]
     modules: dict[str, str]
     environment: dict[str, str]
-    inputs: dict[str, str]
+    files: dict[str, str]  # checksums, by path in the input folder
+    inputs: dict[str, str]  # likewise, of what the parents left
 
     @classmethod
     def of(cls, step: Step, code: digest.Code, parents: Mapping[str, "Manifest"]) -> Self:
-        inputs = input_checksums(step, parents)
-        return cls(step.name, step.settings, code.modules, step.environment, inputs)
+        return cls(
+            kind=step.name,
+            own_digest=step.own_digest,
+            settings=step.settings,
+            uses=step.uses,
+            modules=code.modules,
+            environment=step.environment,
+            files={name: file.sha256 for name, file in step.files.items()},
+            inputs=input_checksums(step, parents),
+        )
 
 
 class Message(msgspec.Struct, frozen=True):
@@ -72,9 +83,11 @@ def read(path: Path) -> Manifest:
 
 
 def input_checksums(step: Step, parents: Mapping[str, Manifest]) -> dict[str, str]:
-    """The checksum of every file that the step reads, by its path in the input folder."""
-    found = {name: file.sha256 for name, file in step.files.items()}
+    """Of every file that the step reads from these parents, by its path in the input folder."""
+    found: dict[str, str] = {}
     for name, input_ in step.inputs.items():
+        if input_.task not in parents:
+            continue
         if not (files := parents[input_.task].under(input_.path)):
             raise MtgraphError(f"{input_.task} left no {input_.path}")
         found |= {name + path.removeprefix(input_.path): f.sha256 for path, f in files.items()}

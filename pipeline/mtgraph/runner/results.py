@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mtgraph.config.settings.gate import VERDICT
+from mtgraph.errors import DataError
 from mtgraph.runner.outcome import Outcome
 from mtgraph.steps.job import STATS
 from mtgraph.training.selection import best_on_validation
@@ -44,6 +45,10 @@ class Results:
         return cls(scores, (best, models[best] / "model") if best in models else None, report, gate)
 
     @property
+    def passed(self) -> bool | None:
+        return not fails_gate(self.gate.parent) if self.gate else None
+
+    @property
     def scores_of_best(self) -> list[dict[str, Any]]:
         return [
             row for row in self.scores if self.best_model and row["model"] == self.best_model[0]
@@ -56,4 +61,7 @@ def fails_gate(output: Path) -> bool:
 
 
 def _read(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        raise DataError(f"{path} has been damaged or removed; a new run makes it again") from None

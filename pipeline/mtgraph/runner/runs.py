@@ -1,10 +1,14 @@
 """The past runs of a work directory."""
 
-import json
+import functools
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from mtgraph import versioned
 from mtgraph.config.suggest import unknown
 from mtgraph.errors import UsageError
 from mtgraph.runner import record
@@ -13,72 +17,122 @@ from mtgraph.runner.results import Results
 _FROM_THE_END = {"latest": 1, "previous": 2}
 
 
+class _Task(msgspec.Struct, rename="kebab"):
+    label: str
+    kind: str
+    digest: str
+    state: str
+    artifacts: str | None
+    dependencies: list[str]
+    reused_from: str | None
+
+
+class _Record(msgspec.Struct, rename="kebab"):
+    started: datetime
+    experiment: str
+    config: dict[str, Any]
+    best_model: str | None
+    passed: bool | None
+    scores: list[dict[str, Any]]
+    tasks: list[_Task]
+
+
 @dataclass(frozen=True)
+class Earlier:
+    """A task of a past run."""
+
+    run: "Run"
+    kind: str
+    digest: str
+    state: str
+    folder: Path | None  # of its entry, which may be gone
+    dependencies: list[str]
+    reused_from: str | None
+
+
 class Run:
-    name: str
-    work_dir: Path
-    record: dict[str, Any]
+    def __init__(self, path: Path) -> None:
+        try:
+            self._record = versioned.decode(path.read_bytes(), _Record, record.FORMAT, path)
+        except msgspec.DecodeError:
+            raise UsageError(f"{path} is damaged; delete its folder") from None
+        self.folder = path.parent.absolute()
+        self.name = self.folder.name
+        self.started = self._record.started
+        self.experiment = self._record.experiment
+        self.config = self._record.config
+        self.scores = self._record.scores
+
+    @functools.cached_property
+    def tasks(self) -> dict[str, Earlier]:
+        def earlier(task: _Task) -> Earlier:
+            folder = (self.folder.parents[1] / task.artifacts).parent if task.artifacts else None
+            known = (task.kind, task.digest, task.state)
+            return Earlier(self, *known, folder, task.dependencies, task.reused_from)
+
+        return {task.label: earlier(task) for task in self._record.tasks}
 
     @property
-    def outputs(self) -> dict[str, Path]:
-        """By label, of the tasks whose entries are still in the store."""
-        folders = {t["label"]: self.work_dir / t["artifacts"] for t in self.tasks if t["artifacts"]}
-        return {label: folder for label, folder in folders.items() if folder.is_dir()}
-
-    @property
-    def tasks(self) -> list[dict[str, Any]]:
-        return list(self.record["tasks"])
+    def is_complete(self) -> bool:
+        return all(task.folder for task in self.tasks.values())
 
     @property
     def results(self) -> Results:
-        outputs = self.outputs
-        return Results.of(
-            (t["label"], t["kind"], outputs[t["label"]])
-            for t in self.tasks
-            if t["label"] in outputs
+        """Of the tasks whose entries are still in the store."""
+        outputs = (
+            (task.label, task.kind, self.folder.parents[1] / task.artifacts)
+            for task in self._record.tasks
+            if task.artifacts
         )
+        return Results.of(output for output in outputs if output[2].is_dir())
 
+    def to_json(self, is_running: bool) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "started": self.started.isoformat(),
+            "experiment": self.experiment,
+            "state": "running" if is_running else self._state,
+            "best-model": self._record.best_model,
+            "scores": self.scores,
+        }
 
-def listed(work_dir: Path) -> list[Run]:
-    """The oldest first."""
-    return sorted(
-        map(_read, work_dir.glob("runs/*/run.json")), key=lambda run: run.record["started"]
-    )
-
-
-def find(work_dir: Path, name: str) -> Run:
-    """By its name or the start of that, by its folder, or as `latest` or `previous`.
-
-    Those two count only the runs that evaluated a model. A work directory means its latest.
-    """
-    if (Path(name) / "run.json").is_file():
-        return _read(Path(name).absolute() / "run.json")
-    if (Path(name) / "runs").is_dir():
-        return find(Path(name), "latest")
-    runs = listed(work_dir)
-    if back := _FROM_THE_END.get(name):
-        if len(scored := [run for run in runs if run.results.scores]) < back:
-            raise NoRunError(f"{work_dir} has no {name} run with scores")
-        return scored[-back]
-    matches = [run for run in runs if run.name.startswith(name) or run.name.endswith(f"-{name}")]
-    if len(matches) > 1:
-        raise UsageError(f'"{name}" could be {matches[0].name} or {matches[1].name}')
-    if not matches:
-        problem = unknown("run", name, [*_FROM_THE_END, *(run.name for run in runs[-5:])])
-        raise UsageError(f"{work_dir}: {problem}")
-    return matches[0]
+    @property
+    def _state(self) -> str:
+        if any(task.state == "failed" for task in self.tasks.values()):
+            return "failed"
+        if self._record.passed is False:
+            return "gate-failed"
+        return "done" if self.is_complete else "stopped"
 
 
 class NoRunError(UsageError):
     pass
 
 
-def _read(path: Path) -> Run:
-    try:
-        document = json.loads(path.read_bytes())
-        version = document["format"]
-    except (ValueError, KeyError, TypeError):
-        raise UsageError(f"{path} is damaged; delete its folder") from None
-    if version > record.FORMAT:
-        raise UsageError(f"{path} has format {version}; upgrade mtgraph to read it")
-    return Run(path.parent.name, path.parents[2].absolute(), document)
+def listed(work_dir: Path) -> list[Run]:
+    """The oldest first."""
+    return sorted(map(Run, work_dir.glob(f"runs/*/{record.FILE_NAME}")), key=lambda r: r.started)
+
+
+def find(work_dir: Path, name: str) -> Run:
+    """By its name or either end of that, by its folder, or as `latest` or `previous`.
+
+    Those two count only the runs that evaluated a model. A work directory means its latest.
+    """
+    if (path := Path(name) / record.FILE_NAME).is_file():
+        return Run(path.resolve())
+    if (Path(name) / "runs").is_dir():
+        return find(Path(name).resolve(), "latest")
+    runs = listed(work_dir)
+    if back := _FROM_THE_END.get(name):
+        if len(scored := [run for run in runs if run.scores]) < back:
+            raise NoRunError(f"{work_dir} has no {name} run with scores")
+        return scored[-back]
+    matches = [run for run in runs if run.name.endswith(f"-{name}")]
+    matches = matches or [run for run in runs if run.name.startswith(name)]
+    if len(matches) > 1:
+        raise UsageError(f'"{name}" could be {matches[0].name} or {matches[1].name}')
+    if not matches:
+        problem = unknown("run", name, [*_FROM_THE_END, *(run.name for run in runs[-5:])])
+        raise UsageError(f"{work_dir}: {problem}")
+    return matches[0]

@@ -4,6 +4,18 @@ from collections.abc import Iterable, Iterator
 
 from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
+from mtgraph.runner.outcome import Outcome
+from mtgraph.runner.results import fails_gate
+
+
+def skip(task: Task, parents: list[Outcome]) -> Outcome | None:
+    """The task's outcome, if what has become of its parents rules it out."""
+    if lost := next((p for p in parents if p.state in ("failed", "skipped")), None):
+        reason = lost.reason if lost.state == "skipped" else f"{lost.task.label} failed"
+        return Outcome(task, "skipped", reason=reason)
+    if task.kind == "publish" and any(p.entry and fails_gate(p.entry.output) for p in parents):
+        return Outcome(task, "skipped", reason="the model failed the gate")
+    return None
 
 
 def assign(

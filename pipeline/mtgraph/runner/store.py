@@ -1,7 +1,7 @@
 """The store of finished tasks, keyed by their own digest and the content of what they read.
 
 store/KIND/KEY/     manifest.json, log.txt and output/; appears by one atomic rename
-running/KEY/        an entry in the making
+running/KEY/        an entry in the making, or on its way out
 checkpoints/KEY/    what a killed task can resume from
 locks/KEY
 """
@@ -9,9 +9,10 @@ locks/KEY
 import contextlib
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import msgspec
 import platformdirs
@@ -26,6 +27,7 @@ from mtgraph.runner.manifest import Manifest
 OUTPUT = "output"
 LOG = "log.txt"
 _KEY_DIGITS = 32
+_ABSENT = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,39 @@ class Entry:
     folder: Path
     manifest: Manifest
 
+    @classmethod
+    def described(cls, folder: Path) -> Self | None:
+        """If it has a manifest, whatever has become of its files."""
+        try:
+            return cls(folder, manifest.read(folder / manifest.FILE_NAME))
+        except (*_ABSENT, msgspec.DecodeError):
+            return None
+
+    @classmethod
+    def whole(cls, folder: Path) -> Self | None:
+        entry = cls.described(folder)
+        return entry if entry and not any(entry.flaws()) else None
+
     @property
     def output(self) -> Path:
         return self.folder / OUTPUT
 
+    def flaws(self, checksum: Callable[[Path], str] = checksums.of_local_file) -> Iterator[str]:
+        for name, file in self.manifest.files.items():
+            try:
+                if checksum(self.output / name) != file.sha256:
+                    yield f"{name} does not match its checksum"
+            except _ABSENT:
+                yield f"{name} is missing"
+
 
 def key_of(step: Step, parents: Mapping[str, Entry]) -> str:
     manifests = {input_.task: parents[input_.task].manifest for input_ in step.inputs.values()}
-    inputs = manifest.input_checksums(step, manifests)
-    return digest.of_value([step.own_digest, inputs])[:_KEY_DIGITS]
+    return key_from(step.own_digest, manifest.input_checksums(step, manifests))
+
+
+def key_from(own_digest: str, inputs: Mapping[str, str]) -> str:
+    return digest.of_value([own_digest, inputs])[:_KEY_DIGITS]
 
 
 def sources_of(step: Step, parents: Mapping[str, Entry]) -> dict[str, Path]:
@@ -60,49 +86,80 @@ class Store:
 
     def find(self, step: Step, key: str) -> Entry | None:
         """The entry, if it is there and whole, and can stand in for running the step."""
-        if step.acts_outside:
-            return None
-        folder = self.work_dir / "store" / step.name / key
-        try:
-            entry = Entry(folder, manifest.read(folder / manifest.FILE_NAME))
-            whole = all(
-                checksums.of_local_file(entry.output / name) == file.sha256
-                for name, file in entry.manifest.files.items()
-            )
-        except (FileNotFoundError, NotADirectoryError, IsADirectoryError, msgspec.DecodeError):
-            return None
-        return entry if whole else None
+        return None if step.acts_outside else Entry.whole(self.folder(step.name, key))
 
-    def try_lock(self, key: str) -> contextlib.AbstractContextManager[int | None]:
-        return try_lock(self.work_dir / "locks" / key)
+    def folder(self, kind: str, key: str) -> Path:
+        return self.work_dir / "store" / kind / key
 
-    def running(self, key: str) -> Path:
-        return self.work_dir / "running" / key
+    def folders(self) -> list[Path]:
+        return sorted(path for path in self.work_dir.glob("store/*/*") if path.is_dir())
 
     def checkpoint(self, key: str) -> Path:
         return self.work_dir / "checkpoints" / key
 
-    def commit(self, key: str, made: Path, record: Manifest) -> Entry:
-        """Turn the folder `made`, which holds `OUTPUT`, into an entry. Needs the key's lock."""
-        record.write(made / manifest.FILE_NAME)
-        for path in [made / manifest.FILE_NAME, *(made / OUTPUT / name for name in record.files)]:
-            with path.open("rb") as file:
-                os.fsync(file.fileno())
+    def checkpoints(self) -> list[Path]:
+        return sorted(path for path in self.work_dir.glob("checkpoints/*") if path.is_dir())
 
-        folder = self.work_dir / "store" / record.provenance.kind / key
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        remove(folder)  # a damaged entry
-        made.rename(folder)
-        remove(self.checkpoint(key))
-        return Entry(folder, record)
+    def lock(self, name: str) -> Path:
+        return self.work_dir / "locks" / name
+
+    @contextlib.contextmanager
+    def claim(self, key: str) -> Iterator["Claim | None"]:
+        """The right to make or remove this key's entry, unless another has it."""
+        with try_lock(self.lock(key)) as lock:
+            if lock is None:
+                yield None
+                return
+            claim = Claim(self, key, lock)
+            remove(claim.room)
+            try:
+                yield claim
+            finally:
+                remove(claim.room)
 
     def sweep(self) -> None:
         """Clear away what killed runs left behind, apart from their checkpoints."""
         left = [*self.work_dir.glob("running/*"), *self.work_dir.glob("locks/*")]
         for key in {path.name for path in left}:
-            with self.try_lock(key) as lock:
-                if lock is not None:
-                    remove(self.running(key))
+            with self.claim(key):
+                pass
+
+
+@dataclass(frozen=True)
+class Claim:
+    store: Store
+    key: str
+    lock: int
+
+    @property
+    def room(self) -> Path:
+        """To work in. It lasts as long as the claim."""
+        return self.store.work_dir / "running" / self.key
+
+    @property
+    def draft(self) -> Path:
+        return self.room / "entry"
+
+    def commit(self, record: Manifest) -> Entry:
+        """Turn the draft, which holds `OUTPUT`, into the entry."""
+        record.write(self.draft / manifest.FILE_NAME)
+        outputs = (self.draft / OUTPUT / name for name in record.files)
+        for path in [self.draft / manifest.FILE_NAME, *outputs]:
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+
+        folder = self.store.folder(record.provenance.kind, self.key)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        self.discard(folder)  # a damaged entry
+        self.draft.rename(folder)
+        remove(self.store.checkpoint(self.key))
+        return Entry(folder, record)
+
+    def discard(self, folder: Path) -> None:
+        """At one stroke, as it came."""
+        self.room.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            folder.rename(self.room / "discarded")
 
 
 def remove(folder: Path) -> None:

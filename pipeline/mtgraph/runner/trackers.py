@@ -11,10 +11,19 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from mtgraph.config.datasets import located
+from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.events import Event
 
 Log = Callable[[int, Mapping[str, float]], None]
+
+
+def settings_of(config: Config) -> dict[str, str]:
+    settings = dict(config.values["tracking"])
+    if folder := settings.get("tensorboard"):
+        settings["tensorboard"] = str(located(folder, config.base))
+    return settings
 
 
 class Trackers:

@@ -1,22 +1,27 @@
 """One task from key to commit: look it up, lock it, check its code, run its step, store it."""
 
+import functools
 import shutil
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from mtgraph import digest, events
-from mtgraph.config import checksums
 from mtgraph.errors import MtgraphError
-from mtgraph.events import Event, EventReader
+from mtgraph.events import EventReader
 from mtgraph.runner import manifest, process, store
 from mtgraph.runner.graph import Task
+from mtgraph.runner.inputs import AlteredError, Inputs
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.manifest import Provenance
-from mtgraph.runner.outcome import Outcome
-from mtgraph.runner.store import Entry, Store
+from mtgraph.runner.observers import Observer
+from mtgraph.runner.outcome import FETCHED, INTERRUPTED, Outcome
+from mtgraph.runner.record import RunRecord
+from mtgraph.runner.shared_cache import SharedCache
+from mtgraph.runner.store import Claim, Entry, Store
+from mtgraph.runner.trackers import Trackers
 from mtgraph.steps.job import RUN_RECORD
 
 _SECONDS_BETWEEN_LOCK_TRIES = 0.2
@@ -25,77 +30,106 @@ _WAITING = {"event": "progress", "activity": "waiting for another run", "done": 
 
 
 @dataclass(frozen=True)
+class Surroundings:
+    """What all the tasks of a run have in common."""
+
+    store: Store
+    shared: SharedCache | None
+    record: RunRecord
+    observer: Observer
+    trackers: Trackers
+
+
+@dataclass(frozen=True)
 class Attempt:
     task: Task
     parents: Mapping[str, Entry]
-    store: Store
     hardware: Hardware
-    log: Path
-    run_record: Path
+    around: Surroundings
     stop: threading.Event
-    on_event: Callable[[Event], None]
+
+    @functools.cached_property
+    def key(self) -> str:
+        return store.key_of(self.task.step, self.parents)
+
+    @property
+    def checkpoint(self) -> Path:
+        return self._store.checkpoint(self.key)
+
+    @property
+    def _store(self) -> Store:
+        return self.around.store.holding(self.task.step)
+
+    @property
+    def _log(self) -> Path:
+        return self.around.record.log(self.task.label)
 
     def execute(self) -> Outcome:
         try:
-            return self._find_or_build()
+            outcome = self._find_or_make()
         except (MtgraphError, OSError) as error:
-            if self.stop.is_set():
-                return self._interrupted()
-            log = self.log if self.log.exists() else None
-            return Outcome(self.task, "failed", reason=str(error), log=log)
+            outcome = None
+            if not self.stop.is_set():
+                log = self._log if self._log.exists() else None
+                outcome = Outcome(self.task, "failed", reason=str(error), log=log)
+        finally:
+            self.around.trackers.finish(self.task.label)
+        if outcome and outcome.entry and self.around.shared:
+            self.around.shared.offer(self.task, outcome.entry)
+        return outcome or Outcome(self.task, "skipped", reason=INTERRUPTED)
 
-    def _find_or_build(self) -> Outcome:
-        key = store.key_of(self.task.step, self.parents)
+    def _find_or_make(self) -> Outcome | None:
+        shared = self.around.shared
         while not self.stop.is_set():
-            with self.store.try_lock(key) as lock:
-                if entry := self.store.find(self.task.step, key):
+            with self._store.claim(self.key) as claim:
+                if entry := self._store.find(self.task.step, self.key):
                     return Outcome(self.task, "cached", entry)
-                if lock is not None:
-                    try:
-                        return Outcome(self.task, "done", self._build(key, lock))
-                    finally:
-                        store.remove(self.store.running(key))
-            self.on_event(_WAITING)
+                if claim and shared and (entry := shared.fetch(self.task, claim)):
+                    return Outcome(self.task, "cached", entry, FETCHED)
+                if claim:
+                    return Outcome(self.task, "done", self._build(claim))
+            self.around.observer.reported(self.task, _WAITING)
             self.stop.wait(_SECONDS_BETWEEN_LOCK_TRIES)
-        return self._interrupted()
+        return None
 
-    def _interrupted(self) -> Outcome:
-        return Outcome(self.task, "skipped", reason="interrupted")
-
-    def _build(self, key: str, lock: int) -> Entry:
+    def _build(self, claim: Claim) -> Entry:
         step, started = self.task.step, time.monotonic()
-        code = self._unchanged_code()
-        running = self.store.running(key)
-        store.remove(running)
-        made = running / "entry"
-        folders = process.Folders(running, made / store.OUTPUT, self.store.checkpoint(key))
+        code, inputs = self._unchanged_code(), Inputs(step, self.parents)
+        inputs.check()
+        folders = process.Folders(claim.room, claim.draft / store.OUTPUT, self.checkpoint)
         folders.link_inputs(self._sources())
-        self._run_step(folders, lock)
-        for file in step.files.values():
-            if checksums.of_input(Path(file.path)) != file.sha256:
-                raise MtgraphError(f"{file.path} has changed since this run began; run again")
+        status = self._run_step(folders, claim.lock)
+        if self.checkpoint.is_dir() and not any(self.checkpoint.iterdir()):
+            self.checkpoint.rmdir()
+        try:
+            inputs.check()
+        except AlteredError:
+            store.remove(self.checkpoint)
+            raise
+        if status:
+            raise MtgraphError(process.describe_status(status))
 
-        shutil.copyfile(self.log, made / store.LOG)
+        shutil.copyfile(self._log, claim.draft / store.LOG)
         provenance = Provenance.of(step, code, {k: v.manifest for k, v in self.parents.items()})
         reported = EventReader(folders.outputs / events.FILE_NAME).read_new()
-        record = manifest.describe(
-            folders.outputs, provenance, reported, time.monotonic() - started
-        )
-        return self.store.commit(key, made, record)
+        seconds = time.monotonic() - started
+        return claim.commit(manifest.describe(folders.outputs, provenance, reported, seconds))
 
     def _unchanged_code(self) -> digest.Code:
         code = digest.code_of(self.task.step.entry_points)
         if code.digest != self.task.step.code:
             raise MtgraphError("its code has changed since this run began; run again")
+        if code.environment() != self.task.step.environment:
+            raise MtgraphError("its libraries are not those that this run began with; run again")
         return code
 
     def _sources(self) -> dict[str, Path]:
         step = self.task.step
         sources = store.sources_of(step, self.parents)
-        return sources | ({RUN_RECORD: self.run_record} if step.reads_run_record else {})
+        return sources | ({RUN_RECORD: self.around.record.path} if step.reads_run_record else {})
 
-    def _run_step(self, folders: process.Folders, lock: int) -> None:
-        reader = EventReader(folders.outputs / events.FILE_NAME)
+    def _run_step(self, folders: process.Folders, lock: int) -> int:
+        task, reader = self.task, EventReader(folders.outputs / events.FILE_NAME)
         # Once more when the step has imported its code. A later edit must not cost its result.
         check_code_at = [time.monotonic() + _SECONDS_TO_IMPORT]
 
@@ -104,12 +138,13 @@ class Attempt:
                 check_code_at.clear()
                 self._unchanged_code()
             for event in reader.read_new():
-                self.on_event(event)
+                self.around.observer.reported(task, event)
+                self.around.trackers.report(task.label, task.digest, event)
             return not self.stop.is_set()
 
-        with self.log.open("wb") as log:
+        with self._log.open("ab") as log:
             status = process.run(
-                self.task.step,
+                task.step,
                 folders,
                 self.hardware,
                 log=log.fileno(),
@@ -119,7 +154,4 @@ class Attempt:
         keep_going()  # the last events
         if check_code_at:
             self._unchanged_code()
-        if status:
-            if folders.checkpoint.is_dir() and not any(folders.checkpoint.iterdir()):
-                folders.checkpoint.rmdir()
-            raise MtgraphError(process.describe_status(status))
+        return status

@@ -39,6 +39,7 @@ def run(settings: Settings, job: Job) -> None:
         reward_model=job.read_json(f"reward-model/{STATS}") if has_ranker else None,
         test_sets=[_test_set(index, settings, job) for index in range(len(settings.test_sets))],
         gate=verdict,
+        reused=settings.reused,
     )
     texts = {
         "report.html": page.render(content),

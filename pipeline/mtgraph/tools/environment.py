@@ -4,14 +4,13 @@ import json
 import os
 import shutil
 import sys
-import time
 import venv
 from pathlib import Path
 
 import platformdirs
 
 from mtgraph import digest
-from mtgraph.locks import try_lock
+from mtgraph.locks import wait_for_lock
 from mtgraph.tools import pip
 
 # A folder of environments that an image brings along, each with its requirements.txt.
@@ -26,11 +25,9 @@ def python_of(toolchains: list[Path]) -> Path:
     key = digest.of_value([[d["wheels"] for d in described], os.path.realpath(sys.executable)])[:32]
     folder = platformdirs.user_cache_path("mtgraph") / "environments" / key
     complete, python = folder / "complete", folder / "bin" / "python"
-    while not complete.exists():
-        with try_lock(folder.with_suffix(".lock")) as lock:
-            if lock is None:
-                time.sleep(0.5)
-            elif not complete.exists():
+    if not complete.exists():
+        with wait_for_lock(folder.with_suffix(".lock")):
+            if not complete.exists():
                 _install(folder, [wheel for t in toolchains for wheel in t.glob("wheels/*")])
                 complete.touch()
     return python

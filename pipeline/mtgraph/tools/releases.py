@@ -7,7 +7,6 @@ LOCATION/latest               a version's name; written last of all
 
 import json
 import os
-import secrets
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -38,15 +37,17 @@ def publish(location: str, version: str | None, files: Mapping[str, Path], event
         folder = f"{root}/{version}"
         if not (earlier := _read_sums(system, folder)):
             for done, (name, path) in enumerate(files.items(), 1):
-                put(system, path, f"{folder}/{name}")
+                storage.put(system, path, f"{folder}/{name}")
                 events.progress("publishing", done, len(files))
-            replace(
+            storage.replace(
                 system, f"{folder}/{_ABOUT}", json.dumps({"format": FORMAT, "version": version})
             )
-            replace(system, f"{folder}/{_SUMS}", "".join(f"{s}  {n}\n" for n, s in sums.items()))
+            storage.replace(
+                system, f"{folder}/{_SUMS}", "".join(f"{s}  {n}\n" for n, s in sums.items())
+            )
         elif _of_model(earlier) != _of_model(sums):
             raise DataError(f"{location}@{version} is another model already; choose a new version")
-        replace(system, f"{root}/{locations.LATEST}", f"{version}\n")
+        storage.replace(system, f"{root}/{locations.LATEST}", f"{version}\n")
     return version
 
 
@@ -62,40 +63,16 @@ def fetch_model(address: str, folder: Path) -> None:
             raise DataError(f"{address} has format {found}; upgrade mtgraph to read it")
         for name, checksum in sums.items():
             path = folder / name.removeprefix(_MODEL)
-            if not copy_checked(system, f"{root}/{version}/{name}", path, checksum, within=folder):
+            if not _copy_checked(system, f"{root}/{version}/{name}", path, checksum, within=folder):
                 raise DataError(f"{location}@{version}: {name} does not match its checksum")
 
 
-def copy_checked(system: Any, remote: str, path: Path, checksum: str, within: Path) -> bool:
+def _copy_checked(system: Any, remote: str, path: Path, checksum: str, within: Path) -> bool:
     if ".." in PurePosixPath(path).parts[len(within.parts) :] or not path.is_relative_to(within):
         raise DataError(f"{remote}: its name leads out of its folder")
     path.parent.mkdir(parents=True, exist_ok=True)
     system.get_file(remote, str(path))
     return digest.of_file(path) == checksum
-
-
-def put(system: Any, path: Path, remote: str) -> None:
-    _make_room(system, remote)
-    system.put_file(str(path.resolve()), remote)
-
-
-def replace(system: Any, path: str, text: str) -> None:
-    """A reader finds the old text or the new. An object store sees to that by itself."""
-    _make_room(system, path)
-    if _is_object_store(system):
-        system.pipe_file(path, text.encode())
-    else:
-        system.pipe_file(draft := f"{path}.{secrets.token_hex(4)}.draft", text.encode())
-        system.mv(draft, path)
-
-
-def _make_room(system: Any, path: str) -> None:
-    if not _is_object_store(system):  # where that would make a bucket
-        system.makedirs(path.rpartition("/")[0], exist_ok=True)
-
-
-def _is_object_store(system: Any) -> bool:
-    return bool(system.async_impl)
 
 
 def _read_sums(system: Any, folder: str) -> dict[str, str]:

@@ -4,7 +4,8 @@ import msgspec
 
 from mtgraph.training.batches import Place
 
-Point = dict[str, float]  # a `step`, and what was measured there
+# A `step`, and what was measured there. With `float` alone, step 7 would be resumed as 7.0.
+Point = dict[str, int | float]
 
 
 class Progress(msgspec.Struct):

@@ -20,4 +20,5 @@ tasks:
         for-each: {dataset: scorer.teachers}
         into: train/{dataset.index}
         files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+    online: "{scorer.is-remote}"
     worker: {hours: 6}

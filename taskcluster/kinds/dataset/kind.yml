@@ -17,4 +17,5 @@ tasks:
       sha256: "{dataset.sha256}"
       limit: "{dataset.limit}"
     files: "{dataset.files}"
+    online: "{dataset.is-remote}"
     worker: {hours: 4}

@@ -9,4 +9,5 @@ tasks:
     only-if: tool.source
     settings: "{tool.source}"
     shared: true
+    online: true
     worker: {hours: 1}

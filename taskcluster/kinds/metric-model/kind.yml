@@ -8,4 +8,5 @@ tasks:
     for-each: {judge: judges}
     settings: "{judge.settings}"
     files: "{judge.files}"
+    online: "{judge.is-remote}"
     worker: {hours: 2}

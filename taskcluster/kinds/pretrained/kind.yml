@@ -10,4 +10,5 @@ tasks:
       source: "{model.family.source}"
     settings: "{model.settings}"
     files: "{model.files}"
+    online: "{model.is-remote}"
     worker: {hours: 2, image: "{model.family.image}"}

@@ -24,4 +24,5 @@ tasks:
         for-each: {name: publish.corpora}
         into: release/corpora
         files: ["{name}.{src}.zst", "{name}.{trg}.zst"]
+    online: true
     worker: {hours: 4, secret: publish}

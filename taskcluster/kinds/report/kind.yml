@@ -14,6 +14,7 @@ tasks:
       training-sets: "{training-set-names}"
       test-sets: "{test-set-names}"
       models: "{model-names}"
+      reused: "{reused}"
     inputs:
       - task: "{kind}-{dataset.slug}"
         for-each: {kind: data-kinds, dataset: training-sets}

@@ -18,4 +18,5 @@ tasks:
           needed/{needed}: toolchain
     shared: true
     resources: {cores: share}
+    online: true
     worker: {hours: 4, image: toolchain-build}

@@ -79,7 +79,7 @@ def _launch_on(
     reused = {
         label: task
         for label, task in parameters["reused_tasks"].items()
-        if _kind(task["task-id"]) in earlier_runs.ancestors("merge", graph_config)
+        if _kind(task["origin"]) in earlier_runs.ancestors("merge", graph_config)
     }
     with exit_on_usage_error():
         for model in models:

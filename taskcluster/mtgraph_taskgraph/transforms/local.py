@@ -10,6 +10,8 @@ _SCHEMA = {vol.Required("label"): str, vol.Required("attributes"): dict}
 
 def without_definition(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     for task in tasks:
+        if reused := config.params["reused_tasks"].get(task["label"]):
+            task["attributes"]["digest"] = reused["digest"]  # so its descendants' tell the truth
         yield task | {"task": {}, "dependencies": parents_of(task)}
 
 

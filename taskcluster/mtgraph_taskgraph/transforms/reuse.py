@@ -23,7 +23,7 @@ def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         label, attributes = task["label"], task["attributes"]
         if reused := config.params.get("reused_tasks", {}).get(label):
             changed = "" if reused["digest"] == attributes["digest"] else ", despite a new digest"
-            logger.info(f"reusing {label} from task {reused['task-id']}{changed}")
+            logger.info(f"reusing {label} from task {reused['origin']}{changed}")
             # Taskgraph replaces no task that has a parent still to run, so this one gets none.
             yield {
                 "label": label,

@@ -10,22 +10,15 @@ import zstandard
 
 from mtgraph import digest
 from mtgraph.errors import MtgraphError, TransientError
-from mtgraph.runner import manifest
+from mtgraph.runner import manifest, packing
 from mtgraph.runner.manifest import Manifest
-
-_ARCHIVE = ".tar.zst"
 
 Download = Callable[[str, Path], None]  # an artifact's name, and where to put it
 
 
 def pack_folders(outputs: Path) -> None:
     for folder in [path for path in outputs.iterdir() if path.is_dir()]:
-        compressor = zstandard.ZstdCompressor(threads=-1)
-        with (
-            zstandard.open(f"{folder}{_ARCHIVE}", "wb", cctx=compressor) as file,
-            tarfile.open(fileobj=file, mode="w|") as archive,
-        ):
-            archive.add(folder, folder.name)
+        packing.pack(folder, folder.name, Path(f"{folder}{packing.SUFFIX}"))
         shutil.rmtree(folder)
 
 
@@ -48,7 +41,7 @@ class Parent:
         if top in files:
             self._download(top, self._folder / top)
         elif not (self._folder / top).exists():
-            self._unpack(top + _ARCHIVE)
+            self._unpack(top + packing.SUFFIX)
         for name, file in files.items():
             if digest.of_file(self._folder / name) != file.sha256:
                 raise TransientError(f"{name} from {self._label} arrived damaged")
@@ -56,7 +49,7 @@ class Parent:
 
     def copy_to(self, outputs: Path) -> None:
         """All of its artifacts, as they are."""
-        for name in {re.sub("/.*", _ARCHIVE, name) for name in self.manifest.files}:
+        for name in {re.sub("/.*", packing.SUFFIX, name) for name in self.manifest.files}:
             self._download(name, outputs / name)
         self.manifest.write(outputs / manifest.FILE_NAME)
 
@@ -64,8 +57,7 @@ class Parent:
         packed = self._folder / name
         self._download(name, packed)
         try:
-            with zstandard.open(packed) as file, tarfile.open(fileobj=file, mode="r|") as archive:
-                archive.extractall(self._folder, filter="data")
+            packing.unpack(packed, self._folder)
         except (zstandard.ZstdError, tarfile.ReadError) as error:
             raise TransientError(f"{name} from {self._label} arrived damaged: {error}") from None
         packed.unlink()

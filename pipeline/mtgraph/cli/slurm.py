@@ -1,0 +1,40 @@
+"""`cancel` and `job`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mtgraph.cli.options import DEFAULT_WORK_DIR, WorkDir
+from mtgraph.errors import UsageError
+
+
+def cancel(
+    run: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="Else the only one under way.")
+    ] = None,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
+) -> None:
+    """Cancel the Slurm jobs of a run. Its checkpoints stay."""
+    from mtgraph.runner import runs
+    from mtgraph.runner.slurm import submission
+    from mtgraph.runner.store import Store
+
+    store = Store(work_dir)
+    names = [runs.find(work_dir, run).name] if run else sorted(submission.active(store))
+    if len(names) > 1:
+        raise UsageError(f"say which run: {' or '.join(names)}")
+    if count := sum(submission.cancel(store, name) for name in names):
+        print(f"Cancelled {count} job{'s' * (count != 1)} of the run {names[0]}")
+    else:
+        print(f"{run or work_dir} has no jobs on Slurm")
+
+
+def job(
+    run: Annotated[Path, typer.Argument(help="The run's folder.")],
+    label: Annotated[str, typer.Argument(help="The task's.")],
+) -> None:
+    """Run one task of a run on Slurm. This is what its jobs call."""
+    from mtgraph.runner.slurm.job import run_job
+
+    run_job(run, label)

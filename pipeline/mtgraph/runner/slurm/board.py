@@ -1,0 +1,108 @@
+"""`runs/ID/slurm/`: how a run's jobs and the command that follows them tell each other things.
+
+order.json       the graph as it was submitted
+LABEL.json       how that task ended
+LABEL.jsonl      its events, while it runs
+LABEL.out        what Slurm and the job itself had to say
+released         there once all the jobs may run
+"""
+
+import os
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from mtgraph import versioned
+from mtgraph.errors import DataError
+from mtgraph.locks import wait_for_lock
+from mtgraph.runner.outcome import Outcome
+from mtgraph.runner.record import RunRecord
+from mtgraph.runner.shared_cache import Access
+from mtgraph.runner.slurm.requests import Request
+from mtgraph.runner.store import Store
+
+FORMAT = 1
+# A network file system can take this long to show one node what another has written.
+SECONDS_TO_SHOW = 90
+
+T = TypeVar("T")
+
+
+class Order(msgspec.Struct, frozen=True):
+    format: int
+    graph: str  # a digest, by which the same command knows its run
+    about: dict[str, Any]  # the heading of the run record
+    planned: list[Outcome]
+    requests: dict[str, Request]  # by label, of the tasks that have jobs
+    tracking: dict[str, str]
+    shared: Access | None
+
+
+class Board:
+    def __init__(self, run_folder: Path) -> None:
+        self.run = run_folder.name
+        self.folder = run_folder / "slurm"
+        self.store = Store(run_folder.parents[1])
+        self.released = self.folder / "released"
+        self._order = self.folder / "order.json"
+
+    @property
+    def exists(self) -> bool:
+        return self._order.exists()
+
+    def events(self, label: str) -> Path:
+        return self.folder / f"{label}.jsonl"
+
+    def output(self, label: str) -> Path:
+        return self.folder / f"{label}.out"
+
+    def post_order(self, order: Order) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        _write(self._order, order)
+
+    def order(self) -> Order:
+        text = self._order.read_bytes()
+        try:
+            versioned.decode(text, dict, FORMAT, self._order)
+            return _decode(text, Order)
+        except msgspec.DecodeError as error:
+            raise DataError(f"{self._order} is damaged: {error}") from None
+
+    def post(self, outcome: Outcome) -> None:
+        _write(self._result(outcome.task.label), outcome)
+
+    def withdraw(self, label: str) -> None:
+        self._result(label).unlink(missing_ok=True)
+
+    def outcome(self, planned: Outcome) -> Outcome:
+        """As it stands now."""
+        path = self._result(planned.task.label)
+        if planned.state != "pending":
+            return planned
+        try:
+            return _decode(path.read_bytes(), Outcome)
+        except FileNotFoundError:
+            return planned
+        except msgspec.DecodeError as error:
+            raise DataError(f"{path} is damaged: {error}") from None
+
+    def record(self, order: Order) -> RunRecord:
+        return RunRecord(self.folder.parent, order.about)
+
+    def update_record(self, order: Order) -> None:
+        with wait_for_lock(self.store.lock(self.run)):
+            self.record(order).write(map(self.outcome, order.planned))
+
+    def _result(self, label: str) -> Path:
+        return self.folder / f"{label}.json"
+
+
+def _write(path: Path, value: object) -> None:
+    draft = path.with_suffix(f".{os.getpid()}.draft")
+    draft.write_bytes(msgspec.json.encode(value, enc_hook=os.fspath))
+    draft.replace(path)
+
+
+def _decode(text: bytes, kind: type[T]) -> T:
+    return msgspec.json.decode(text, type=kind, dec_hook=lambda _, name: Path(name))

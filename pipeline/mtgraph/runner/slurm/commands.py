@@ -1,0 +1,107 @@
+"""Slurm's own commands. `sacct` is not among them: it needs a database that not all sites have."""
+
+import functools
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mtgraph.errors import MtgraphError, UsageError
+
+_ENDED = {
+    *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED"),
+    *("NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"),
+}
+# With these, users choose what those commands show and act on.
+_PREFERENCES = ("SQUEUE_", "SCANCEL_", "SINFO_")
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    state: str
+    label: str
+    run: str
+    reason: str  # why it waits
+
+    @property
+    def is_active(self) -> bool:
+        return self.state not in _ENDED
+
+
+@dataclass(frozen=True)
+class Partition:
+    cores: int  # of its largest node
+    has_gpus: bool
+
+
+def submit(label: str, run: str, options: Sequence[str], script: str) -> str:
+    """Returns the job's id. Its name is how `jobs` knows it."""
+    answer = _call("sbatch", *options, f"--job-name={label}@{run}", "--parsable", stdin=script)
+    return answer.split()[-1].partition(";")[0]
+
+
+def literal(path: Path) -> str:
+    """As a file name pattern, in which `%` is special unless there is a backslash."""
+    text = str(path)
+    return text.replace("\\", "\\\\") if "\\" in text else text.replace("%", "%%")
+
+
+def jobs(user: int) -> list[Job]:
+    """Ours, oldest first. Slurm forgets a job some minutes after its end."""
+    options = ["--all", f"--user={user}", "--states=all", "--sort=i"]
+    listing = _call("squeue", "--noheader", *options, "--format=%i %T %j %r")
+    rows = re.findall(r"^(\d+) (\w+) (\S+)@(\S+) (.*)$", listing, re.MULTILINE)
+    return [Job(*row) for row in rows]
+
+
+def was_preempted(job: str) -> bool:
+    return bool(re.search(r"PreemptTime=\d", _call("scontrol", "show", "job", job)))
+
+
+def release(ids: Iterable[str]) -> None:
+    _call("scontrol", "release", ",".join(ids))
+
+
+def requeue(job: str) -> None:
+    _call("scontrol", "requeue", job)
+
+
+def cancel(ids: Sequence[str]) -> None:
+    if ids:
+        _call("scancel", "--quiet", *ids)
+
+
+@functools.cache
+def partition(name: str | None) -> Partition | None:
+    """The default one, if it has no name. Several are named with commas between."""
+    listing = _call("sinfo", "--noheader", "--all", "--exact", "--format=%P %c %G")
+    rows = [
+        (int(cores), "gpu" in resources)
+        for shown, cores, resources in re.findall(r"^(\S+) (\d+)\S* (.*)$", listing, re.MULTILINE)
+        if (shown.rstrip("*") in name.split(",") if name else shown.endswith("*"))
+    ]
+    return Partition(max(c for c, _ in rows), any(gpus for _, gpus in rows)) if rows else None
+
+
+def _call(*command: str, stdin: str = "") -> str:
+    try:
+        done = subprocess.run(
+            command,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            env={k: v for k, v in os.environ.items() if not k.startswith(_PREFERENCES)},
+            start_new_session=True,  # Ctrl-C is for us to act on
+            check=False,
+        )
+    except FileNotFoundError:
+        raise UsageError(
+            f"there is no {command[0]} here; is this a node of a Slurm cluster?"
+        ) from None
+    if done.returncode:
+        raise MtgraphError(done.stderr.strip() or f"{command[0]} failed")
+    return done.stdout

@@ -1,0 +1,52 @@
+"""What a task's job asks of Slurm."""
+
+from typing import Any
+
+import msgspec
+
+from mtgraph.config.validated import Config
+from mtgraph.runner.graph import Task
+from mtgraph.runner.slurm import commands
+
+_USUAL_CORES = {"share": 4, "all": 8}
+
+
+class Request(msgspec.Struct, frozen=True):
+    cores: int
+    gpus: int
+    options: list[str]  # for sbatch
+
+    def __str__(self) -> str:
+        return " ".join(self.options)
+
+
+def of(task: Task, config: Config) -> Request:
+    section, limits, wants = config.values["slurm"], config.values["resources"], task.step.resources
+    own = section["kinds"].get(task.kind, {})
+    asked: dict[str, Any] = section | own
+    if wants.gpus == "none" and own.get("gpus"):
+        raise config.document.error(
+            ("slurm", "kinds", task.kind, "gpus"), f"{task.label} cannot use a GPU"
+        )
+    if not (partition := commands.partition(asked.get("partition"))):
+        where = ("slurm", "kinds", task.kind) if "partition" in own else ("slurm",)
+        name = asked.get("partition")
+        problem = f'the cluster has no partition "{name}"' if name else "the cluster has no default"
+        raise config.document.error((*where, "partition"), problem)
+
+    cores = own.get("cores", 1)
+    if wants.cores != "one":
+        usual = min(limits.get("cores", _USUAL_CORES[wants.cores]), partition.cores)
+        cores = asked.get("cores", usual)
+    gpus = asked.get("gpus", limits.get("gpus", int(partition.has_gpus)))
+    gpus = {"none": 0, "one": min(1, gpus), "all": gpus}[wants.gpus]
+    options = {
+        "partition": asked.get("partition"),
+        "account": asked.get("account"),
+        "cpus-per-task": cores,
+        "gres": gpus and ":".join(filter(None, ["gpu", asked.get("gpu-type"), str(gpus)])),
+        "mem": asked.get("memory"),
+        "time": asked.get("time"),
+    }
+    given = [f"--{name}={value}" for name, value in options.items() if value]
+    return Request(cores, gpus, given + section.get("options", []) + own.get("options", []))

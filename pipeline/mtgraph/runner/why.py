@@ -1,0 +1,83 @@
+"""Why each pending task is pending."""
+
+import dataclasses
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from mtgraph.config.validated import Config
+from mtgraph.runner import changes
+from mtgraph.runner.changes import Change
+from mtgraph.runner.graph import Task
+from mtgraph.runner.outcome import Outcome, entries_of
+from mtgraph.runner.runs import Earlier, Run
+from mtgraph.runner.store import Entry
+
+
+@dataclass(frozen=True)
+class Explanation:
+    outcome: Outcome
+    since: str | None  # the run that it is compared with
+    causes: list[Change]  # its own
+    waits_for: list[str]  # the pending parents
+    roots: list[str]  # the pending ancestors that have causes of their own
+
+    def to_json(self) -> dict[str, object]:
+        causes = [dataclasses.asdict(cause) for cause in self.causes]
+        rest = {"since": self.since, "waits-for": self.waits_for, "roots": self.roots}
+        return self.outcome.to_json() | {"causes": causes} | rest
+
+
+def explain(
+    planned: list[Outcome], config: Config, runs: list[Run], labels: Collection[str]
+) -> list[Explanation]:
+    """Of the tasks with these labels, and of their roots. `runs` has the oldest first."""
+    entries, found = entries_of(planned), dict[str, Explanation]()
+    for outcome in planned:
+        if outcome.state == "pending":
+            task = outcome.task
+            parents = [found[label] for label in task.dependencies if label in found]
+            roots = [root for parent in parents for root in _roots_through(parent)]
+            since, causes = _own_causes(task, entries, config, runs)
+            waits_for = [parent.outcome.task.label for parent in parents]
+            found[task.label] = Explanation(
+                outcome, since, causes, waits_for, list(dict.fromkeys(roots))
+            )
+    wanted = {*labels, *(root for label in found.keys() & labels for root in found[label].roots)}
+    return [explanation for label, explanation in found.items() if label in wanted]
+
+
+def _roots_through(parent: Explanation) -> Iterator[str]:
+    yield from parent.roots
+    if parent.causes:
+        yield parent.outcome.task.label
+
+
+def _own_causes(
+    task: Task, entries: Mapping[str, Entry], config: Config, runs: list[Run]
+) -> tuple[str | None, list[Change]]:
+    def cause(how: str) -> list[Change]:
+        return [Change("entry", task.label, how)]
+
+    if task.step.acts_outside:
+        return None, cause("it acts outside the store, so it is never cached")
+    known = _nearest_first(task, config, runs)
+    for earlier in known:
+        entry = earlier.folder and Entry.described(earlier.folder)
+        if entry:
+            found = changes.since(earlier, entry.manifest.provenance, task, entries, config.values)
+            if not found and (flaw := next(entry.flaws(), None)):
+                found = cause(f"its entry is damaged: {flaw}")
+            elif not found and all(label in entries for label in task.dependencies):
+                found = cause("it reads other files of its parents")
+            return earlier.run.name, found
+        if earlier.folder and earlier.digest == task.digest:
+            return earlier.run.name, cause("its entry is no longer in the store")
+    if failed := next((earlier for earlier in known if earlier.state == "failed"), None):
+        return failed.run.name, cause(f"it failed in the run {failed.run.name}")
+    return None, cause("it is new: no earlier run has a result for it")
+
+
+def _nearest_first(task: Task, config: Config, runs: list[Run]) -> list[Earlier]:
+    """The very same task, else that of the same experiment, else the latest."""
+    known = [earlier for run in reversed(runs) if (earlier := run.tasks.get(task.label))]
+    return sorted(known, key=lambda e: (e.digest != task.digest, e.run.experiment != config.name))

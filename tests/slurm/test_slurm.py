@@ -1,0 +1,150 @@
+"""Against a real Slurm."""
+
+import json
+import re
+import signal
+
+import psutil
+import pytest
+
+from support import server, toy
+from support import slurm as real
+from support.faults import artifacts
+from support.project import Project, Tasks, until
+
+ON_SLURM = "--on=slurm"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    assert real.is_installed(), "install Debian's slurmctld, slurmd, slurm-client and munge"
+    with real.running() as slurm:
+        yield slurm
+
+
+@pytest.fixture
+def slurm(cluster):
+    yield cluster
+    cluster.clear()
+
+
+@pytest.fixture
+def project(tmp_path, slurm):
+    (folder := tmp_path / "it's 100%j $HOME").mkdir()
+    return Project(folder, dict(slurm.env))
+
+
+def test_the_ci_config_ends_as_it_does_locally_whatever_befalls_its_training(project, slurm):
+    command = ["run", "ci", "--json", "--set=resources.cores=1"]
+    locally = project.start(*command, "--work-dir=local")
+    command += [ON_SLURM, "--set=slurm.kinds.train-teacher.partition=cheap"]
+
+    def saved():
+        paths = project.folder.glob(".mtgraph/checkpoints/*/training.safetensors")
+        return [path.stat().st_mtime_ns for path in paths]
+
+    def hold_after_a_checkpoint(restarts):
+        """Or the training might end before Slurm has acted."""
+        until(lambda: re.search(f"(?s)JobState=RUNNING.*Restarts={restarts}", slurm.show(job)))
+        before = saved()
+        until(lambda: saved() != before)
+        for process in psutil.process_iter(["cmdline"]):
+            words = " ".join(process.info["cmdline"] or [])
+            if f"step train-teacher --settings={project.folder}/.mtgraph/" in words:
+                process.suspend()
+
+    first = project.start(*command)
+    job = until(lambda: slurm.jobs("RUNNING").get("train-teacher-en-de"), 600)
+    hold_after_a_checkpoint(0)
+    slurm.call("scontrol", "requeue", job)
+    first.send_signal(signal.SIGHUP)  # the user logs out
+    assert "The run goes on" in first.communicate()[1]
+    hold_after_a_checkpoint(1)
+    slurm.call("scancel", "--batch", "--signal=USR1", job)  # as before its time limit
+    hold_after_a_checkpoint(2)
+    slurm.call("sbatch", "--partition=urgent", "--exclusive", "--output=/dev/null", "--wrap=true")
+
+    tasks = Tasks(project.mtgraph(*command))
+    assert "which is under way" in tasks.stderr
+    assert tasks.stderr.count("resuming from update") == 3
+    assert slurm.jobs("all")["train-teacher-en-de"] == job
+
+    stdout, stderr = locally.communicate()
+    assert locally.returncode == 0, stderr
+    assert artifacts(tasks) == artifacts(json.loads(stdout)["tasks"])
+    [run] = project.json("runs")["runs"]
+    assert run["state"] == "done"
+    assert not [
+        p
+        for name in ("locks", "leases", "running")
+        for p in project.folder.glob(f".mtgraph/{name}/*")
+    ]
+
+
+def test_each_kind_gets_what_it_asks_for_and_cancelling_cancels(project, slurm):
+    training = {"partition": "gpu", "gpus": 2, "gpu-type": "a100", "memory": "2G", "time": "1-0"}
+    project.configure(
+        [project.write_pairs("a", toy.pairs(9))],
+        slurm={
+            "account": "lab",
+            "partition": "gpu",
+            "time": 30,
+            "options": ["--comment=it's $ours"],
+            "kinds": {"train-teacher": training, "dataset": {"partition": "main"}},
+        },
+    )
+    run = project.start("run", "run.yml", ON_SLURM)
+    until(lambda: "dataset-file-a" in slurm.jobs("COMPLETED") and "report-en-de" in slurm.jobs())
+    teacher, vocabulary = (
+        slurm.show(slurm.jobs()[f"{k}-en-de"]) for k in ("train-teacher", "vocab")
+    )
+    for wanted in ("Account=lab", "gpu:a100:2", "mem=2G", "TimeLimit=1-00:00:00", "CPUs/Task=8"):
+        assert wanted in teacher
+    for wanted in ("Account=lab", "TimeLimit=00:30:00", "CPUs/Task=1", "Comment=it's $ours"):
+        assert wanted in vocabulary
+    assert "gres" not in vocabulary
+
+    until(lambda: list(project.folder.glob(".mtgraph/store/dataset/*")))
+    run.send_signal(signal.SIGINT)
+    assert "Traceback" not in run.communicate()[1]
+    assert (run.returncode, slurm.jobs()) == (130, {})
+
+    assert project.run(ON_SLURM, "--detach").kinds("cached") == {"dataset"}
+    assert project.json("cache", "gc", "--max-size=0")["removed"] == []
+    assert [run["state"] for run in project.json("runs")["runs"]] == ["stopped", "running"]
+    assert "Cancelled" in project.mtgraph("cancel").stdout
+    assert slurm.jobs() == {}
+    assert len(project.json("cache", "gc", "--max-size=0")["removed"]) == 1
+
+
+def test_a_refused_job_takes_the_others_back(project, slurm):
+    project.configure([project.write_pairs("a", toy.pairs(9))])
+    run = ["run", "run.yml", ON_SLURM]
+    refused = project.mtgraph(*run, "--set=slurm.kinds.vocab.memory=9T", status=2)
+    assert "Slurm refused vocab-en-de" in refused.stderr
+    until(lambda: not slurm.jobs())
+    assert not list(project.folder.glob(".mtgraph/store/*"))
+    misspelt = project.mtgraph(*run, "--set=slurm.partition=gpus", status=2)
+    assert 'slurm.partition: the cluster has no partition "gpus"' in misspelt.stderr
+
+
+def test_a_failure_skips_its_descendants_and_downloads_can_stay_on_this_node(project, slurm):
+    project.write_pairs("good", toy.pairs(9))
+    bad = project.write_pairs("bad", toy.pairs(3))
+    (project.folder / "bad.de").write_text("1\n")
+    files = {f"/{side}": (project.folder / f"good.{side}").read_bytes() for side in ("en", "de")}
+    with server.serving(files) as web:
+        project.configure([f"url_{web.url}/[LANG]", bad], slurm={"offline-nodes": True})
+        before = set(slurm.jobs("all").values())
+        tasks = project.run(ON_SLURM, "--target=clean", status=1)
+
+    states = sorted((task["kind"], task["state"]) for task in tasks)
+    assert states == [
+        ("clean", "done"),
+        ("clean", "skipped"),
+        ("dataset", "done"),
+        ("dataset", "failed"),
+    ]
+    assert "bad.en has 3 lines" in tasks.stderr
+    submitted = {label for label, job in slurm.jobs("all").items() if job not in before}
+    assert submitted == {t["label"] for t in tasks if not t["label"].startswith("dataset-url")}
