@@ -11,15 +11,14 @@ from typing import Any
 
 import msgspec
 
-from mtgraph.config import registry, toolchains
+from mtgraph.config import judges, registry, toolchains
 from mtgraph.config.datasets import ROLES, Dataset
 from mtgraph.config.validated import Config
 from mtgraph_taskgraph import context_of_evaluation, context_of_models, context_of_rl
 from mtgraph_taskgraph.parameters import training_config
+from mtgraph_taskgraph.placeholders import Context
 
-Context = dict[str, Any]
-
-HELD_OUT = "held-out"
+_HELD_OUT = "held-out"
 _WORKERS_PLATFORM = "linux-x86_64"
 
 
@@ -29,6 +28,8 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
     pair = f"{experiment['src']}-{experiment['trg']}"
     platform = sysconfig.get_platform() if parameters["runs_on"] == "local" else _WORKERS_PLATFORM
     data, models = _data(config), context_of_models.of(config, pair)
+    every_toolchain = toolchains.with_needs(toolchains.known())
+    judges_by_slug = {model.slug: model for model in config.judges.values()}
     # Level 3 is the main branch, where no pull request runs.
     may_publish = parameters["runs_on"] == "local" or parameters["level"] == "3"
     return {
@@ -38,9 +39,7 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         "pair": pair,
         "seed": experiment["seed"],
         "vocab-size": experiment.get("spm-vocab-size"),
-        "known-toolchains": [
-            _toolchain(n, platform) for n in toolchains.with_needs(toolchains.known())
-        ],
+        "known-toolchains": [_toolchain(name, platform) for name in every_toolchain],
         "max-pairs": experiment.get("corpus-max-sentences"),
         "max-devtest-pairs": experiment.get("dev-max-sentences"),
         **data,
@@ -52,15 +51,16 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
             {"label": label, "origin": reused["origin"], "despite": reused.get("despite", [])}
             for label, reused in parameters.get("reused_tasks", {}).items()
         ],
-        "judges": [
-            {
-                "slug": m.slug,
-                "settings": m.settings,
-                "is-remote": not m.path,
-                "files": {"judge": str(m.path)} if m.path else {},
-            }
-            for m in {model.slug: model for model in config.judges.values()}.values()
-        ],
+        "judges": [_judge(model) for model in judges_by_slug.values()],
+    }
+
+
+def _judge(model: judges.Model) -> Context:
+    return {
+        "slug": model.slug,
+        "settings": model.settings,
+        "is-remote": not model.path,
+        "files": {"judge": str(model.path)} if model.path else {},
     }
 
 
@@ -84,33 +84,29 @@ def _toolchain(name: str, platform: str) -> Context:
 
 def _data(config: Config) -> Context:
     experiment = config.values["experiment"]
-    held_out = None
+    seed, held_out = experiment["seed"], None
     if config.sets("train") and not (config.sets("devtest") and config.sets("test")):
         held_out = experiment["held-out"]
 
     train, devtest, test, prompts, preferences = (
-        [
-            _dataset(dataset, index, experiment["seed"])
-            for index, dataset in enumerate(config.sets(role))
-        ]
+        [_dataset(dataset, index, seed) for index, dataset in enumerate(config.sets(role))]
         for role in ROLES
     )
     any_trusted = any(dataset.trusted for dataset in config.sets("train"))
     train_on = experiment["bicleaner"]["train-on"]
     for item, dataset in zip(train, config.sets("train"), strict=True):
-        item["rules"] = (
-            None if dataset.trusted else experiment["clean"] | dataset.entry.get("clean", {})
-        )
+        rules = experiment["clean"] | dataset.entry.get("clean", {})
+        item["rules"] = None if dataset.trusted else rules
         item["threshold"] = config.threshold(dataset)
         item["min-fluency"] = 0.0 if dataset.trusted else experiment["bicleaner"]["min-fluency"]
         item["teaches-scorer"] = not train_on or any(config.is_named(dataset, k) for k in train_on)
         item["candidates"] = None
         if held_out and dataset.trusted == any_trusted:
-            item["candidates"] = {"seed": experiment["seed"], "max-pairs": held_out["max-pairs"]}
+            item["candidates"] = {"seed": seed, "max-pairs": held_out["max-pairs"]}
 
     given = zip(test, config.sets("test"), strict=True)
     measured = [item | _measuring(dataset.entry, dataset.references) for item, dataset in given]
-    measured = measured or [{"name": HELD_OUT, "slug": HELD_OUT, "index": 0} | _measuring({}, [])]
+    measured = measured or [{"name": _HELD_OUT, "slug": _HELD_OUT, "index": 0} | _measuring({}, [])]
     reserved = ["devtest", *(f"test-{index}" for index in range(len(measured)))]
     return {
         "all-sets": train + devtest + test + prompts + preferences,
@@ -148,7 +144,6 @@ def _dataset(dataset: Dataset, index: int, seed: int) -> Context:
         "index": index,
         "name": dataset.name,
         "slug": dataset.slug,
-        "provider": dataset.provider,
         "is-remote": not dataset.files,
         "modules": modules,
         "urls": dataset.urls,
@@ -165,9 +160,9 @@ def _scoring(config: Config, train: list[Context]) -> Context:
     """The chosen scorer and the fluency filter go through the same two kinds."""
     experiment = config.values["experiment"]
     bicleaner = experiment["bicleaner"]
-    name = bicleaner["scorer"]
+    chosen = bicleaner["scorer"]
     candidates = [
-        (name, registry.SCORERS[name], config.scorer_model, "threshold", ""),
+        (chosen, registry.SCORERS[chosen], config.scorer_model, "threshold", ""),
         ("fluency", registry.FLUENCY, None, "min-fluency", "fluency-"),
     ]
     scorers, scorings = [], []

@@ -1,12 +1,9 @@
 """The part of the context for metrics, the gate and publishing."""
 
-from typing import Any
-
 from mtgraph.config import schema_of_evaluation
 from mtgraph.config.settings.gate import BASELINE
 from mtgraph.config.validated import Config
-
-Context = dict[str, Any]
+from mtgraph_taskgraph.placeholders import Context
 
 
 def of(config: Config, tests: list[Context], models: list[str], may_publish: bool) -> Context:

@@ -1,13 +1,11 @@
 """The part of the context that tells which models there are, and what makes and reads them."""
 
 from dataclasses import asdict
-from typing import Any
 
 from mtgraph.config import presets, registry
 from mtgraph.config.start import Start
 from mtgraph.config.validated import Config
-
-Context = dict[str, Any]
+from mtgraph_taskgraph.placeholders import Context
 
 _SPLIT_VOCABULARIES = ["vocab.src.spm", "vocab.trg.spm"]
 

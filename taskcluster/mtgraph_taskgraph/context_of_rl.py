@@ -1,11 +1,8 @@
 """The part of the context for reinforcement learning and its rewards."""
 
-from typing import Any
-
 from mtgraph.config import registry, rl, schema_of_rl
 from mtgraph.config.validated import Config
-
-Context = dict[str, Any]
+from mtgraph_taskgraph.placeholders import Context
 
 _OPTIONAL = dict.fromkeys(["steps", "epochs", "batch-size", "learning-rate", "kl-target"])
 

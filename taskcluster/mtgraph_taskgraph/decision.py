@@ -40,7 +40,7 @@ def for_config(
     return parameters.of_config(config) | reusing(reused)
 
 
-def reusing(reused: dict[str, dict[str, str]]) -> dict[str, Any]:
+def reusing(reused: earlier_runs.Reused) -> dict[str, Any]:
     existing = {label: task["origin"] for label, task in reused.items()}
     return {"reused_tasks": reused, "existing_tasks": existing}
 

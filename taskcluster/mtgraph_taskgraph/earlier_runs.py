@@ -84,7 +84,6 @@ def _is_trusted(definition: dict[str, Any], parameters: Mapping[str, Any]) -> bo
 
 def _require_same_data(config: Config, group: str, reuses_merge: bool) -> None:
     """An earlier merge would put its own sets under the names of ours."""
-
     ours, theirs = config.document.data, get_parameters(group)["training_config"]
     role = datasets.first_differing(ours["datasets"], theirs["datasets"]) if reuses_merge else None
     if _pair(ours) != _pair(theirs):

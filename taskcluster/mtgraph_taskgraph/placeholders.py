@@ -7,6 +7,8 @@ from typing import Any
 
 from mtgraph.config.suggest import unknown
 
+Context = dict[str, Any]  # what placeholders can name
+
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 

@@ -29,11 +29,10 @@ def train(
 ) -> None:
     """Dictionaries that had seen the classifier's pairs would make every real pair look easy."""
     os.chdir(folder)  # so that the pack names its files by relative paths
+    texts = map(list, zip(*dictionary_pairs, strict=True))
     sides = [
         [[token.lower() for token in tokens] for tokens in Tokenizer(None, language).tokenize(text)]
-        for language, text in zip(
-            languages, map(list, zip(*dictionary_pairs, strict=True)), strict=True
-        )
+        for language, text in zip(languages, texts, strict=True)
     ]
     links = _aligned_words(*sides)
     _write_dictionary("source.dict.gz", links)
@@ -141,9 +140,8 @@ def score(metadata: str, pairs: Pairs) -> list[float]:
 def _loaded(metadata: str) -> tuple[Namespace, list[Any], Any]:
     parser, *_ = classify.argument_parser()
     flags = ["--scol=1", "--tcol=2", "--score_only", "--disable_hardrules"]
-    settings = classify.load_metadata(
-        parser.parse_args([os.devnull, "-", metadata, *flags]), parser
-    )
+    arguments = parser.parse_args([os.devnull, "-", metadata, *flags])
+    settings = classify.load_metadata(arguments, parser)
     settings.block_size = 10_000
     pack = settings.metadata_yaml
     languages = settings.source_lang, settings.target_lang

@@ -23,9 +23,8 @@ def score(checkpoint: str, device: str, samples: list[dict[str, str]]) -> list[f
     with torch.no_grad():
         for start in range(0, len(samples), _BATCH_SIZE):
             batch = model.prepare_for_inference(samples[start : start + _BATCH_SIZE])
-            scores += model.predict_step(
-                model.transfer_batch_to_device(batch, model.device, 0)
-            ).scores.tolist()
+            batch = model.transfer_batch_to_device(batch, model.device, 0)
+            scores += model.predict_step(batch).scores.tolist()
     return scores
 
 

@@ -1,13 +1,12 @@
 """What is wrong with a config although each of its values is valid by itself."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 from mtgraph.config import evaluation, locations, presets, rl
+from mtgraph.config.document import Problem
 from mtgraph.config.suggest import unknown
 from mtgraph.config.validated import Config
-
-Problem = tuple[tuple[Hashable, ...], str]
 
 _BICLEANER = ("experiment", "bicleaner")
 _MARIAN_OPTIONS_OF_OURS = {
@@ -24,15 +23,11 @@ def contradictions(config: Config) -> Iterator[Problem]:
 
 def leftovers(config: Config) -> Iterator[Problem]:
     """Settings that have nothing to apply to."""
-    training_sets = config.sets("train")
     for key in config.values["experiment"]["bicleaner"]["dataset-thresholds"]:
-        if not any(config.is_named(dataset, key) for dataset in training_sets):
-            names = [dataset.name for dataset in training_sets]
-            yield (*_BICLEANER, "dataset-thresholds", key), unknown("training set", key, names)
-    if (
-        config.values["teacher"]["engine"] != "marian"
-        and config.values["marian-args"]["training-teacher"]
-    ):
+        if problem := _unknown_training_set(config, key):
+            yield (*_BICLEANER, "dataset-thresholds", key), problem
+    by_marian = config.values["teacher"]["engine"] == "marian"
+    if config.values["marian-args"]["training-teacher"] and not by_marian:
         yield ("marian-args", "training-teacher"), "only `teacher.engine: marian` reads this"
     if config.start:
         yield from _unused_by_start(config)
@@ -47,15 +42,13 @@ def _languages(config: Config) -> Iterator[Problem]:
 
 
 def _scoring(config: Config) -> Iterator[Problem]:
-    training_sets = config.sets("train")
     bicleaner = config.values["experiment"]["bicleaner"]
     for index, key in enumerate(bicleaner["train-on"]):
-        if not any(config.is_named(dataset, key) for dataset in training_sets):
-            names = [dataset.name for dataset in training_sets]
-            yield (*_BICLEANER, "train-on", index), unknown("training set", key, names)
+        if problem := _unknown_training_set(config, key):
+            yield (*_BICLEANER, "train-on", index), problem
 
     thresholds = bicleaner["dataset-thresholds"]
-    for index, dataset in enumerate(training_sets):
+    for index, dataset in enumerate(config.sets("train")):
         keys = [key for key in thresholds if config.is_named(dataset, key)]
         if len({thresholds[key] for key in keys}) > 1:
             yield (*_BICLEANER, "dataset-thresholds", keys[1]), f"the same dataset as {keys[0]}"
@@ -63,6 +56,13 @@ def _scoring(config: Config) -> Iterator[Problem]:
             yield (*_BICLEANER, "dataset-thresholds", keys[0]), "a trusted set is not scored"
         if dataset.trusted and "clean" in dataset.entry:
             yield ("datasets", "train", index, "clean"), "a trusted set is not filtered"
+
+
+def _unknown_training_set(config: Config, key: str) -> str | None:
+    training_sets = config.sets("train")
+    if any(config.is_named(dataset, key) for dataset in training_sets):
+        return None
+    return unknown("training set", key, [dataset.name for dataset in training_sets])
 
 
 def _teacher(config: Config) -> Iterator[Problem]:

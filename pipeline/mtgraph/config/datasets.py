@@ -182,13 +182,12 @@ def _check_options(entry: dict[str, Any], provider: str, format_: str | None) ->
         raise EntryError("columns names two: the source's and the target's")
     if len(entry.get("delimiter", "\t")) != 1:
         raise EntryError('delimiter is one character, such as ";" or "\\t"')
+    encoding = entry.get("encoding", "utf-8")
     try:
-        codecs.getincrementaldecoder(entry.get("encoding", "utf-8"))
-        "".encode(entry.get("encoding", "utf-8"))  # refuses codecs that are not for text
+        codecs.getincrementaldecoder(encoding)
+        "".encode(encoding)  # refuses codecs that are not for text
     except LookupError:
-        raise EntryError(
-            f'unknown encoding "{entry["encoding"]}"; try cp1252 or utf-16-le'
-        ) from None
+        raise EntryError(f'unknown encoding "{encoding}"; try cp1252 or utf-16-le') from None
 
 
 def _existing(candidates: Iterable[Path]) -> Path:

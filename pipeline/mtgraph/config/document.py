@@ -12,6 +12,7 @@ import yaml
 from mtgraph.errors import UsageError
 
 KeyPath = tuple[Hashable, ...]
+Problem = tuple[KeyPath, str]  # where in the config, and what is wrong there
 
 _MOST_VALUES = 1_000_000  # aliases can make a small file expand without end
 _DEEPEST = 32

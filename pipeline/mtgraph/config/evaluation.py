@@ -8,7 +8,7 @@ from typing import Any
 
 from mtgraph.config import judges, locations, measures, registry, start
 from mtgraph.config.datasets import Dataset, located
-from mtgraph.config.document import Document, EntryError, KeyPath
+from mtgraph.config.document import Document, EntryError, KeyPath, Problem
 from mtgraph.config.start import Start
 
 MAIN = "main"
@@ -42,8 +42,9 @@ def _baseline(values: Mapping[str, Any], base: Path, location: str | None) -> St
     if not written or written == MAIN or written.startswith(RUN):
         return None
     path = located(written, base)
-    is_shelf = str(path) == location or (os.path.isdir(path) and not any(path.iterdir()))  # noqa: PTH112
-    if is_shelf and not (path / locations.LATEST).exists():
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (false for a name that is too long)
+    is_destination = str(path) == location or (is_folder and not any(path.iterdir()))
+    if is_destination and not (path / locations.LATEST).exists():
         return None  # nothing is published there yet
     pair = (values["experiment"][side] for side in ("src", "trg"))
     if not (found := start.resolve({"model": written}, base, *pair)):
@@ -53,7 +54,7 @@ def _baseline(values: Mapping[str, Any], base: Path, location: str | None) -> St
 
 def problems(
     values: Mapping[str, Any], found: Evaluation, tests: list[Dataset]
-) -> Iterator[tuple[KeyPath, str]]:
+) -> Iterator[Problem]:
     gate, publish = values.get("gate", {}), values.get("publish", {})
     limits: dict[KeyPath, Any] = {
         ("gate", key): gate.get(key, {}) for key in ("floors", "ceilings", "tolerances")

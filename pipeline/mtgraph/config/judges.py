@@ -47,9 +47,8 @@ def function(written: str, base: Path) -> Function:
         if (module := pending.pop()) not in found:
             found.add(module)
             pending += _imported_from(path.parent, module)
-    return Function(
-        f"{path.name}:{name}", {str(p.relative_to(path.parent)): p for p in sorted(found)}
-    )
+    files = {str(module.relative_to(path.parent)): module for module in sorted(found)}
+    return Function(f"{path.name}:{name}", files)
 
 
 def _imported_from(folder: Path, module: Path) -> Iterator[Path]:

@@ -80,10 +80,8 @@ def spellings(language: str) -> list[str]:
     parsed = langcodes.Language.get(language)
     full = parsed.maximize()
     tags = [str(parsed), f"{full.language}-{full.territory}", f"{full.language}-{full.script}"]
-    tags += [
-        str(full.language),
-        *(code for code, macro in _MACROLANGUAGES.items() if macro == language),
-    ]
+    members = [code for code, macro in _MACROLANGUAGES.items() if macro == language]
+    tags += [str(full.language), *members]
     tags += ["tl"] * (language == "fil") + [_MACROLANGUAGES.get(language, language)]
     return [
         tag for tag in dict.fromkeys(tags) if "_" not in tag and distance(language, tag) is not None

@@ -16,9 +16,9 @@ from mtgraph.config import (
     scorer_model,
     start,
 )
-from mtgraph.config.contradictions import Problem, contradictions, leftovers
+from mtgraph.config.contradictions import contradictions, leftovers
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.document import Document, EntryError
+from mtgraph.config.document import Document, EntryError, KeyPath, Problem
 from mtgraph.config.schema import SCHEMA
 from mtgraph.config.shipped import shipped
 from mtgraph.config.suggest import unknown
@@ -49,17 +49,8 @@ def validate(written: Document, base: Path) -> Config:
     entries, repeats = _resolve_datasets(written, values, base)
     rewards = rl.rewards(values.get("rl", {}), base, written)
     measuring = evaluation.resolve(values, base, written)
-    config = Config(
-        written,
-        base,
-        values,
-        entries,
-        scorer,
-        pretrained,
-        rewards,
-        measuring,
-        mozilla.notes(written.data),
-    )
+    notes = mozilla.notes(written.data)
+    config = Config(written, base, values, entries, scorer, pretrained, rewards, measuring, notes)
 
     problems, harmless = list(contradictions(config)), [*repeats, *leftovers(config)]
     if mozilla.is_mozillas(written.data):  # its pipeline lets these pass, so its configs have them
@@ -75,7 +66,7 @@ def _combined(written: Document, problems: list[Problem]) -> UsageError:
     return UsageError("\n".join(written.describe(path, problem) for path, problem in problems))
 
 
-def _plain(path: list[Hashable]) -> tuple[Hashable, ...]:
+def _plain(path: list[Hashable]) -> KeyPath:
     return tuple(str(part) if isinstance(part, vol.Marker) else part for part in path)
 
 

@@ -131,15 +131,15 @@ _VOCABULARY_SIZE = 32_000
 
 
 def is_mozillas(data: Any) -> bool:
-    return implies_marian(data) or any(_find(data, key) for key in FOREIGN_KEYS)
+    return _implies_marian(data) or any(_find(data, key) for key in FOREIGN_KEYS)
 
 
-def implies_marian(data: Any) -> bool:
+def _implies_marian(data: Any) -> bool:
     return isinstance(data, dict) and "marian-args" in data and "teacher" not in data
 
 
 def translated(data: Any) -> Any:
-    """The config in today's keys, with the defaults that Mozilla's pipeline would have applied."""
+    """The config in our keys, with the defaults that Mozilla's pipeline would have applied."""
     if not is_mozillas(data):
         return data
     data = copy.deepcopy(data)
@@ -152,7 +152,7 @@ def translated(data: Any) -> Any:
             del data[key]
     if not data.get("previous-group-ids"):  # as there, a start stage alone does nothing
         data.pop("start-stage", None)
-    if isinstance(data.get("experiment"), dict) and implies_marian(data):
+    if isinstance(data.get("experiment"), dict) and _implies_marian(data):
         experiment = data["experiment"]
         data["teacher"] = {"engine": "marian", "model": "big"}
         experiment.setdefault("spm-vocab-size", _VOCABULARY_SIZE)
@@ -160,18 +160,15 @@ def translated(data: Any) -> Any:
             bicleaner.setdefault("scorer", "bicleaner-ai")
     if isinstance(data.setdefault("teacher", {}), dict):
         data["teacher"] |= _continued_teacher(data)
-    if (place := _find(data, "taskcluster.worker-classes")) and isinstance(
-        place[0][place[1]], dict
-    ):
-        section, key = place
-        section[key] = dict(_worker_classes(section[key]))
+    if isinstance(classes := _value(data, "taskcluster.worker-classes"), dict):
+        data["taskcluster"]["worker-classes"] = dict(_worker_classes(classes))
     return data
 
 
 def _continued_teacher(data: dict[str, Any]) -> dict[str, Any]:
     def mapping(dotted: str) -> dict[str, Any]:
-        place = _find(data, dotted)
-        return place[0][place[1]] if place and isinstance(place[0][place[1]], dict) else {}
+        value = _value(data, dotted)
+        return value if isinstance(value, dict) else {}
 
     continued = next(filter(None, map(mapping, _CONTINUED_TEACHER)), {})
     urls = continued.get("urls") or continued.get("url")
@@ -195,13 +192,21 @@ def notes(data: Any) -> list[str]:
         return []
     lines = []
     for row in TABLE:
-        given = [key for key in row.keys if (place := _find(data, key)) and place[0][place[1]]]
+        given = [key for key in row.keys if _value(data, key)]
         if given and row.status != "honoured":
             lines.append(f"{row.status}: {', '.join(given)}: {row.meaning}")
     return lines
 
 
+def _value(data: Any, dotted: str) -> Any:
+    if not (place := _find(data, dotted)):
+        return None
+    section, key = place
+    return section[key]
+
+
 def _find(data: Any, dotted: str) -> tuple[dict[str, Any], str] | None:
+    """The section that holds the key, and its name there."""
     *path, key = dotted.split(".")
     for part in path:
         data = data.get(part) if isinstance(data, dict) else None

@@ -17,12 +17,11 @@ def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:
     for section, key in (("teacher", "model"), ("gate", "baseline")):
         written = config.values.get(section, {}).get(key, "")
         address = written.removeprefix("hf:")
+        location, version = locations.split(address)
         if section == "gate" and (written == evaluation.MAIN or written.startswith(evaluation.RUN)):
             fixed = of_run(written)
-        elif (
-            locations.is_published(address) and locations.split(address).version == locations.LATEST
-        ):
-            fixed = of_published(locations.split(address).location)
+        elif locations.is_published(address) and version == locations.LATEST:
+            fixed = of_published(location)
         else:
             continue
         if fixed:

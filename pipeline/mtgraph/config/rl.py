@@ -7,7 +7,7 @@ from typing import Any
 
 from mtgraph.config import judges, registry
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.document import Document, KeyPath
+from mtgraph.config.document import Document, Problem
 
 _ONLY_PPO = ("gamma", "gae-lambda", "value-clip-range", "value-coefficient")
 KEYS_OF_REWARDS = {
@@ -47,7 +47,7 @@ def problems(
     found: Rewards,
     written: Mapping[str, Any],
     datasets: list[Dataset],
-) -> Iterator[tuple[KeyPath, str]]:
+) -> Iterator[Problem]:
     """`written` is the section without its defaults."""
     roles = {dataset.role for dataset in datasets}
     used = set(found.weights)

@@ -9,16 +9,13 @@ _ANY = Number(-1000, 1000)
 def _by_measure(what: str, number: Number, unless: str = "") -> Section:
     chosen = {name: m for name, m in measures.MEASURES.items() if m.better != unless}
     unit = dict.fromkeys(measures.FAULTS, ", in percent")
-    return Section(
-        {
-            optional(name, f"{what}: {m.title}{unit.get(name, '')}"): number
-            for name, m in chosen.items()
-        }
-    )
+    keys = (optional(name, f"{what}: {m.title}{unit.get(name, '')}") for name, m in chosen.items())
+    return Section(dict.fromkeys(keys, number))
 
 
 FLOORS = _by_measure("Least", _ANY, unless="lower")
 CEILINGS = _by_measure("Most", _ANY, unless="higher")
+_DROPS = _by_measure("Worse by", Number(0))
 
 EVALUATION = Section(
     {
@@ -34,9 +31,7 @@ GATE = Section(
         optional("floors", "On every test set", {}): FLOORS,
         optional("ceilings", "On every test set", {}): CEILINGS,
         optional("baseline", "`run:NAME`, `main`, a published location, or a model"): Text(),
-        optional(
-            "tolerances", "Drops from the baseline that pass", measures.TOLERANCES
-        ): _by_measure("Worse by", Number(0)),
+        optional("tolerances", "Drops from the baseline that pass", measures.TOLERANCES): _DROPS,
         optional(
             "level", "Chance that an equally good model fails, at most", measures.LEVEL
         ): Number(0.001, 0.5),

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from mtgraph.config.suggest import unknown
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 URL = re.compile(r"https?://[^\s/]+/\S*")
-KEYS = ("revision", "sha256", "prefix", "src-token", "trg-token", "vocabulary")
+_KEYS = ("revision", "sha256", "prefix", "src-token", "trg-token", "vocabulary")
 _PROMPTING = ("prefix", "src-token", "trg-token")
 
 
@@ -28,15 +29,14 @@ class Start:
 
 def resolve(teacher: dict[str, Any], base: Path, src: str, trg: str) -> Start | None:
     written = teacher["model"]
-    given = {key: teacher[key] for key in KEYS if key in teacher}
+    given = {key: teacher[key] for key in _KEYS if key in teacher}
     if written in presets.NAMES:
-        _refuse(given, KEYS, "a model that is trained from scratch")
+        _refuse(given, _KEYS, "a model that is trained from scratch")
         return None
 
     address = written.removeprefix("hf:")
     family = "native" if address == written else "huggingface"
-    path = located(address, base)
-    path = _in_release(path)
+    path = _in_release(located(address, base))
     name, _, revision = address.partition("@")
     files = {}
     if locations.has_credentials(address) and locations.is_published(address):
@@ -66,7 +66,7 @@ def resolve(teacher: dict[str, Any], base: Path, src: str, trg: str) -> Start | 
         _refuse(given, ["vocabulary"], "a Hugging Face model")
     if len(urls := given.get("vocabulary", [])) > 2 or not all(map(URL.fullmatch, urls)):
         raise EntryError("vocabulary is one URL, or the source's and the target's")
-    settings: dict[str, Any] = dict.fromkeys(KEYS) | {"vocabulary": []} | given
+    settings: dict[str, Any] = dict.fromkeys(_KEYS) | {"vocabulary": []} | given
     return Start(family, files, settings | {"src": src, "trg": trg, "address": address})
 
 
@@ -81,7 +81,7 @@ def _in_release(path: Path) -> Path:
     return path
 
 
-def _refuse(given: dict[str, Any], keys: Any, what: str) -> None:
+def _refuse(given: dict[str, Any], keys: Iterable[str], what: str) -> None:
     if stray := [key for key in keys if key in given]:
         raise EntryError(f"teacher.{stray[0]} has no meaning for {what}")
 

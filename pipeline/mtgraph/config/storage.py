@@ -32,9 +32,8 @@ def opened(location: str) -> Iterator[tuple[Any, str]]:
     except MtgraphError:
         raise
     except Exception as error:  # each backend has its own
-        is_lasting = isinstance(error, OSError) and not isinstance(
-            error, ConnectionError | TimeoutError
-        )
+        is_network = isinstance(error, ConnectionError | TimeoutError)
+        is_lasting = isinstance(error, OSError) and not is_network
         is_lasting |= "credentials" in str(error).lower()
         problem = _without_secrets(f"{location}: {type(error).__name__}: {error}")
         raise (DataError if is_lasting else TransientError)(problem) from None

@@ -45,6 +45,5 @@ def requirements(name: str) -> list[str]:
 
 def with_needs(names: Iterable[str]) -> list[str]:
     """Each comes after those that it needs."""
-    return list(
-        dict.fromkeys(n for name in names for n in [*with_needs(known()[name].needs), name])
-    )
+    ordered = (each for name in names for each in [*with_needs(known()[name].needs), name])
+    return list(dict.fromkeys(ordered))

@@ -45,14 +45,16 @@ def discover(src: str, trg: str) -> list[Found]:
     found: dict[str, Found] = {}
     for listed in (entry for a in codes(src)[:2] for b in codes(trg)[:2] for entry in _ask(a, b)):
         name = f"opus_{listed.corpus}/{listed.version}"
-        held = (
-            what for key, what in _HOLD_TEST_SETS.items() if re.fullmatch(key, listed.corpus, re.I)
-        )
         pairs = listed.alignment_pairs if isinstance(listed.alignment_pairs, int) else 0
-        found.setdefault(name, Found(name, pairs, next(held, None)))
+        found.setdefault(name, Found(name, pairs, _test_sets_in(listed.corpus)))
     if not found:
         raise DataError(f"OPUS has no corpus for {src} and {trg}")
     return sorted(found.values(), key=lambda corpus: (-corpus.pairs, corpus.name))
+
+
+def _test_sets_in(corpus: str) -> str | None:
+    held = (what for key, what in _HOLD_TEST_SETS.items() if re.fullmatch(key, corpus, re.I))
+    return next(held, None)
 
 
 def _ask(source: str, target: str) -> list[_Listed]:

@@ -21,7 +21,7 @@ def numbers_differ(src: str, trg: str) -> bool:
 
 
 def readings(text: str) -> set[str]:
-    """Each way of reading each, without its zeros: 1,200,000 is 1.2 million, and 120万."""
+    """Each way of reading each number, without its zeros: 1,200,000 is 1.2 million, and 120万."""
     found = set()
     for number in NUMBER.findall(text):
         parts = [

@@ -12,7 +12,7 @@ from mtgraph.filters.normalize import normalize_pairs
 from mtgraph.filters.repair import repair
 from mtgraph.filters.rules import measured, surface_rules
 
-SAMPLES_PER_RULE = 10
+_SAMPLES_PER_RULE = 10
 _WRONG_LANGUAGE = "wrong-language"
 _LONGEST_SAMPLE = 300
 
@@ -79,4 +79,4 @@ class Cleaner:
 def sample_of(pairs: pl.DataFrame) -> pl.DataFrame:
     """By lowest hash, so that a sample of samples is a sample of the whole."""
     short = pairs.select(pl.col(SIDES).str.head(_LONGEST_SAMPLE)).unique()
-    return short.sort(pl.concat_str(SIDES, separator="\n").hash(seed=0)).head(SAMPLES_PER_RULE)
+    return short.sort(pl.concat_str(SIDES, separator="\n").hash(seed=0)).head(_SAMPLES_PER_RULE)

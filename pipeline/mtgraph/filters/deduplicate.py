@@ -38,9 +38,8 @@ class Ledger:
             keys, spellings = self.keys[rows], self.spellings[rows]
             is_best = np.concatenate([[True], keys[1:] != keys[:-1]])[: len(rows)]
             same = spellings == spellings[is_best][np.cumsum(is_best) - 1]
-            self.fates[rows[~is_best]] = np.where(same, Fate.DUPLICATE, Fate.NEAR_DUPLICATE)[
-                ~is_best
-            ]
+            fates = np.where(same, Fate.DUPLICATE, Fate.NEAR_DUPLICATE)
+            self.fates[rows[~is_best]] = fates[~is_best]
 
     def thin_out(self, most: int, seed: int) -> None:
         """Keep a random `most` of the kept pairs."""
@@ -49,9 +48,8 @@ class Ledger:
             return
         generator = np.random.default_rng(seed)
         for part, stay in enumerate(generator.multivariate_hypergeometric(parts, most)):
-            self.fates[generator.permutation(self._kept_rows(part))[stay:]] = (
-                Fate.OVER_MAX_SENTENCES
-            )
+            surplus = generator.permutation(self._kept_rows(part))[stay:]
+            self.fates[surplus] = Fate.OVER_MAX_SENTENCES
 
     def _kept_rows(self, part: int) -> NDArray[np.intp]:
         return np.flatnonzero(self._is_kept(part))

@@ -43,7 +43,7 @@ class LanguageCheck:
         self._script = languages.script(language) if language != "sr" else None
 
     def foreign(self, segments: pl.Series) -> pl.Series:
-        """Which segments are clearly not in this language. None, if it is not a known one."""
+        """Which segments are clearly not in this language. None is, if it is an unknown one."""
         if not self.is_known:
             return pl.repeat(False, len(segments), eager=True)
         text = _prose_of(segments)
@@ -67,9 +67,9 @@ class LanguageCheck:
         return foreign.scatter(in_doubt, [self._both_object(s) for s in text.gather(in_doubt)])
 
     def _both_object(self, text: str) -> bool:
-        _, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)
-        first = guesses[0][1]
-        if first == "un" or any(code in self._cld2_codes for _, code, _, _ in guesses):
+        guesses = _cld2_guesses(text)
+        first = guesses[0]
+        if first == "un" or not self._cld2_codes.isdisjoint(guesses):
             return False
         second = _base(_py3langid().classify(text)[0])
         # Where py3langid cannot name our language, it objects only by agreeing with CLD2.
@@ -88,10 +88,7 @@ def mix_up(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
         text = text.filter(_is_long(text))
         foreign = text.filter(LanguageCheck(language).foreign(text))
         if len(foreign) >= _FEWEST_TO_JUDGE_A_CORPUS and 2 * len(foreign) > len(text):
-            guesses = (
-                pycld2.detect(s, isPlainText=True, bestEffort=True)[2][0][1] for s in foreign
-            )
-            found[side] = Counter(guesses).most_common(1)[0][0]
+            found[side] = Counter(_cld2_guesses(s)[0] for s in foreign).most_common(1)[0][0]
     swapped = {"src": _base(ours.trg), "trg": _base(ours.src)}
     if len(found) == 2 and any(_base(found[side]) == swapped[side] for side in found):
         return f"the sides look swapped: the source is {found['src']} and the target {found['trg']}"
@@ -109,6 +106,12 @@ def _prose_of(segments: pl.Series) -> pl.Series:
 
 def _is_long(text: pl.Series) -> pl.Series:
     return pl.select(scripts.width(pl.lit(text)) >= _SHORTEST).to_series()
+
+
+def _cld2_guesses(text: str) -> list[str]:
+    """Its codes, the likeliest first."""
+    _, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)
+    return [code for _, code, _, _ in guesses]
 
 
 @functools.cache

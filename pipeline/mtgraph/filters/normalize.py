@@ -24,10 +24,10 @@ def normalize(segments: pl.Series) -> pl.Series:
         | segments.str.starts_with(" ")
         | segments.str.ends_with(" ")
     )
-    return change_where(unsettled, segments, normalize_all)
+    return change_where(unsettled, segments, _normalize_all)
 
 
-def normalize_all(segments: pl.Series) -> pl.Series:
+def _normalize_all(segments: pl.Series) -> pl.Series:
     return (
         segments.str.replace_all(f"{_COLOUR_CODE}|{_INVISIBLE}", "")
         .str.replace_all(_ODD_SPACING, " ")

@@ -69,30 +69,20 @@ def surface_rules(settings: Rules) -> list[Rule]:
     def holds(pattern: str) -> pl.Expr:
         return _either(lambda side: pl.col(side).str.contains(pattern))
 
-    digits = _SRC.str.extract_all(r"\d+"), _TRG.str.extract_all(r"\d+")
-    share_none = digits[0].list.set_intersection(digits[1]).list.len() == 0
+    may_lack_letters = _either(lambda s: _may_lack_letters(s, share))
+    may_be_copy = (longer - shorter <= 3) & (shorter >= _SHORTEST_COPY)
     are_twins = twin_key(_SRC) == twin_key(_TRG)
+    have_digits = _SRC.str.contains(r"\d"), _TRG.str.contains(r"\d")
+    digits = _SRC.str.extract_all(r"\d+"), _TRG.str.extract_all(r"\d+")
+    no_digits_shared = digits[0].list.set_intersection(digits[1]).list.len() == 0
     rules = [
         Rule("empty", [shorter == 0]),
         Rule("broken-characters", [holds("\ufffd")]),
         Rule("too-long", [longer >= 2 * max_words, _either(lambda s: _too_long(s, max_words))]),
         Rule("length-ratio", [longer > settings.max_length_ratio * shorter + _LENGTH_SLACK]),
-        Rule(
-            "few-letters",
-            [
-                _either(lambda s: _may_lack_letters(s, share)),
-                _either(lambda s: _few_letters(s, share)),
-            ],
-        ),
-        Rule(
-            "untranslated",
-            [(longer - shorter <= 3) & (shorter >= _SHORTEST_COPY), are_twins, _is_phrase(_SRC)],
-        ),
-        Rule(
-            "numbers",
-            [_SRC.str.contains(r"\d"), _TRG.str.contains(r"\d"), share_none],
-            agreement.numbers_differ,
-        ),
+        Rule("few-letters", [may_lack_letters, _either(lambda s: _few_letters(s, share))]),
+        Rule("untranslated", [may_be_copy, are_twins, _is_phrase(_SRC)]),
+        Rule("numbers", [*have_digits, no_digits_shared], agreement.numbers_differ),
         Rule("urls", [marked, holds(agreement.URL)], agreement.urls_differ),
         Rule("placeholders", [marked, holds(placeholders.PATTERN)], agreement.placeholders_differ),
     ]

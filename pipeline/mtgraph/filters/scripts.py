@@ -5,15 +5,15 @@ import functools
 import polars as pl
 
 # Written without spaces between words.
-IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
-UNSPACED = IDEOGRAPHIC + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+UNSPACED = _IDEOGRAPHIC + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _DENSE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]"
 
 # Unicode has no property for ISO 15924's codes for mixtures and variants.
 _MIXTURES = {
     "Hans": r"\p{Han}",
     "Hant": r"\p{Han}",
-    "Jpan": IDEOGRAPHIC,
+    "Jpan": _IDEOGRAPHIC,
     "Kore": r"\p{Hangul}\p{Han}",
     "Aran": r"\p{Arabic}",
 }

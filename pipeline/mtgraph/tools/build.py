@@ -31,18 +31,10 @@ def build(
     if settings.requirements:
         events.progress("fetching and building wheels", 0)
         # pip's cache would not tell a wheel that was built with other settings.
-        options = ["--no-cache-dir"] * bool(settings.environment) + ["--no-deps"] * (
-            not settings.resolve
-        )
-        arguments: list[str | Path] = [
-            "wheel",
-            *options,
-            "-r",
-            requirements,
-            "-w",
-            output / "wheels",
-        ]
-        pip.run(arguments, f"the requirements of {settings.name}", env)
+        options = ["--no-cache-dir"] if settings.environment else []
+        options += [] if settings.resolve else ["--no-deps"]
+        what = f"the requirements of {settings.name}"
+        pip.run(["wheel", *options, "-r", requirements, "-w", output / "wheels"], what, env)
 
     if (recipe := inputs / "recipe.sh").exists():
         events.progress("following the recipe", 0)

@@ -46,9 +46,8 @@ def download(url: str, folder: Path, events: Events, sha256: str | None = None) 
             time.sleep(_FIRST_PAUSE_SECONDS * 2 ** (failures - 1))
 
     with path.open("rb") as file:
-        problem = (
-            "the server sent a web page, not data" if _WEB_PAGE.match(file.read(512)) else None
-        )
+        is_web_page = _WEB_PAGE.match(file.read(512))
+    problem = "the server sent a web page, not data" if is_web_page else None
     if not problem and sha256 and (found := digest.of_file(path)) != sha256:
         problem = f"its sha256 is {found}, but the config asks for {sha256}"
     if problem:
@@ -74,9 +73,8 @@ def _continue(url: str, path: Path, events: Events) -> None:
             failure = NotFoundError if status in (404, 410) else DataError
             raise failure(f"{url}: the server answered {status} {response.reason}")
 
-        version.write_text(
-            response.headers.get("ETag") or response.headers.get("Last-Modified", "")
-        )
+        stamp = response.headers.get("ETag") or response.headers.get("Last-Modified", "")
+        version.write_text(stamp)
         if response.headers.get("Content-Encoding", "identity") != "identity":
             version.unlink()  # offsets would count other bytes than those on our disk
         with path.open("ab" if status == 206 else "wb") as file:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from mtgraph.errors import DataError, MtgraphError, TransientError
 
+_SIGNS_OF_NO_NETWORK = ("Retrying", "Connection", "imed out")
+
 
 def run(arguments: list[str | Path], what: str, env: Mapping[str, str] | None = None) -> None:
     command = [sys.executable, "-P", "-m", "pip", "--no-input", "--disable-pip-version-check"]
@@ -14,9 +16,7 @@ def run(arguments: list[str | Path], what: str, env: Mapping[str, str] | None = 
     if not pip.returncode:
         return
     print(pip.stdout, pip.stderr, file=sys.stderr)
-    if pip.returncode < 0 or any(
-        sign in pip.stderr for sign in ("Retrying", "Connection", "imed out")
-    ):
+    if pip.returncode < 0 or any(sign in pip.stderr for sign in _SIGNS_OF_NO_NETWORK):
         raise TransientError(f"pip could not get {what}; is the package index reachable?")
     if "No matching distribution" in pip.stderr:
         raise DataError(f"the package index has no wheel for {what}")

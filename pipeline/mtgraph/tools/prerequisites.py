@@ -37,9 +37,8 @@ def check(names: Iterable[str]) -> None:
 
 def _lacking(toolchain: Toolchain) -> dict[str, str]:
     programs = {name: deb for name, deb in toolchain.programs.items() if not shutil.which(name)}
-    return programs | {
-        name: deb for name, deb in toolchain.headers.items() if not _has_header(name)
-    }
+    headers = {name: deb for name, deb in toolchain.headers.items() if not _has_header(name)}
+    return programs | headers
 
 
 def _has_header(name: str) -> bool:

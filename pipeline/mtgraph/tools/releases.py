@@ -17,7 +17,6 @@ from mtgraph.errors import DataError
 from mtgraph.events import Events
 
 FORMAT = 1
-_SUMS = locations.CHECKSUMS
 _ABOUT = "release.json"
 _MODEL = "model/"
 
@@ -39,12 +38,10 @@ def publish(location: str, version: str | None, files: Mapping[str, Path], event
             for done, (name, path) in enumerate(files.items(), 1):
                 storage.put(system, path, f"{folder}/{name}")
                 events.progress("publishing", done, len(files))
-            storage.replace(
-                system, f"{folder}/{_ABOUT}", json.dumps({"format": FORMAT, "version": version})
-            )
-            storage.replace(
-                system, f"{folder}/{_SUMS}", "".join(f"{s}  {n}\n" for n, s in sums.items())
-            )
+            about = json.dumps({"format": FORMAT, "version": version})
+            listing = "".join(f"{checksum}  {name}\n" for name, checksum in sums.items())
+            storage.replace(system, f"{folder}/{_ABOUT}", about)
+            storage.replace(system, f"{folder}/{locations.CHECKSUMS}", listing)
         elif _of_model(earlier) != _of_model(sums):
             raise DataError(f"{location}@{version} is another model already; choose a new version")
         storage.replace(system, f"{root}/{locations.LATEST}", f"{version}\n")
@@ -76,7 +73,7 @@ def _copy_checked(system: Any, remote: str, path: Path, checksum: str, within: P
 
 
 def _read_sums(system: Any, folder: str) -> dict[str, str]:
-    lines = (storage.read(system, f"{folder}/{_SUMS}") or b"").decode().splitlines()
+    lines = (storage.read(system, f"{folder}/{locations.CHECKSUMS}") or b"").decode().splitlines()
     return {name: checksum for checksum, _, name in (line.partition("  ") for line in lines)}
 
 

@@ -12,6 +12,5 @@ def rebuild_tools(
 ) -> None:
     decision, graph, task_ids = fetch_graph_and_labels(parameters, graph_config, group)
     tools = [label for label, task in graph.tasks.items() if task.kind in TOOL_KINDS]
-    create_tasks(
-        graph_config, [t for t in tools if t in task_ids], graph, task_ids, parameters, decision
-    )
+    scheduled = [label for label in tools if label in task_ids]
+    create_tasks(graph_config, scheduled, graph, task_ids, parameters, decision)

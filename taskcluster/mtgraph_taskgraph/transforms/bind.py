@@ -54,9 +54,8 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         for name in task.pop("toolchains", []):
             files[f"toolchains/{name}/driver.py"] = str(toolchains.file_of(name, "driver.py"))
             for built in toolchains.with_needs([name]):
-                inputs[f"toolchains/{name}/built/{built}"] = spec.Input(
-                    f"toolchain-{built}", "toolchain"
-                )
+                output = spec.Input(f"toolchain-{built}", "toolchain")
+                inputs[f"toolchains/{name}/built/{built}"] = output
         step = spec.Step(
             name=config.kind,
             # The round trip gives the canonical form: 1 and 1.0 are the same rate.

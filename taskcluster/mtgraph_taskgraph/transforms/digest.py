@@ -28,9 +28,8 @@ def join_digests(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             name: [known[input_["task"]], input_["path"]]
             for name, input_ in attributes["step"]["inputs"].items()
         }
-        known[task["label"]] = attributes["digest"] = digest.of_value(
-            [attributes["own-digest"], inputs]
-        )
+        attributes["digest"] = digest.of_value([attributes["own-digest"], inputs])
+        known[task["label"]] = attributes["digest"]
         yield task
 
 

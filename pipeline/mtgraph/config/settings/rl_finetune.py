@@ -49,4 +49,4 @@ class Tuning(Record, frozen=True):
 class Settings(LanguagePair, frozen=True):
     seed: int
     tuning: Tuning
-    function: str | None  # `module:name`, among the inputs
+    function: str | None  # `FILE.py:NAME`, among the inputs

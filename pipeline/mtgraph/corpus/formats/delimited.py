@@ -121,9 +121,8 @@ def _is_quoted(sample: list[str], source: Source) -> bool:
     if any("\t" in cell or "\n" in cell for cell in quoted):
         return irregular(as_cells) < irregular(as_text)
     plain = [cell for cells in as_text for cell in cells if cell and not cell.startswith('"')]
-    if any('"' in cell for cell in quoted) or not any(
-        re.search(r"[^\W\d]", cell) for cell in plain
-    ):
+    has_plain_words = any(re.search(r"[^\W\d]", cell) for cell in plain)
+    if any('"' in cell for cell in quoted) or not has_plain_words:
         return True
     # Excel quotes the cells that hold a comma. But so may a novel.
     if all("," in cell for cell in quoted) and not any("," in cell for cell in plain):

@@ -29,7 +29,7 @@ def find(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
     src, trg = found
     if src is not None and trg is not None and src != trg:
         return src, trg
-    others = [heading for heading in headings if _language_named(heading)]
+    others = [heading for heading in headings if _names_a_language(heading)]
     if found == [None, None]:  # then "it", "es" is more likely a pair than two codes
         others = [heading for heading in others if len(heading) > 3]
     if len({heading.casefold() for heading in others}) >= 2:
@@ -49,7 +49,7 @@ def named(headings: Sequence[str], columns: Sequence[int | str]) -> tuple[int, i
 
 def are_headings(cells: Sequence[str], pair: LanguagePair) -> bool:
     return all(
-        _language_named(cell) or any(_rank(cell, pair, side) is not None for side in (0, 1))
+        _names_a_language(cell) or any(_rank(cell, pair, side) is not None for side in (0, 1))
         for cell in cells
     )
 
@@ -110,20 +110,14 @@ def _names(language: str, src: str, trg: str) -> set[str]:
     return {" ".join(_words(name)) for name in names}
 
 
-def _language_named(heading: str) -> bool:
+def _names_a_language(heading: str) -> bool:
     words = _words(heading) if len(heading) <= _LONGEST else []
     if not words or len(words) > 2:
         return False
-    if (
-        len(words[0]) == 2
-        and heading.strip()[:2].islower()
-        and languages.canonical("-".join(words))
-    ):
+    name = heading.strip()
+    if len(words[0]) == 2 and name[:2].islower() and languages.canonical("-".join(words)):
         return True
     try:
-        return (
-            langcodes.find(heading.strip(), "en").display_name().casefold()
-            == heading.strip().casefold()
-        )
+        return langcodes.find(name, "en").display_name().casefold() == name.casefold()
     except LookupError:
         return False

@@ -12,7 +12,7 @@ from mtgraph.corpus import compression
 from mtgraph.corpus.text import LONGEST_LINE, read_text
 from mtgraph.errors import DataError
 
-DEEPEST = 100
+_DEEPEST = 100
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _CODES = {
     "bpt": "<g{}>",
@@ -69,10 +69,8 @@ class _Reader:
         try:
             self._parser.Parse(text, is_final)
         except expat.ExpatError as error:
-            problem = expat.ErrorString(error.code)
-            raise DataError(
-                f"{self._path}:{error.lineno}: not well-formed XML: {problem}"
-            ) from None
+            problem = f"not well-formed XML: {expat.ErrorString(error.code)}"
+            raise DataError(f"{self._path}:{error.lineno}: {problem}") from None
         if self._unit and self._since_unit > 2 * LONGEST_LINE:
             self._refuse(f"a unit of over {LONGEST_LINE:,} characters")
 
@@ -85,8 +83,8 @@ class _Reader:
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         name = name.rpartition(":")[2]
-        if len(self._open) == DEEPEST:
-            self._refuse(f"elements are nested more than {DEEPEST} deep")
+        if len(self._open) == _DEEPEST:
+            self._refuse(f"elements are nested more than {_DEEPEST} deep")
         if not self._unit and name in self._names:
             self._unit = self._parser.CurrentLineNumber, len(self._open), TreeBuilder()
             self._since_unit = 0

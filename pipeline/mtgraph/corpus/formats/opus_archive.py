@@ -42,9 +42,8 @@ def read(source: Source) -> Iterator[Pair]:
         src, trg = copies.values()
         yield from aligned.read_files(src, trg, source.reading.encoding)
     except DataError as error:
-        raise renamed(
-            error, {str(copy): f"{where}/{name}" for name, copy in copies.items()}
-        ) from None
+        members = {str(copy): f"{where}/{name}" for name, copy in copies.items()}
+        raise renamed(error, members) from None
 
 
 def _member(names: list[str], language: str, where: str) -> str:

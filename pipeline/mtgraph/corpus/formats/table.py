@@ -96,11 +96,8 @@ def _as_headings(cells: list[str], source: Source) -> tuple[int, int] | None:
     if not chosen or any(isinstance(column, str) for column in columns):
         return chosen
     # Positions leave it open whether there are headings.
-    return (
-        chosen
-        if headings.are_headings([cells[index] for index in chosen], source.languages)
-        else None
-    )
+    are_headings = headings.are_headings([cells[index] for index in chosen], source.languages)
+    return chosen if are_headings else None
 
 
 def _without_blanks(rows: Iterable[Row]) -> Iterator[Row]:

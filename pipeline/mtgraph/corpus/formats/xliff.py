@@ -6,13 +6,12 @@ from mtgraph.corpus.formats import direction, markup
 from mtgraph.corpus.formats.base import Source
 from mtgraph.corpus.segments import Pair
 
+_UNITS = ("trans-unit", "segment")  # in 1.2, and in 2
 _NOT_TRANSLATED = ("new", "needs-translation")
 
 
 def read(source: Source) -> Iterator[Pair]:
-    for line, unit, outer in markup.units(
-        source.path, source.reading.encoding, ["trans-unit", "segment"]
-    ):
+    for line, unit, outer in markup.units(source.path, source.reading.encoding, _UNITS):
         original, translation = unit.find("source"), unit.find("target")
         if original is None or translation is None or translation.get("state") in _NOT_TRANSLATED:
             source.record.skipped["untranslated"] += 1

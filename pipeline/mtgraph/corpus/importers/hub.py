@@ -19,9 +19,8 @@ def read(request: Request) -> Iterator[Pair]:
         info = huggingface_hub.dataset_info(repository, revision=revision or None)
         request.record.fetched[repository] = str(info.sha)
         licence = info.card_data and info.card_data.get("license")
-        request.record.licence = (
-            ", ".join(licence) if isinstance(licence, list) else licence or None
-        )
+        licence = ", ".join(licence) if isinstance(licence, list) else licence or None
+        request.record.licence = licence
         rows = datasets.load_dataset(
             repository, *subset, split=split, revision=info.sha, streaming=True
         )

@@ -19,11 +19,10 @@ from mtgraph.tools import archives
 
 
 def read(request: Request) -> Iterator[Pair]:
-    # Importing it builds its index, from any mtdata*.py in the working directory too.
-    os.environ.setdefault(
-        "MTDATA", str(platformdirs.user_cache_path("mtgraph", ensure_exists=True) / "mtdata")
-    )
+    home = platformdirs.user_cache_path("mtgraph", ensure_exists=True) / "mtdata"
+    os.environ.setdefault("MTDATA", str(home))
     request.events.progress("loading mtdata's index", 0)
+    # Importing it builds its index, from any mtdata*.py in the working directory too.
     with contextlib.chdir(request.scratch):
         from mtdata.cache import Cache
         from mtdata.index import INDEX

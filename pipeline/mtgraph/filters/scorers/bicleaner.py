@@ -24,14 +24,13 @@ def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
             f"training Bicleaner takes {needed:,} distinct clean pairs, not {len(rows):,}; "
             "give it a language pack as `model`, or use the builtin scorer"
         )
+    languages = [code.partition("_")[0] for code in (bench.languages.src, bench.languages.trg)]
     bench.events.progress("training Bicleaner", 0)
     with bench.tool.session() as call:
         call(
             "train",
             folder=bench.folder,
-            languages=[
-                code.partition("_")[0] for code in (bench.languages.src, bench.languages.trg)
-            ],
+            languages=languages,
             dictionary_pairs=rows[_CLASSIFIER_PAIRS:],
             classifier_pairs=rows[:_CLASSIFIER_PAIRS],
             seed=seed,

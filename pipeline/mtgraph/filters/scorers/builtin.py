@@ -22,7 +22,7 @@ from mtgraph.filters.pair_features import features
 from mtgraph.filters.scorers.base import Bench
 from mtgraph.filters.twins import twin_hashes
 
-FEWEST_PAIRS = 500
+_FEWEST_PAIRS = 500
 _FORMAT = 1
 _FOLDS = 5
 _MOST_CLASSIFIER_PAIRS_PER_FOLD = 4000
@@ -47,9 +47,9 @@ class _Model:
 def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
     folder, events = bench.folder, bench.events
     pairs = pairs.unique(maintain_order=True)
-    if pairs.height < FEWEST_PAIRS:
+    if pairs.height < _FEWEST_PAIRS:
         events.warning(
-            f"{pairs.height} pairs are too few to train the scorer, which needs {FEWEST_PAIRS}: "
+            f"{pairs.height} pairs are too few to train the scorer, which needs {_FEWEST_PAIRS}: "
             "every pair is let through"
         )
         _save(None, folder)

@@ -7,6 +7,7 @@ of what it was trained on, so each segment is judged by the one that learned fro
 import json
 import random
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -35,9 +36,7 @@ def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
             segments = pairs[side].unique(maintain_order=True)
             for half in (0, 1):
                 others = _spelt_out(segments.filter(_halves(segments) != half))
-                call(
-                    "train", segments=others, order=_ORDER, model=bench.folder / f"{side}-{half}.lm"
-                )
+                call("train", segments=others, order=_ORDER, model=_model(bench, side, half))
             real = segments.sample(min(len(segments), _CALIBRATION_SEGMENTS), seed=seed)
             scrambled = pl.Series("".join(generator.sample(text, len(text))) for text in real)
             scales[side] = [
@@ -60,13 +59,14 @@ def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]
 def _per_character(call: Call, bench: Bench, side: str, segments: pl.Series) -> NDArray[np.float64]:
     totals, halves = np.empty(len(segments)), _halves(segments)
     for half in (0, 1):
-        model, ours = (
-            bench.folder / f"{side}-{half}.lm",
-            _spelt_out(segments.filter(halves == half)),
-        )
+        model, ours = _model(bench, side, half), _spelt_out(segments.filter(halves == half))
         totals[halves == half] = call("log_probabilities", model=model, segments=ours)
     totals /= segments.str.len_chars().to_numpy() + 1
     return totals
+
+
+def _model(bench: Bench, side: str, half: int) -> Path:
+    return bench.folder / f"{side}-{half}.lm"
 
 
 def _halves(segments: pl.Series) -> NDArray[np.uint64]:
