@@ -65,6 +65,14 @@ def test_every_metric_equals_sacrebleus_with_two_references(tmp_path):
         assert ours.signatures[name] == str(metric.get_signature())
 
 
+def test_statistics_from_a_later_release_are_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr("mtgraph.metrics.measured.FORMAT", 2)
+        measured(REFERENCES).save(tmp_path)
+    with pytest.raises(DataError, match="has format 2; upgrade mtgraph"):
+        Measured.load(tmp_path)
+
+
 def test_one_right_sentence_of_three_is_far_from_perfect_and_a_blank_reference_is_borne():
     references = [*REFERENCES[:2], ""]
     found = measured(

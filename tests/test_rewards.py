@@ -7,11 +7,13 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+import torch
 
 from mtgraph.config import registry
 from mtgraph.config.load import load
 from mtgraph.config.schema_of_rl import RL
-from mtgraph.errors import MtgraphError, UsageError
+from mtgraph.errors import DataError, MtgraphError, UsageError
+from mtgraph.rl import ranker
 from mtgraph.rl.rewards import bleu, chrf, language, numbers, placeholders, repetition, urls
 from mtgraph.rl.rewards.base import Attempt
 from mtgraph.rl.rewards.mixture import Mixture
@@ -78,6 +80,15 @@ def test_settings_that_cannot_work_are_explained(project, rl, datasets, message)
     with pytest.raises(UsageError) as error:
         load(str(project.folder / "run.yml"))
     assert message in str(error.value)
+
+
+def test_a_reward_model_from_a_later_release_is_refused(tmp_path, monkeypatch):
+    (encoder := tmp_path / "encoder").mkdir()
+    with monkeypatch.context() as later:
+        later.setattr(ranker, "FORMAT", 2)
+        ranker.Ranker(None, torch.ones(3), torch.zeros(3)).save(encoder, tmp_path / "ranker")
+    with pytest.raises(DataError, match="has format 2; upgrade mtgraph"):
+        ranker.Ranker.load(tmp_path / "ranker", "cpu")
 
 
 def test_the_t5_recipe_plans_offline(project):

@@ -19,6 +19,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
+from mtgraph import versioned
 from mtgraph.config.measures import FAULTS
 
 FORMAT = 1
@@ -46,8 +47,9 @@ class Measured:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        with safetensors.safe_open(folder / FILE_NAME, "numpy") as file:
-            about = json.loads(file.metadata()["mtgraph"])
+        path = folder / FILE_NAME
+        with safetensors.safe_open(path, "numpy") as file:
+            about = versioned.decode(file.metadata()["mtgraph"].encode(), dict, FORMAT, path)
             statistics = {name: file.get_tensor(name) for name in about["signatures"]}
         return cls(statistics, about["signatures"], about["references"])
 

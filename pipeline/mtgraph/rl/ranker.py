@@ -35,9 +35,8 @@ class Encoder:
     @torch.no_grad()
     def features(self, pairs: Sequence[Pair]) -> Tensor:
         """A row for each source and translation."""
-        states = self._states(
-            sorted({text for pair in pairs for text in pair}, key=lambda t: (len(t), t))
-        )
+        texts = {text for pair in pairs for text in pair}
+        states = self._states(sorted(texts, key=lambda text: (len(text), text)))
         return torch.stack([_features(states[src], states[trg]) for src, trg in pairs])
 
     def _states(self, texts: list[str]) -> dict[str, Tensor]:
@@ -79,6 +78,8 @@ class Ranker:
 
     @classmethod
     def load(cls, folder: Path, device: str) -> Self:
-        return cls(
-            Encoder(folder / "encoder", device), **safetensors.torch.load_file(folder / _HEAD)
-        )
+        path = folder / _HEAD
+        with safetensors.safe_open(path, "pt") as file:
+            if (version := int(file.metadata()["format"])) > FORMAT:
+                raise DataError(f"{path} has format {version}; upgrade mtgraph to read it")
+        return cls(Encoder(folder / "encoder", device), **safetensors.torch.load_file(path))
