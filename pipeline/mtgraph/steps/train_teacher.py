@@ -18,13 +18,15 @@ def run(settings: Settings, job: Job) -> None:
 def course_of(settings: Settings, job: Job) -> Course:
     corpus = Corpus.at(job.inputs, settings)
     sizes = job.read_json("sizes.json") if settings.weights else None
+    network = job.use("network") if "network" in job.modules else None
     return Course(
         settings=settings,
         recipe=settings.recipe_for(corpus.count()),
         train=Material(corpus, sizes, settings.weights, settings.augment, settings.seed),
         validation=Corpus.at(job.inputs, settings, "devtest"),
         start=job.inputs / "start",
-        load=job.use("network").load if "network" in job.modules else None,
+        load=network and network.load,
+        load_tokenizers=network and network.load_tokenizers,
         output=job.outputs / "model",
         threads=job.threads,
         gpus=job.gpus,

@@ -77,8 +77,12 @@ class Adapter(Network):
         return hidden
 
 
+def load_tokenizers(folder: Path) -> HubTokenizers:
+    return HubTokenizers.load(folder)
+
+
 def load(folder: Path, dropout: float = 0.0) -> Trainable:
-    tokenizers, config = HubTokenizers.load(folder), loading.config(folder)
+    tokenizers, config = load_tokenizers(folder), loading.config(folder)
     # Dropping whole layers would leave the ranks with gradients for different parameters.
     changes = dict.fromkeys(["dropout", "dropout_rate"], dropout)
     for name, value in (changes | {"encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0}).items():

@@ -6,10 +6,15 @@ from pathlib import Path
 from mtgraph.models.folder import StoredModel
 from mtgraph.models.network import Trainable
 from mtgraph.models.transformer import Transformer
+from mtgraph.models.vocabulary import Vocabularies
 
 
 def load(folder: Path, dropout: float = 0.0) -> Trainable:
     return trainable(StoredModel.load(folder), dropout)
+
+
+def load_tokenizers(folder: Path) -> Vocabularies:
+    return Vocabularies.load(folder)
 
 
 def trainable(stored: StoredModel, dropout: float = 0.0) -> Trainable:

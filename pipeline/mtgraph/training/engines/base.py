@@ -31,7 +31,9 @@ class Course:
     train: Material
     validation: Corpus
     start: Path  # a pretrained model, or only a vocabulary
-    load: Any  # a `network.Loader`, if the engine runs torch
+    # If the engine runs torch. Not their module, since a course is pickled for the ranks.
+    load: Any  # a `network.Loader`
+    load_tokenizers: Any
     output: Path  # the model folder to write
     threads: int
     gpus: int

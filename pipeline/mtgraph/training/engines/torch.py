@@ -38,14 +38,19 @@ def fit(course: Course, callbacks: Sequence[Callback] = (), processes: int = 1) 
     """On each of the course's GPUs or, if it has none, in so many processes."""
     device.claim(course.threads, course.gpus)
     count = course.gpus or processes
-    sets = course.tokenized(_start(course).tokenizers)
-    as_rank = functools.partial(_fit_as_rank, course, sets, callbacks)
+    as_rank = functools.partial(_fit_as_rank, course, _tokenized(course), callbacks)
     return ranks.run(as_rank, count, on_gpus=bool(course.gpus))
 
 
 def fit_with(trainer: Trainer, course: Course, callbacks: Sequence[Callback] = ()) -> Fitted:
     """On the devices of a caller's own trainer."""
-    return _fit(trainer, course, course.tokenized(_start(course).tokenizers), callbacks)
+    return _fit(trainer, course, _tokenized(course), callbacks)
+
+
+def _tokenized(course: Course) -> _Sets:
+    if course.recipe.shape:
+        return course.tokenized(course.native_start().vocabularies)
+    return course.tokenized(course.load_tokenizers(course.start))
 
 
 def _start(course: Course) -> Trainable:
