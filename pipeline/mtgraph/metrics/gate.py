@@ -92,10 +92,7 @@ def _drops(
         p_values.append(significance.chances(name, *both, rounds)[0])
 
     for (trial, baseline, name), p in zip(tests, significance.corrected(p_values), strict=True):
-        before, after, merit = (
-            baseline.score(name),
-            trial.candidate.score(name),
-            MEASURES[name].merit,
-        )
-        counts = merit(before) - merit(after) > tolerances[name] and p <= level
-        yield Check(trial.dataset, name, "drop", after, tolerances[name], not counts, before, p)
+        before, after = baseline.score(name), trial.candidate.score(name)
+        merit, tolerance = MEASURES[name].merit, tolerances[name]
+        is_worse = merit(before) - merit(after) > tolerance and p <= level
+        yield Check(trial.dataset, name, "drop", after, tolerance, not is_worse, before, p)

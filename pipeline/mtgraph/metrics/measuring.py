@@ -88,16 +88,10 @@ def _behaviour(
         "lost-placeholders": (behaviour.lost_placeholders, placeholders.find),
     }
     for name, (fault, occasions) in checks.items():
-        yield (
-            name,
-            [
-                (fault(s, t) > fault(s, r), not occasions or bool(occasions(s)))
-                for s, t, r in triples
-            ],
-        )
-    foreign = (
-        in_another_language(list(side), test.language) for side in (translations, references)
-    )
+        found = [fault(s, t) > fault(s, r) for s, t, r in triples]
+        possible = [not occasions or bool(occasions(s)) for s, _, _ in triples]
+        yield name, list(zip(found, possible, strict=True))
+    foreign = [in_another_language(list(s), test.language) for s in (translations, references)]
     yield "wrong-language", [(ours > theirs, 1) for ours, theirs in zip(*foreign, strict=True)]
     yield "wrong-case", [(_is_miscased(t, r), 1) for _, t, r in triples]
     yield "length-ratio", [(len(t), len(r)) for _, t, r in triples]

@@ -1,9 +1,7 @@
-"""BLEU and chrF, as sacreBLEU computes and signs them."""
+"""BLEU and chrF, as sacreBLEU computes them."""
 
 from collections.abc import Sequence
-from typing import TypedDict
 
-from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
@@ -15,11 +13,6 @@ _TOKENIZERS = {
 }
 
 
-class Score(TypedDict):
-    score: float
-    signature: str
-
-
 def bleu(language: str, *, for_sentences: bool = False) -> BLEU:
     tokenizer = _TOKENIZERS.get(language.partition("_")[0], "13a")
     if for_sentences:
@@ -28,14 +21,9 @@ def bleu(language: str, *, for_sentences: bool = False) -> BLEU:
 
 
 def score_corpus(
-    hypotheses: Sequence[str], references: Sequence[Sequence[str]], language: str
-) -> dict[str, Score]:
-    """`references` holds one whole translation of the corpus for each reference."""
-    metrics: dict[str, Metric] = {"bleu": bleu(language), "chrf": CHRF()}
+    hypotheses: Sequence[str], references: Sequence[str], language: str
+) -> dict[str, float]:
     return {
-        name: Score(
-            score=metric.corpus_score(hypotheses, references).score,
-            signature=str(metric.get_signature()),
-        )
-        for name, metric in metrics.items()
+        "bleu": bleu(language).corpus_score(hypotheses, [references]).score,
+        "chrf": CHRF().corpus_score(hypotheses, [references]).score,
     }

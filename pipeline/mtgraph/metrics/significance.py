@@ -14,9 +14,8 @@ _SEED = 12345
 def interval(name: str, statistics: Statistics) -> list[float]:
     """The middle 95% of the scores of bootstrap resamples (Koehn, 2004)."""
     generator, size, score = np.random.default_rng(_SEED), len(statistics), scorer(name)
-    counts = (
-        np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(TRIALS)
-    )
+    resamples = (generator.integers(size, size=size) for _ in range(TRIALS))
+    counts = (np.bincount(rows, minlength=size) for rows in resamples)
     scores = [score(np.einsum("i,ij", times, statistics)) for times in counts]
     return [round(float(bound), 4) for bound in np.percentile(scores, [2.5, 97.5])]
 

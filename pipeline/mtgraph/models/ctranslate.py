@@ -18,9 +18,8 @@ def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
     spec.config.bos_token = spec.config.decoder_start_token = spec.config.eos_token
     spec.decoder.start_from_zero_embedding = True
 
-    target = spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights[
-        "embedding.weight"
-    ]
+    target = weights["embedding.weight"]
+    spec.decoder.embeddings.weight = spec.decoder.projection.weight = target
     spec.encoder.embeddings[0].weight = weights.get("source_embedding.weight", target)
     spec.decoder.projection.bias = weights["output_bias"]
     for name, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):

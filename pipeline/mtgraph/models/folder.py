@@ -26,9 +26,8 @@ class StoredModel:
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
-        Description(self.src, self.trg, description.FORMAT, "native", self.architecture).write(
-            folder
-        )
+        described = Description(self.src, self.trg, description.FORMAT, "native", self.architecture)
+        described.write(folder)
         (folder / WEIGHTS).write_bytes(safetensors.numpy.save(self.weights))
         self.vocabularies.save(folder)
 

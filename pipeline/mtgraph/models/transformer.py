@@ -56,9 +56,8 @@ class FeedForward(nn.Module):
         self.norm = nn.LayerNorm(width, LAYER_NORM_EPSILON)
 
     def forward(self, x: Tensor) -> Tensor:
-        result: Tensor = self.norm(
-            x + self.dropout(self.down(self.up(x.flatten(0, 1)).relu_()).view_as(x))
-        )
+        inner = self.up(x.flatten(0, 1)).relu_()
+        result: Tensor = self.norm(x + self.dropout(self.down(inner).view_as(x)))
         return result
 
 

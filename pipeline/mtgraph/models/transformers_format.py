@@ -88,10 +88,9 @@ def _renamed(model: StoredModel, pad: int) -> Weights:
         renamed["model.decoder.embed_tokens.weight"] = filled("embedding.weight")
     else:
         renamed["model.shared.weight"] = filled("embedding.weight")
+    positions = position_encodings(model.architecture.width)
     for stack in ("encoder", "decoder"):  # its own table has other frequencies
-        renamed[f"model.{stack}.embed_positions.weight"] = position_encodings(
-            model.architecture.width
-        )
+        renamed[f"model.{stack}.embed_positions.weight"] = positions
     for name, array in weights.items():
         stack, index, block, part, kind = name.split(".")
         renamed[f"model.{stack}.layers.{index}.{_LAYER_PARTS[f'{block}.{part}']}.{kind}"] = array

@@ -23,13 +23,11 @@ def draw(tasks: Sequence[Json]) -> Markup:
     by_kind, kind_of = defaultdict(list), {task["label"]: task["kind"] for task in tasks}
     for task in tasks:
         by_kind[task["kind"]].append(task)
-    parents = direct(
-        {
-            kind: {kind_of[p] for task in own for p in task["dependencies"] if p in kind_of}
-            - {kind}
-            for kind, own in by_kind.items()
-        }
-    )
+    needed = {
+        kind: {kind_of[p] for task in own for p in task["dependencies"] if p in kind_of} - {kind}
+        for kind, own in by_kind.items()
+    }
+    parents = direct(needed)
     places = _places(parents)
     columns, rows = ([place[axis] for place in places.values()] for axis in (0, 1))
     with axes(_COLUMN * (max(columns) - min(columns) + 1), _ROW * (max(rows) + 1)) as chart:
@@ -77,7 +75,6 @@ def _places(parents: dict[str, set[str]]) -> dict[str, tuple[float, int]]:
             for kind in parents
             if rows[kind] == row
         }
-        places |= {
-            kind: (column, row) for column, kind in enumerate(sorted(pulls, key=pulls.__getitem__))
-        }
+        in_order = sorted(pulls, key=pulls.__getitem__)
+        places |= {kind: (column, row) for column, kind in enumerate(in_order)}
     return places

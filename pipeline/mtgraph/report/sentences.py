@@ -54,9 +54,8 @@ def _groups(test: TestSet, values: Sequence[float], edges: list[int]) -> Iterato
     for low, high in itertools.pairwise([*edges, np.inf]):
         if (rows := (low <= np.array(values)) & (np.array(values) < high)).any():
             title = f"{low} or more" if high == np.inf else f"{low} to {high - 1}"
-            yield Group(
-                title, int(rows.sum()), [s.measured.score("chrf", rows) for s in test.systems]
-            )
+            scores = [system.measured.score("chrf", rows) for system in test.systems]
+            yield Group(title, int(rows.sum()), scores)
 
 
 def changes(test: TestSet, before: str, after: str, sign: int) -> list[Change]:

@@ -28,11 +28,9 @@ def search(
         following = network.logits(hidden).float().log_softmax(dim=-1)
         # Twice as many, since any beam may end here.
         scores, chosen = (scores.view(-1, 1) + following).view(len(sentences), -1).topk(2 * width)
-        tokens, first_rows = (
-            chosen % following.shape[1],
-            torch.arange(len(sentences), device=device),
-        )
-        rows = chosen // following.shape[1] + beams * first_rows[:, None]
+        tokens = chosen % following.shape[1]
+        first_rows = beams * torch.arange(len(sentences), device=device)
+        rows = chosen // following.shape[1] + first_rows[:, None]
 
         at_limit = torch.tensor([length >= limits[s] for s in sentences], device=device)
         ends = tokens == network.eos
@@ -41,12 +39,8 @@ def search(
             finished[sentences[index]].append((float(scores[index, rank]) / length, response))
 
         scores = scores.masked_fill(ends, -torch.inf)
-        hopes = (
-            (scores.amax(dim=1) / length)
-            .nan_to_num(nan=0)
-            .masked_fill(at_limit, -torch.inf)
-            .tolist()
-        )
+        best_going = (scores.amax(dim=1) / length).nan_to_num(nan=0)
+        hopes = best_going.masked_fill(at_limit, -torch.inf).tolist()
         going = [i for i, s in enumerate(sentences) if hopes[i] > _to_beat(finished[s], width)]
         sentences = [sentences[index] for index in going]
         scores, kept = scores[going].topk(width)

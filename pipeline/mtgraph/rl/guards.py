@@ -49,7 +49,6 @@ def validate(
     shares = ranks.gathered((attempts, reward(attempts), kl))
     translations = [attempt.translation for own, _, _ in shares for attempt in own]
     references = [attempt.reference or "" for own, _, _ in shares for attempt in own]
-    found = score_corpus(translations, [references], language)
     parts = {
         f"reward-{name}": fmean(value for _, own, _ in shares for value in own.parts[name])
         for name in tuning.reward
@@ -57,7 +56,7 @@ def validate(
     return {
         "reward": fmean(value for _, own, _ in shares for value in own.total),
         **(parts if len(parts) > 1 else {}),
-        **{name: found[name]["score"] for name in ("bleu", "chrf")},
+        **score_corpus(translations, references, language),
         "length-ratio": sum(map(len, translations)) / max(1, sum(map(len, references))),
         "kl": sum(own for _, _, own in shares) / len(prompts),
     }

@@ -87,29 +87,25 @@ class Learner:
         tuning, controls, device = self._tuning, self.controls, self.policy.network.device
         responses = respond(self.policy.network, prompts, tuning)
         rollouts = Rollouts.of(prompts, responses, device)
-        rewards = self._reward(
-            [
-                prompts[index].attempt(self._tokenizer.decode(response))
-                for index, response in zip(rollouts.prompt.tolist(), responses, strict=True)
-            ]
-        ).total
+        attempts = [
+            prompts[index].attempt(self._tokenizer.decode(response))
+            for index, response in zip(rollouts.prompt.tolist(), responses, strict=True)
+        ]
+        rewards = self._reward(attempts).total
 
         # With a single update, the pass that judges the rollouts can also give its gradient.
         judged = self.policy(rollouts) if updates_per_round(tuning) == 1 else None
         old = Judgement(*map(torch.detach, judged or self._judged(self.policy, rollouts)))
-        log_ratios = (
-            old.log_probabilities - self._judged(self.reference, rollouts).log_probabilities
-        )
+        reference = self._judged(self.reference, rollouts)
+        log_ratios = old.log_probabilities - reference.log_probabilities
         shares = ranks.gathered((rewards, log_ratios.sum(dim=1).tolist()))
-        all_rewards, kls = (
-            [x for share in side for x in share] for side in zip(*shares, strict=True)
-        )
+        all_rewards = [reward for own, _ in shares for reward in own]
+        kls = [kl for _, own in shares for kl in own]
 
         controls.rewards.add(all_rewards)
         scale = controls.rewards.spread if tuning.reward_scaling else 1.0
-        scores = (torch.tensor(rewards, device=device) / scale).clamp(
-            -tuning.reward_clip, tuning.reward_clip
-        )
+        scaled = torch.tensor(rewards, device=device) / scale
+        scores = scaled.clamp(-tuning.reward_clip, tuning.reward_clip)
         costs, mask = controls.kl_coefficient * log_ratios, rollouts.response.mask
         estimates = advantages.estimate(scores, costs, old.values, mask, tuning)
         metrics = {"reward": fmean(all_rewards), "kl": fmean(kls)}
@@ -166,9 +162,8 @@ class Learner:
         loss = losses.of_policy(log_ratios, own(experience.advantages), tuning.clip_range)
         if experience.returns is not None:
             values = new.values[mask], own(experience.old.values), own(experience.returns)
-            loss = loss + tuning.value_coefficient * losses.of_values(
-                *values, tuning.value_clip_range
-            )
+            value_loss = losses.of_values(*values, tuning.value_clip_range)
+            loss = loss + tuning.value_coefficient * value_loss
         return loss.sum(), log_ratios.detach().exp().sum()
 
     def _rate(self) -> float:

@@ -31,9 +31,8 @@ def run(settings: Settings, job: Job) -> None:
     def faults() -> Iterator[str | None]:
         """For each pair, the first test that it fails."""
         for row in zip(*map(scores, tests), strict=True):
-            yield next(
-                (r for r, score in zip(tests, row, strict=True) if score < tests[r][1]), None
-            )
+            failed = (r for r, score in zip(tests, row, strict=True) if score < tests[r][1])
+            yield next(failed, None)
 
     if tests:
         kept = filtered.write(itertools.compress(clean, (not fault for fault in faults())))
@@ -44,9 +43,8 @@ def run(settings: Settings, job: Job) -> None:
 
     kept_scores: Iterator[str] = itertools.repeat(_UNSCORED, kept)
     if settings.threshold:
-        kept_scores = itertools.compress(
-            read_segments(job.inputs / _SCORES), (not f for f in faults())
-        )
+        all_scores = read_segments(job.inputs / _SCORES)
+        kept_scores = itertools.compress(all_scores, (not fault for fault in faults()))
     with segment_writer(job.outputs / _SCORES) as write:
         for batch in batched(kept_scores):
             write(batch)

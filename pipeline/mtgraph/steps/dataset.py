@@ -30,9 +30,8 @@ def run(settings: Settings, job: Job) -> None:
     record = request.record
     skipped = ", ".join(f"{number:,} {reason}" for reason, number in record.skipped.items())
     if not count:
-        name = settings.address or " and ".join(
-            map(str, [*files.values(), *settings.urls.values()])
-        )
+        places = [*files.values(), *settings.urls.values()]
+        name = settings.address or " and ".join(map(str, places))
         raise DataError(f"{name}: no pairs" + f" (skipped: {skipped})" * bool(skipped))
     if skipped:
         job.events.note(f"skipped: {skipped}")

@@ -9,10 +9,8 @@ from mtgraph.steps.job import Job
 
 
 def run(settings: Settings, job: Job) -> None:
-    test, corpus = (
-        read_test_set(job.inputs, settings.trg, settings.limit),
-        Corpus.at(job.inputs, settings),
-    )
+    test = read_test_set(job.inputs, settings.trg, settings.limit)
+    corpus = Corpus.at(job.inputs, settings)
     sources = list(test.sources or ())
     systems, closeness = {"copy": sources}, []
     if pairs := corpus.count():

@@ -24,16 +24,7 @@ def run(settings: Settings, job: Job) -> None:
         record=job.read_json(RUN_RECORD),
         src=settings.src,
         trg=settings.trg,
-        training_sets=[
-            TrainingSet(
-                name,
-                *(
-                    job.read_json(f"{kind}/{index}/{STATS}")
-                    for kind in ("dataset", "clean", "bicleaner")
-                ),
-            )
-            for index, name in enumerate(settings.training_sets)
-        ],
+        training_sets=[_training_set(*each, job) for each in enumerate(settings.training_sets)],
         merge=job.read_json(f"merge/{STATS}"),
         models={model: job.read_json(f"{model}/{STATS}") for model in settings.models},
         reward_model=job.read_json(f"reward-model/{STATS}") if has_ranker else None,
@@ -48,6 +39,11 @@ def run(settings: Settings, job: Job) -> None:
     }
     for name, text in texts.items():
         (job.outputs / name).write_text(text, encoding="utf-8")
+
+
+def _training_set(index: int, name: str, job: Job) -> TrainingSet:
+    kinds = ("dataset", "clean", "bicleaner")
+    return TrainingSet(name, *(job.read_json(f"{kind}/{index}/{STATS}") for kind in kinds))
 
 
 def _test_set(index: int, settings: Settings, job: Job) -> TestSet:

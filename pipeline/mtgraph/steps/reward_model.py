@@ -26,9 +26,8 @@ def run(settings: Settings, job: Job) -> None:
             f"and {len(held_out) // 2} held out"
         )
 
-    batches = job.tracked(
-        "encoding", batched(train + held_out, _PAIRS_AT_ONCE), len(train + held_out)
-    )
+    pairs = train + held_out
+    batches = job.tracked("encoding", batched(pairs, _PAIRS_AT_ONCE), len(pairs))
     features = torch.cat([encoder.features(batch) for batch in batches])
     margins, learned = features[::2] - features[1::2], len(train) // 2
     groups = torch.tensor([sources[source] for source, _ in train[::2]])
@@ -43,9 +42,8 @@ def run(settings: Settings, job: Job) -> None:
         "embedding": preferences.accuracy(margins[learned:, 0]),
     }
     told = ", ".join(f"{name} {share:.1%}" for name, share in accuracies.items())
-    is_useful = accuracies["accuracy"] > max(
-        0.5, accuracies["shorter-wins"], accuracies["embedding"]
-    )
+    to_beat = max(0.5, accuracies["shorter-wins"], accuracies["embedding"])
+    is_useful = accuracies["accuracy"] > to_beat
     (job.events.note if is_useful else job.events.warning)(
         f"on {len(held_out) // 2:,} held-out preferences: {told}"
         + "; a baseline or chance does as well" * (not is_useful)

@@ -15,9 +15,8 @@ def run(settings: Settings, job: Job) -> None:
     pairs = list(slots.mask_pairs(reservoir(corpus, -(-settings.sample_size // 2), settings.seed)))
     texts = {vocabulary.FILE_NAME: list(itertools.chain.from_iterable(pairs))}
     if settings.split:
-        texts = dict(
-            zip(vocabulary.SPLIT_FILE_NAMES, map(list, zip(*pairs, strict=True)), strict=True)
-        )
+        sides = map(list, zip(*pairs, strict=True))
+        texts = dict(zip(vocabulary.SPLIT_FILE_NAMES, sides, strict=True))
 
     sizes = {}
     for name, segments in texts.items():

@@ -37,9 +37,8 @@ class Batches:
             groups = list(self._by_length(self._pairs_at(positions, start.epoch)))
             order = np.random.default_rng([self.seed, start.epoch, pool]).permutation(len(groups))
             places = [Place(start.epoch, pool, batch) for batch in range(1, len(groups))]
-            places.append(
-                Place(start.epoch, pool + 1) if pool + 1 < pools else Place(start.epoch + 1)
-            )
+            is_last = pool + 1 == pools
+            places.append(Place(start.epoch + 1) if is_last else Place(start.epoch, pool + 1))
             batches = zip((groups[index] for index in order), places, strict=True)
             yield from itertools.islice(batches, start.batch if pool == start.pool else 0, None)
 

@@ -115,9 +115,8 @@ class KeepBest(Callback):
             raise DivergedError
         progress.validated_at = progress.updates
         progress.stale += 1
-        if not progress.best or merit(name, teacher.scores[name]) > merit(
-            name, progress.best[name]
-        ):
+        score = teacher.scores[name]
+        if not progress.best or merit(name, score) > merit(name, progress.best[name]):
             progress.best, progress.stale = {"step": progress.updates, **teacher.scores}, 0
             self.weights = snapshot.copied(dict(teacher.network.named_parameters()))
         elif progress.stale == teacher.recipe.patience:

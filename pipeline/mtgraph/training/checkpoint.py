@@ -48,11 +48,8 @@ class Checkpoint(AfterUpdate):
 
     def _save_if_due(self, trainer: Trainer) -> None:
         progress = self.teacher.progress
-        if (
-            not self._pace.is_due(progress.tokens)
-            or progress.ended_by
-            or not trainer.is_global_zero
-        ):
+        is_due = self._pace.is_due(progress.tokens)
+        if not is_due or progress.ended_by or not trainer.is_global_zero:
             return
         if not all(weight.isfinite().all() for weight in self.parameters.values()):
             raise DivergedError

@@ -43,8 +43,8 @@ class Validation:
         if self._translates:
             hypotheses = [line for tally in tallies for line in tally.hypotheses]
             references = [line for tally in tallies for line in tally.references]
-            found = score_corpus(hypotheses, [references], self._language)
-            scores |= {name: found[name]["score"] for name in ("chrf", "bleu")}
+            found = score_corpus(hypotheses, references, self._language)
+            scores |= {"chrf": found["chrf"], "bleu": found["bleu"]}
         return scores
 
 

@@ -35,9 +35,8 @@ def fetch(request: Request) -> dict[str, str]:
             "among its pull requests for the one that adds them, and write hf:NAME@refs/pr/NUMBER"
         )
     chosen = _prompting(request, config.model_type, loading.tokenizer(output))
-    Description(settings.src, settings.trg, description.FORMAT, "huggingface", None, chosen).write(
-        output
-    )
+    src, trg = settings.src, settings.trg
+    Description(src, trg, description.FORMAT, "huggingface", prompting=chosen).write(output)
     return pins
 
 
