@@ -93,11 +93,17 @@ def test_the_workflow_fails_with_the_gate_and_still_shows_the_summary(project, f
     }
     workflow = yaml.safe_load((REPOSITORY / ".github/workflows/mtgraph.yml").read_text())
     scripts = {step.get("name"): step.get("run") for step in workflow["jobs"]["run"]["steps"]}
+    (unused := project.folder / "kept/merge/0.tar.zst").parent.mkdir(parents=True)
+    unused.touch()
     statuses = [
         subprocess.call(["bash", "-ec", scripts[name]], cwd=project.folder, env=environment)
-        for name in ("Run, and apply the gate", "Show the summary")
+        for name in (
+            "Run, and apply the gate",
+            "Show the summary",
+            "Drop what this run did not use",
+        )
     ]
-    assert statuses == [3, 0]
+    assert (statuses, unused.exists()) == ([3, 0, 0], False)
     assert "✗ Failed" in (project.folder / "shown.md").read_text()
     assert list(project.folder.glob("kept/train-teacher/*"))
 
@@ -129,6 +135,8 @@ def test_an_identical_model_passes_and_a_damaged_one_fails_cached_or_not(project
     assert project.mtgraph("compare", "previous", "latest").stdout.endswith(
         "passes against previous\n"
     )
+    # The runs that failed are passed over, or the damaged model would be its own baseline.
+    project.run(*as_it_is("damaged"), "--set=gate={baseline: 'run:latest'}", status=3)
     against_run = project.run(f"--set=gate.baseline=run:{name}", "--target=gate")
     assert against_run.kinds("done") == set()
 

@@ -139,7 +139,9 @@ def test_an_empty_work_directory_is_filled_from_a_shared_cache(project, first):
 def test_reuse_survives_an_upgrade_and_the_report_says_so(project, first):
     run = project.json("runs")["runs"][0]
     assert {score["model"] for score in run["scores"]} >= {run["best-model"], "rl-finetune"}
-    assert "held-out" in project.mtgraph("runs").stdout
+    assert "report.html" in project.mtgraph("runs", run["name"][-4:]).stdout
+    source, target = toy.pairs(1)[0]
+    assert project.mtgraph("translate", f"run:{run['name']}", stdin=source).stdout == f"{target}\n"
 
     upgraded = Project(project.folder)
     upgraded.edit_code("training/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9")

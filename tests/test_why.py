@@ -41,13 +41,16 @@ def test_a_setting(project):
     assert project.mtgraph("why", "run.yml", TARGET).stdout == "Every task is cached.\n"
     change = "--set=datasets.train.0={name: 'file_a.[LANG]', clean: {max-words: 9}}"
     assert project.mtgraph("why", "run.yml", "merge", TARGET, change).stdout.splitlines() == [
-        "clean-file-a  setting rules.max-words changed from 150 to 9",
+        "clean-file-a  setting datasets.train.0.clean.max-words changed from 150 to 9",
         "merge-en-de   parents bicleaner-file-a and clean-file-a are pending, "
         "because of clean-file-a",
     ]
     cause = [("setting", "experiment.clean.max-words")]
     change = "--set=experiment.clean.max-words=9"
+    shutil.rmtree(project.folder / ".mtgraph/store/clean")  # as `cache gc` may
     assert causes(project, change) == {"clean-file-a": cause, "clean-file-b": cause}
+    trusted = causes(project, "--set=datasets.train.0={name: 'file_a.[LANG]', trusted: true}")
+    assert trusted["clean-file-a"] == [("setting", "datasets.train.0.trusted")]
 
 
 def test_a_helper_module(project):
@@ -99,11 +102,20 @@ def test_reuse_overlooks_code_but_not_settings_unless_told_to(project):
     assert "although setting experiment.clean.max-words changed" in kept.stderr
 
 
+def test_reuse_reaches_past_an_entry_that_is_gone(project):
+    project.edit_code("steps/merge.py", "import itertools", "import itertools, os")
+    shutil.rmtree(project.folder / ".mtgraph/store/bicleaner")
+    tasks = project.run(TARGET, "--reuse=latest")
+    assert tasks.kinds("done") == {"bicleaner"}
+    assert "the store has lost bicleaner-file-a" in tasks.stderr
+
+
 def test_what_was_made_from_other_data_never_stands_in(project):
     keep = ["plan", "run.yml", TARGET, "--reuse=latest", "--keep=merge"]
     fewer = project.mtgraph(*keep, "--set=datasets.train.0=null", status=2)
     assert "had another datasets.train" in fewer.stderr
     project.write_pairs("b", toy.pairs(5))
+    shutil.rmtree(project.folder / ".mtgraph/store/dataset")
     assert "b.en changed" in project.mtgraph(*keep, status=2).stderr
     assert "merge" in project.plan(TARGET, "--reuse=latest").kinds("pending")
 

@@ -72,6 +72,15 @@ jobs:
           name: report
           path: report.html
 
+      # Or the folder would grow with every run. A task's key is the name of its entry.
+      - name: Drop what this run did not use
+        if: ${{ !cancelled() && !vars.MTGRAPH_CACHE && hashFiles('report.html') }}
+        run: |
+          jq --raw-output '.tasks[].artifacts // empty | split("/")[-2]' run.json > keys.txt
+          for archive in "$CACHE"/*/*.tar.zst; do
+            grep --quiet --line-regexp "$(basename "$archive" .tar.zst)" keys.txt || rm "$archive"
+          done
+
       # After a failed gate too: the model is what cost the time.
       - name: Save the cache
         if: ${{ !cancelled() && !vars.MTGRAPH_CACHE }}

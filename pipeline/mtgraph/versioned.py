@@ -1,4 +1,4 @@
-"""Stored JSON states its version under `format`, so that a later one is never misread."""
+"""What is stored states its version under `format`, so that a later one is never misread."""
 
 from typing import TypeVar
 
@@ -13,11 +13,16 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
+def check(version: int, newest: int, name: object) -> None:
+    """`name` is what a message calls the file."""
+    if version > newest:
+        raise DataError(f"{name} has format {version}; upgrade mtgraph to read it")
+
+
 def decode(text: bytes, kind: type[T], newest: int, name: object) -> T:
-    """Raises `msgspec.DecodeError` if the text is damaged. `name` is what a message calls it."""
+    """Raises `msgspec.DecodeError` if the text is damaged."""
     try:
-        if (version := msgspec.json.decode(text, type=_Versioned).format) > newest:
-            raise DataError(f"{name} has format {version}; upgrade mtgraph to read it")
+        check(msgspec.json.decode(text, type=_Versioned).format, newest, name)
         return msgspec.json.decode(text, type=kind)
     except UnicodeDecodeError as error:
         raise msgspec.DecodeError(str(error)) from None

@@ -110,9 +110,12 @@ def test_each_kind_gets_what_it_asks_for_and_cancelling_cancels(project, slurm):
     assert (run.returncode, slurm.jobs()) == (130, {})
 
     assert project.run(ON_SLURM, "--detach").kinds("cached") == {"dataset"}
+    queued, again = slurm.jobs(), project.run(ON_SLURM, "--detach", "--set=slurm.time=31")
+    assert "keep the `slurm` settings" in again.stderr
+    assert slurm.jobs() == queued
     assert project.json("cache", "gc", "--max-size=0")["removed"] == []
     assert [run["state"] for run in project.json("runs")["runs"]] == ["stopped", "running"]
-    assert "Cancelled" in project.mtgraph("cancel").stdout
+    assert "Cancelled" in project.mtgraph("cancel", "latest").stdout
     assert slurm.jobs() == {}
     assert len(project.json("cache", "gc", "--max-size=0")["removed"]) == 1
 

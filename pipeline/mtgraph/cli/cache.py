@@ -111,8 +111,11 @@ def gc(
 
 
 def _store(work_dir: Path) -> "Store":
+    from mtgraph.runner import shared_cache
     from mtgraph.runner.store import Store
 
+    if (work_dir / shared_cache.ABOUT).exists():
+        raise UsageError(f"{work_dir} is a shared cache, not a work directory")
     if not work_dir.is_dir():
         raise UsageError(f"there is no work directory {work_dir}; name one with --work-dir")
     return Store(work_dir)

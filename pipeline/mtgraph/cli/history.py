@@ -1,28 +1,40 @@
 """`runs`."""
 
+import sys
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
 from mtgraph.config.measures import HEADLINE, METRICS
 
 
-def runs(work_dir: WorkDir = DEFAULT_WORK_DIR, as_json: AsJson = False) -> None:
-    """List past runs with their best model's scores. `compare` and `--reuse` take these names."""
+def runs(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="Show this one's report and model.")
+    ] = None,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
+    as_json: AsJson = False,
+) -> None:
+    """List past runs with their scores. `compare` and `--reuse` take these names."""
     from mtgraph.cli import tables
     from mtgraph.runner import leases, runs
     from mtgraph.runner.store import Store
 
     running = {lease.run for lease in leases.live(Store(work_dir))}
-    listed = [run.to_json(run.name in running) for run in runs.listed(work_dir)]
+    chosen = [runs.find(work_dir, name)] if name else runs.listed(work_dir)
+    listed = [run.to_json(run.name in running) for run in chosen]
     if as_json:
         print_json({"runs": listed})
     elif listed:
         scores = [score for run in listed for score in run["scores"]]
-        shown = [name for name in HEADLINE if any(name in score for score in scores)]
+        shown = [metric for metric in HEADLINE if any(metric in score for score in scores)]
         titles = ["run", "started", "experiment", "state", "best model", "test set"]
         rows = [row for run in listed for row in _rows(run, shown)]
-        tables.print_table(titles, [METRICS[name].title for name in shown], rows)
+        tables.print_table(titles, [METRICS[metric].title for metric in shown], rows)
+        if name:
+            tables.print_yield(chosen[0].results, sys.stdout)
     else:
         print(f"{work_dir} has no runs")
 

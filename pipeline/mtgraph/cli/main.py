@@ -1,6 +1,8 @@
 """The `mtgraph` command. Commands import what they need late, so that each starts quickly."""
 
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -50,6 +52,21 @@ _cache = typer.Typer(help="Look into the store, check it, or thin it out.", no_a
 for subcommand in (cache.ls, cache.verify, cache.gc):
     _cache.command()(subcommand)
 app.add_typer(_cache, name="cache")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"mtgraph {metadata.version('mtgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -12,10 +12,14 @@ from typing import Annotated, Any, cast
 
 import typer
 
+from mtgraph.cli.options import DEFAULT_WORK_DIR, WorkDir
 from mtgraph.errors import UsageError
 
 Model = Annotated[
-    str, typer.Argument(metavar="MODEL", help="A model/ folder, or a published LOCATION[@VERSION].")
+    str,
+    typer.Argument(
+        metavar="MODEL", help="A model/ folder, run:NAME, or a published LOCATION[@VERSION]."
+    ),
 ]
 Int8 = Annotated[
     bool, typer.Option("--int8", help="Weights of 8 bits: faster, and nearly as good.")
@@ -23,21 +27,22 @@ Int8 = Annotated[
 
 
 @contextlib.contextmanager
-def _folder(model: str) -> Iterator[Path]:
-    from mtgraph.config import locations
+def _folder(model: str, work_dir: Path) -> Iterator[Path]:
+    from mtgraph.config import evaluation, locations
 
-    if (
-        not locations.is_remote(model)
-        and not Path(locations.split(model).location, locations.LATEST).is_file()
-    ):
+    is_shelf = Path(locations.split(model).location, locations.LATEST).is_file()
+    if model.startswith(evaluation.RUN):
+        from mtgraph.runner import runs
+
+        yield runs.find(work_dir, model.removeprefix(evaluation.RUN)).best_model()
+    elif locations.is_remote(model) or is_shelf:
+        from mtgraph.tools import releases
+
+        with tempfile.TemporaryDirectory() as folder:
+            releases.fetch_model(model, Path(folder))
+            yield Path(folder)
+    else:
         yield Path(model)
-        return
-
-    from mtgraph.tools import releases
-
-    with tempfile.TemporaryDirectory() as folder:
-        releases.fetch_model(model, Path(folder))
-        yield Path(folder)
 
 
 def _module(model: Path, role: str) -> Any:
@@ -56,13 +61,14 @@ def translate(
     model: Model,
     beam_size: Annotated[int, typer.Option(min=1, help="1 is greedy search.")] = 4,
     int8: Int8 = False,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
     """Translate stdin to stdout, line for line."""
     from mtgraph.models.decoders.base import Options
     from mtgraph.models.streaming import translate_stream
     from mtgraph.runner import machine
 
-    with _folder(model) as folder, tempfile.TemporaryDirectory() as scratch:
+    with _folder(model, work_dir) as folder, tempfile.TemporaryDirectory() as scratch:
         options = Options(beam_size, machine.cores(), Path(scratch), int8)
         translator = _module(folder, "decoder").create(folder, options)
     for lines in translate_stream(translator, cast(BufferedIOBase, sys.stdin.buffer)):
@@ -81,12 +87,13 @@ def export(
     output: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder to write.")],
     form: Annotated[Form, typer.Option("--format", help="The program that is to load it.")],
     int8: Int8 = False,
+    work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
     """Write a model in another program's format."""
     from mtgraph.models.exporters.base import export_whole
 
     if int8 and form != Form.CTRANSLATE2:
         raise UsageError("--int8 is for --format ctranslate2")
-    with _folder(model) as folder:
+    with _folder(model, work_dir) as folder:
         export_whole(_module(folder, "exporter"), folder, form, output, int8)
     print(f"Wrote {', '.join(sorted(path.name for path in output.iterdir()))} to {output}")

@@ -1,5 +1,6 @@
 """`plan` and `why`."""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -93,4 +94,7 @@ def _planned(
     from mtgraph.runner.store import Store
 
     config, store = pins.pinned(config, work_dir, offline=True), Store(work_dir)
-    return config, list(outcome.plan(tasks_of(config, store, reuse, keep), store))
+    planned = list(outcome.plan(tasks_of(config, store, reuse, keep), store))
+    if "cache" in config.values and not all(task.entry for task in planned):
+        print("note: the shared cache may have pending tasks; only `run` asks it", file=sys.stderr)
+    return config, planned

@@ -58,7 +58,11 @@ def run(
     if detach and on != Venue.SLURM:
         raise UsageError("--detach needs --on slurm")
     assignments = [*(assignments or []), *_located("--cache", "cache.location", cache)]
-    loaded = load_config(config, assignments + ["cache.write=true"] * cache_write, target)
+    loaded = load_config(config, assignments, target)
+    if cache_write:
+        if "cache" not in loaded.values:
+            raise UsageError("--cache-write needs --cache, or cache.location in the config")
+        loaded = load_config(config, [*assignments, "cache.write=true"], target)
     _run(loaded, work_dir, reuse, keep, as_json, on, detach)
 
 

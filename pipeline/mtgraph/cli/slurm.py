@@ -16,12 +16,13 @@ def cancel(
     work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
     """Cancel the Slurm jobs of a run. Its checkpoints stay."""
-    from mtgraph.runner import runs
     from mtgraph.runner.slurm import submission
     from mtgraph.runner.store import Store
 
     store = Store(work_dir)
-    names = [runs.find(work_dir, run).name] if run else sorted(submission.active(store))
+    names = sorted(submission.active(store))
+    if run:
+        names = names[-1:] if run == "latest" else [name for name in names if run in name]
     if len(names) > 1:
         raise UsageError(f"say which run: {' or '.join(names)}")
     if count := sum(submission.cancel(store, name) for name in names):

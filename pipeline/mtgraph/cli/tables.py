@@ -83,6 +83,16 @@ def print_results(outcomes: list[Outcome], file: TextIO) -> None:
 
     console, results = _console(file), Results.of_outcomes(outcomes)
     console.print(f"\n{_tally(outcomes)}")
+    print_yield(results, file)
+    if not results.best_model and all(outcome.entry for outcome in outcomes):
+        console.print()
+        for last in outcomes:
+            if last.entry and last.task.kind == outcomes[-1].task.kind:
+                console.print(f"{last.task.label}: {_shown(last.entry.output)}")
+
+
+def print_yield(results: Results, file: TextIO) -> None:
+    console = _console(file)
     if results.scores:
         console.print()
         _print_scores(results, file)
@@ -94,11 +104,6 @@ def print_results(outcomes: list[Outcome], file: TextIO) -> None:
         name, folder = results.best_model
         console.print(f"\nTranslate with {name}, the best model on validation:")
         console.print(f"  echo 'Your text.' | {_command()} translate {_shown(folder)}")
-    elif all(outcome.entry for outcome in outcomes):
-        console.print()
-        for last in outcomes:
-            if last.entry and last.task.kind == outcomes[-1].task.kind:
-                console.print(f"{last.task.label}: {_shown(last.entry.output)}")
 
 
 def _print_failure(outcome: Outcome) -> None:

@@ -86,7 +86,7 @@ def _start(config: Config) -> Iterator[Problem]:
         if teacher.get("epochs") == 0:
             yield ("teacher", "epochs"), "only a pretrained model can be used as it is"
         return
-    for key in teacher.keys() & {*presets.SHAPE_KEYS, "init-scale"}:
+    for key in sorted(teacher.keys() & {*presets.SHAPE_KEYS, "init-scale"}):
         yield ("teacher", key), "the pretrained model decides this"
     if not has_data and not config.sets("test"):
         yield ("datasets", "test"), "needs a set, as there is no training data to hold one out from"

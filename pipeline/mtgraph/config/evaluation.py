@@ -60,7 +60,7 @@ def problems(
         ("gate", key): gate.get(key, {}) for key in ("floors", "ceilings", "tolerances")
     }
     for index, test in enumerate(tests):
-        for key in test.entry.keys() & {"floors", "ceilings"}:
+        for key in sorted(test.entry.keys() & {"floors", "ceilings"}):
             limits["datasets", "test", index, key] = test.entry[key]
             if "gate" not in values:
                 yield ("datasets", "test", index, key), "needs a `gate` section, even an empty one"

@@ -16,6 +16,18 @@ from mtgraph.config.fields import (
     optional,
 )
 
+# A step would not know of cores or GPUs that were asked for this way.
+_OURS = [
+    "cpus-per-.*",
+    "gpus.*",
+    "gres",
+    "ntasks.*",
+    "nodes",
+    "array",
+    "dependency",
+    "job-name",
+    "output",
+]
 _NAME = Pattern(r"[\w.,@-]+", "a name")
 _JOB: dict[vol.Marker, Validator] = {
     optional("partition", "Else the cluster's default"): _NAME,
@@ -32,7 +44,10 @@ _JOB: dict[vol.Marker, Validator] = {
         r"(\d+-)?\d+(:\d+){0,2}", "a time such as 90, 12:00:00 or 2-0"
     ),
     optional("options", "Further ones for `sbatch`, such as `--qos=long`"): ListOf(
-        Pattern(r"--[a-z][a-z-]*(=.*)?", "a long option such as --qos=long")
+        Pattern(
+            rf"--(?!({'|'.join(_OURS)})(=|$))[a-z][a-z-]*(=.*)?",
+            "a long option that mtgraph does not set itself, such as --qos=long",
+        )
     ),
 }
 

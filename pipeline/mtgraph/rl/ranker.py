@@ -12,6 +12,7 @@ import torch.nn.functional as F
 import transformers
 from torch import Tensor
 
+from mtgraph import versioned
 from mtgraph.corpus.segments import Pair, batched
 from mtgraph.errors import DataError
 
@@ -80,6 +81,5 @@ class Ranker:
     def load(cls, folder: Path, device: str) -> Self:
         path = folder / _HEAD
         with safetensors.safe_open(path, "pt") as file:
-            if (version := int(file.metadata()["format"])) > FORMAT:
-                raise DataError(f"{path} has format {version}; upgrade mtgraph to read it")
+            versioned.check(int(file.metadata()["format"]), FORMAT, path)
         return cls(Encoder(folder / "encoder", device), **safetensors.torch.load_file(path))

@@ -9,6 +9,7 @@ import msgspec
 import torch
 
 from mtgraph.config.settings.rl_finetune import Settings
+from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.models import device
 from mtgraph.models.network import Trainable
@@ -77,8 +78,11 @@ class Session:
 
     def tune(self) -> Progress:
         """Leaves the chosen weights in the model."""
-        if not self._resume():
-            self._validate()
+        try:
+            if not self._resume():
+                self._validate()
+        except DivergedError:
+            raise DataError("the starting model or its reward gives NaN on validation") from None
         pace = snapshot.Pace(self._steps, self._step)
         try:
             while self._step < self._steps:

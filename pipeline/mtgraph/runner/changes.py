@@ -15,8 +15,10 @@ from mtgraph.runner.runs import Earlier
 from mtgraph.runner.store import Entry
 
 _LONGEST_VALUE = 60
-# A step's setting, and the keys that choose all of its parts.
-_PRESETS = {"recipes": ["teacher.model", "teacher.engine"]}
+# A step's setting, and the ends of the keys that decide it as a whole.
+_DECIDED_BY = {"recipes": ("teacher.model", "teacher.engine")} | dict.fromkeys(
+    ["rules", "held-out", "threshold", "min-fluency"], (".trusted",)
+)
 
 _Differences = dict[str, tuple[Any, Any]]  # the value before and after, by its dotted name
 
@@ -53,14 +55,14 @@ def _settings(made: Provenance, step: Step, in_config: _Differences) -> Iterator
     """Under the config's names for them, where those can be told."""
     found: _Differences = {}
     for name, (before, after) in _differences(made.settings, step.settings).items():
-        last = name.rpartition(".")[2]
+        last, deciding = name.rpartition(".")[2], _DECIDED_BY.get(name.partition(".")[0], ())
         keys = [key for key, (_, now) in in_config.items() if last in key and now == after]
         if key := max(keys, key=lambda key: key.endswith(last), default=None):
             # With `model: auto`, one key takes the place of a value in each preset.
             is_clear = found.get(key, (before, after)) == (before, after)
             found[key] = (before, after) if is_clear else in_config[key]
-        elif presets := [k for k in _PRESETS.get(name.partition(".")[0], []) if k in in_config]:
-            found |= {key: in_config[key] for key in presets}
+        elif wholes := [key for key in in_config if key.endswith(deciding)]:
+            found |= {key: in_config[key] for key in wholes}
         else:
             found[name] = before, after
     for role, modules in _differences(made.uses, step.uses).items():
@@ -123,7 +125,8 @@ def _shown(value: object) -> str:
 
 def _differences(before: Any, after: Any, name: str = "") -> _Differences:
     """`before` has been through JSON."""
-    if isinstance(before, dict) and isinstance(after, dict):
+    if isinstance(before, dict | None) and isinstance(after, dict | None) and (before or after):
+        before, after = before or {}, after or {}
         pairs = {f"{name}.{key}": (before.get(key), after.get(key)) for key in after | before}
     elif _are_records(before) and _are_records(after) and len(before) == len(after):
         pairs = {f"{name}.{i}": pair for i, pair in enumerate(zip(before, after, strict=True))}

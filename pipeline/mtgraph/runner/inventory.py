@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtgraph import digest
+from mtgraph.errors import DataError
 from mtgraph.runner import leases, manifest, runs
 from mtgraph.runner.leases import Lease
 from mtgraph.runner.store import Entry, Store
@@ -51,7 +52,7 @@ def items(store: Store) -> list[Item]:
         size, written = _measure(folder)
         used = max([written, *(run.started.timestamp() for run in users[folder])])
         names = [run.name for run in users[folder]]
-        return Item(folder, kind, size, used, names, Entry.described(folder))
+        return Item(folder, kind, size, used, names, _described(folder))
 
     entries = [item(folder, folder.parent.name) for folder in store.folders()]
     return entries + [item(folder, CHECKPOINT) for folder in store.checkpoints()]
@@ -59,9 +60,13 @@ def items(store: Store) -> list[Item]:
 
 def flaws(folder: Path) -> list[str]:
     """Every byte is read. A run trusts what it remembers of a large file that looks untouched."""
-    if entry := Entry.described(folder):
+    if entry := _described(folder):
         return list(entry.flaws(digest.of_file))
-    return [f"{manifest.FILE_NAME} is missing or damaged"] if folder.exists() else []
+    return (
+        [f"{manifest.FILE_NAME} is missing, damaged or of a later format"]
+        if folder.exists()
+        else []
+    )
 
 
 def discard(store: Store, folder: Path) -> bool:
@@ -99,6 +104,12 @@ def _in_order_of_going(everything: list[Item]) -> Iterator[Item]:
         by_run[item.runs[-1] if item.runs else item.folder].append(item)
     for group in sorted(by_run.values(), key=lambda group: min(item.used for item in group)):
         yield from sorted(group, key=lambda item: item.entry.manifest.seconds if item.entry else 0)
+
+
+def _described(folder: Path) -> Entry | None:
+    with contextlib.suppress(DataError):
+        return Entry.described(folder)
+    return None
 
 
 def _measure(folder: Path) -> tuple[int, float]:

@@ -21,16 +21,13 @@ def pinned(config: Config, work_dir: Path, offline: bool) -> Config:
         if name == evaluation.MAIN:  # only Taskcluster knows that
             return None
         try:
-            run = runs.find(work_dir, name.removeprefix(evaluation.RUN))
+            # Or a model that failed would be its own baseline next time, and pass.
+            run = runs.find(work_dir, name.removeprefix(evaluation.RUN), only_done=True)
+            return str(run.best_model())
         except runs.NoRunError:
             return None
         except UsageError as error:
             raise config.document.error(("gate", "baseline"), str(error)) from None
-        if not (best := run.results.best_model):
-            raise config.document.error(
-                ("gate", "baseline"), f"the store has no model of {run.name}"
-            )
-        return str(best[1])
 
     def of_published(location: str) -> str | None:
         if not offline:

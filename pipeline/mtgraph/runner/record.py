@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import platform
 import secrets
 import time
@@ -64,7 +65,7 @@ class RunRecord:
         outcomes = list(outcomes)
         content = self.about | _summary(outcomes) | {"tasks": list(map(self._task, outcomes))}
         self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_suffix(".draft")
+        draft = self.path.with_suffix(f".{os.getpid()}.draft")
         draft.write_text(json.dumps(content, indent=2) + "\n")
         draft.replace(self.path)
         self._written = time.monotonic()

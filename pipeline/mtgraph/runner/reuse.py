@@ -1,6 +1,7 @@
 """Lets the entries of an earlier run stand in for tasks whose digests have changed since."""
 
 from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mtgraph.config import datasets
@@ -26,33 +27,57 @@ def tasks_reusing(
     if any(task.kind == "merge" for task in tasks if task.label in chosen):
         _require_same_sets(run, config)
 
-    kept, entries, moved = dict[str, Kept](), dict[str, Entry](), set[str]()
+    choice = _Choice(run, config, store, tell)
     for task in tasks:
-        is_ready = all(label in entries for label in task.dependencies)
-        key = key_of(task.step, entries) if is_ready else None
-        if key and (own := store.holding(task.step).find(task.step, key)):
-            entries[task.label] = own
-        is_wanted = task.label in chosen or (is_ready and not kinds)
-        if not is_wanted or task.step.reads_run_record:
-            continue
-        earlier = run.tasks.get(task.label)
-        if not earlier or not earlier.folder or not (entry := Entry.whole(earlier.folder)):
-            if task.kind in kinds and task.label not in entries:
-                raise UsageError(f"--keep: the store has no {task.label} of the run {run.name}")
-            continue
-        if entry == entries.get(task.label):
-            continue
-        found = changes.since(earlier, entry.manifest.provenance, task, entries, config.values)
-        if obstacle := _obstacle(found, task.label in chosen):
-            if task.label not in entries and moved.isdisjoint(task.dependencies):
+        is_ready = choice.look_up(task)
+        if task.label in chosen or (is_ready and not kinds and not task.step.reads_run_record):
+            choice.consider(task, despite_settings=task.label in chosen)
+        if task.kind in kinds and (task.label in choice.gone or task.label not in choice.entries):
+            raise UsageError(f"--keep: the store has no {task.label} of the run {run.name}")
+    return graph.target_tasks(config, choice.kept) if choice.kept else tasks
+
+
+@dataclass
+class _Choice:
+    run: Run
+    config: Config
+    store: Store
+    tell: Callable[[str], None]
+    kept: dict[str, Kept] = field(default_factory=dict)
+    entries: dict[str, Entry] = field(default_factory=dict)  # what each task comes to
+    gone: set[str] = field(default_factory=set)  # those of which only the manifest is left
+
+    def look_up(self, task: Task) -> bool:
+        """Whether its parents are settled, so that the store can be asked."""
+        if not all(label in self.entries for label in task.dependencies):
+            return False
+        if own := self.store.holding(task.step).find(task.step, key_of(task.step, self.entries)):
+            self.entries[task.label] = own
+        return True
+
+    def consider(self, task: Task, despite_settings: bool) -> None:
+        label, earlier = task.label, self.run.tasks.get(task.label)
+        if not earlier or not earlier.folder:
+            return
+        if not (entry := Entry.remembered(earlier.folder)):
+            raise UsageError(f"--reuse: nothing is known any more of {label} in {self.run.name}")
+        if entry == self.entries.get(label) and self.gone.isdisjoint(task.dependencies):
+            return
+        made = entry.manifest.provenance
+        found = changes.since(earlier, made, task, self.entries, self.config.values)
+        if obstacle := _obstacle(found, despite_settings):
+            if label not in self.entries and obstacle.type != "parent":
                 advice = f"; --keep {task.kind} keeps it" * (obstacle.type == "setting")
-                tell(f"note: {task.label} is not reused: {obstacle}{advice}")
-            moved.add(task.label)
-            continue
-        entries[task.label] = entry
-        origin = earlier.reused_from or run.name
-        kept[task.label] = Kept(entry.folder, origin, earlier.digest, list(map(str, found)))
-    return graph.target_tasks(config, kept) if kept else tasks
+                self.tell(f"note: {label} is not reused: {obstacle}{advice}")
+        elif any(entry.flaws()):
+            if label not in self.entries:
+                self.tell(f"note: the store has lost {label} of that run, so it is made again")
+                self.entries[label] = entry
+                self.gone.add(label)
+        else:
+            origin = earlier.reused_from or self.run.name
+            self.entries[label] = entry
+            self.kept[label] = Kept(entry.folder, origin, earlier.digest, list(map(str, found)))
 
 
 def _run(work_dir: Path, name: str) -> Run:

@@ -1,6 +1,7 @@
 """The past runs of a work directory."""
 
 import functools
+import sys
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +11,7 @@ import msgspec
 
 from mtgraph import versioned
 from mtgraph.config.suggest import unknown
-from mtgraph.errors import UsageError
+from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.runner import record
 from mtgraph.runner.results import Results
 
@@ -24,17 +25,17 @@ class _Task(msgspec.Struct, rename="kebab"):
     state: str
     artifacts: str | None
     dependencies: list[str]
-    reused_from: str | None
+    reused_from: str | None = None
 
 
 class _Record(msgspec.Struct, rename="kebab"):
     started: datetime
     experiment: str
     config: dict[str, Any]
-    best_model: str | None
-    passed: bool | None
-    scores: list[dict[str, Any]]
     tasks: list[_Task]
+    best_model: str | None = None
+    passed: bool | None = None
+    scores: list[dict[str, Any]] = []
 
 
 @dataclass(frozen=True)
@@ -86,18 +87,25 @@ class Run:
         )
         return Results.of(output for output in outputs if output[2].is_dir())
 
+    def best_model(self) -> Path:
+        """Never the second best in its place, as after `cache gc`."""
+        name, folder = self.results.best_model or (None, None)
+        if not folder or name != self._record.best_model:
+            raise UsageError(f"the store has no best model of the run {self.name}")
+        return folder
+
     def to_json(self, is_running: bool) -> dict[str, Any]:
         return {
             "name": self.name,
             "started": self.started.isoformat(),
             "experiment": self.experiment,
-            "state": "running" if is_running else self._state,
+            "state": "running" if is_running else self.state,
             "best-model": self._record.best_model,
             "scores": self.scores,
         }
 
     @property
-    def _state(self) -> str:
+    def state(self) -> str:
         if any(task.state == "failed" for task in self.tasks.values()):
             return "failed"
         if self._record.passed is False:
@@ -111,21 +119,29 @@ class NoRunError(UsageError):
 
 def listed(work_dir: Path) -> list[Run]:
     """The oldest first."""
-    return sorted(map(Run, work_dir.glob(f"runs/*/{record.FILE_NAME}")), key=lambda r: r.started)
+    runs = []
+    for path in work_dir.glob(f"runs/*/{record.FILE_NAME}"):
+        try:
+            runs.append(Run(path))
+        except MtgraphError as error:  # one record must not lock the user out of the others
+            print(f"warning: {error}", file=sys.stderr)
+    return sorted(runs, key=lambda run: run.started)
 
 
-def find(work_dir: Path, name: str) -> Run:
+def find(work_dir: Path, name: str, only_done: bool = False) -> Run:
     """By its name or either end of that, by its folder, or as `latest` or `previous`.
 
-    Those two count only the runs that evaluated a model. A work directory means its latest.
+    Those two count only the runs that evaluated a model, and with `only_done` those of them that
+    came to their end and passed any gate. A work directory means its latest.
     """
     if (path := Path(name) / record.FILE_NAME).is_file():
         return Run(path.resolve())
     if (Path(name) / "runs").is_dir():
-        return find(Path(name).resolve(), "latest")
+        return find(Path(name).resolve(), "latest", only_done)
     runs = listed(work_dir)
     if back := _FROM_THE_END.get(name):
-        if len(scored := [run for run in runs if run.scores]) < back:
+        scored = [run for run in runs if run.scores and (run.state == "done" or not only_done)]
+        if len(scored) < back:
             raise NoRunError(f"{work_dir} has no {name} run with scores")
         return scored[-back]
     matches = [run for run in runs if run.name.endswith(f"-{name}")]

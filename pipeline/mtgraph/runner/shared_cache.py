@@ -23,7 +23,7 @@ from mtgraph.runner.observers import Observer
 from mtgraph.runner.store import Claim, Entry, Store
 
 FORMAT = 1
-_ABOUT = "cache.json"
+ABOUT = "cache.json"
 _IN_ARCHIVE = "entry"
 _ARCHIVE = _IN_ARCHIVE + packing.SUFFIX
 
@@ -55,13 +55,13 @@ class SharedCache:
         """An error here is better than a week of training what the cache has."""
         location = self.access.location
         with storage.opened(location) as (system, root):
-            if about := storage.read(system, f"{root}/{_ABOUT}"):
+            if about := storage.read(system, f"{root}/{ABOUT}"):
                 try:
                     versioned.decode(about, dict, FORMAT, location)
                 except msgspec.DecodeError:
-                    raise DataError(f"{location}/{_ABOUT} is not that of a shared cache") from None
+                    raise DataError(f"{location}/{ABOUT} is not that of a shared cache") from None
             elif self.access.write:
-                storage.replace(system, f"{root}/{_ABOUT}", json.dumps({"format": FORMAT}))
+                storage.replace(system, f"{root}/{ABOUT}", json.dumps({"format": FORMAT}))
             else:
                 self._observer.told(f"warning: nothing has been written to the cache {location}")
 
@@ -76,8 +76,8 @@ class SharedCache:
                     return None
                 claim.room.mkdir(parents=True, exist_ok=True)
                 system.get_file(remote, str(packed))
-            entry = claim.commit(_unpacked(packed, claim).manifest)
-        except MtgraphError as error:
+            entry = claim.commit(_unpacked(packed, task, claim).manifest)
+        except (MtgraphError, OSError) as error:
             self._refused.add(claim.key)
             self._warn(task, f"not taken from the shared cache: {error}")
             store.remove(claim.room)
@@ -118,7 +118,7 @@ def _upload(entry: Entry, system: Any, remote: str) -> None:
             storage.put(system, packed, remote)
 
 
-def _unpacked(packed: Path, claim: Claim) -> Entry:
+def _unpacked(packed: Path, task: Task, claim: Claim) -> Entry:
     try:
         packing.unpack(packed, claim.room / "unpacked")
         (claim.room / "unpacked" / _IN_ARCHIVE).rename(claim.draft)
@@ -127,7 +127,7 @@ def _unpacked(packed: Path, claim: Claim) -> Entry:
     if not (entry := Entry.described(claim.draft)):
         raise DataError("its manifest is damaged")
     made = entry.manifest.provenance
-    if store.key_from(made.own_digest, made.inputs) != claim.key:
+    if (made.kind, store.key_from(made.own_digest, made.inputs)) != (task.kind, claim.key):
         raise DataError("it belongs to another task")
     if flaw := next(entry.flaws(digest.of_file), None):
         raise DataError(flaw)

@@ -2,6 +2,7 @@
 
 store/KIND/KEY/     manifest.json, log.txt and output/; appears by one atomic rename
 running/KEY/        an entry in the making, or on its way out
+manifests/KIND/KEY  a copy that outlasts the entry, to tell what has changed since
 checkpoints/KEY/    what a killed task can resume from
 locks/KEY
 """
@@ -42,6 +43,13 @@ class Entry:
             return cls(folder, manifest.read(folder / manifest.FILE_NAME))
         except (*_ABSENT, msgspec.DecodeError):
             return None
+
+    @classmethod
+    def remembered(cls, folder: Path) -> Self | None:
+        """Even if it has been removed."""
+        with contextlib.suppress(*_ABSENT, msgspec.DecodeError):
+            return cls.described(folder) or cls(folder, manifest.read(_remembrance(folder)))
+        return None
 
     @classmethod
     def whole(cls, folder: Path) -> Self | None:
@@ -149,7 +157,9 @@ class Claim:
                 os.fsync(file.fileno())
 
         folder = self.store.folder(record.provenance.kind, self.key)
-        folder.parent.mkdir(parents=True, exist_ok=True)
+        for path in (folder, _remembrance(folder)):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        record.write(_remembrance(folder))
         self.discard(folder)  # a damaged entry
         self.draft.rename(folder)
         remove(self.store.checkpoint(self.key))
@@ -160,6 +170,10 @@ class Claim:
         self.room.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileNotFoundError):
             folder.rename(self.room / "discarded")
+
+
+def _remembrance(folder: Path) -> Path:
+    return folder.parents[2] / "manifests" / folder.parent.name / folder.name
 
 
 def remove(folder: Path) -> None:

@@ -62,16 +62,17 @@ def _own_causes(
         return None, cause("it acts outside the store, so it is never cached")
     known = _nearest_first(task, config, runs)
     for earlier in known:
-        entry = earlier.folder and Entry.described(earlier.folder)
-        if entry:
+        if earlier.folder and (entry := Entry.remembered(earlier.folder)):
             found = changes.since(earlier, entry.manifest.provenance, task, entries, config.values)
-            if not found and (flaw := next(entry.flaws(), None)):
+            if not found and not entry.folder.exists():
+                found = cause("its entry is no longer in the store")
+            elif not found and not Entry.described(entry.folder):
+                found = cause("its entry is damaged: it has no manifest")
+            elif not found and (flaw := next(entry.flaws(), None)):
                 found = cause(f"its entry is damaged: {flaw}")
             elif not found and all(label in entries for label in task.dependencies):
                 found = cause("it reads other files of its parents")
             return earlier.run.name, found
-        if earlier.folder and earlier.digest == task.digest:
-            return earlier.run.name, cause("its entry is no longer in the store")
     if failed := next((earlier for earlier in known if earlier.state == "failed"), None):
         return failed.run.name, cause(f"it failed in the run {failed.run.name}")
     return None, cause("it is new: no earlier run has a result for it")

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from mtgraph import digest
+from mtgraph import digest, versioned
 from mtgraph.config import locations, storage
 from mtgraph.errors import DataError
 from mtgraph.events import Events
@@ -56,8 +56,8 @@ def fetch_model(address: str, folder: Path) -> None:
     with storage.opened(location) as (system, root):
         if not (sums := _of_model(_read_sums(system, f"{root}/{version}"))):
             raise DataError(f"{location} has no whole version {version}")
-        if (found := json.loads(system.cat_file(f"{root}/{version}/{_ABOUT}"))["format"]) > FORMAT:
-            raise DataError(f"{address} has format {found}; upgrade mtgraph to read it")
+        about = json.loads(system.cat_file(f"{root}/{version}/{_ABOUT}"))
+        versioned.check(about["format"], FORMAT, address)
         for name, checksum in sums.items():
             path = folder / name.removeprefix(_MODEL)
             if not _copy_checked(system, f"{root}/{version}/{name}", path, checksum, within=folder):

@@ -16,9 +16,12 @@ def export_whole(exporter: Exporter, model: Path, form: str, folder: Path, int8:
     """Overwrites nothing, and leaves nothing behind if it fails."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} exists already; name a new or an empty folder")
+    was_there = folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
         exporter.export(model, form, folder, int8)
     except BaseException:
         shutil.rmtree(folder)
+        if was_there:
+            folder.mkdir()
         raise

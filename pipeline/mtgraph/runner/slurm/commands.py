@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,8 +61,12 @@ def was_preempted(job: str) -> bool:
     return bool(re.search(r"PreemptTime=\d", _call("scontrol", "show", "job", job)))
 
 
-def release(ids: Iterable[str]) -> None:
-    _call("scontrol", "release", ",".join(ids))
+def release(ids: Sequence[str]) -> None:
+    try:
+        _call("scontrol", "release", ",".join(ids))
+    except MtgraphError:  # it also complains of jobs that it has released but cannot start yet
+        if any(job.id in ids and job.reason.startswith("JobHeld") for job in jobs(os.getuid())):
+            raise
 
 
 def requeue(job: str) -> None:

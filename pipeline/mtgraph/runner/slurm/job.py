@@ -50,7 +50,10 @@ def run_job(run_folder: Path, label: str) -> None:
                     commands.requeue(job)
             raise MtgraphError("stopped by Slurm")
         board.post(outcome)
-        board.update_record(order)
+        try:
+            board.update_record(order)
+        except (MtgraphError, OSError) as error:  # no reason to cancel the jobs that follow
+            print(f"warning: the run's record is behind: {error}", file=sys.stderr)
     if outcome.state == "failed":
         raise MtgraphError(f"{label} failed: {outcome.reason}")
 

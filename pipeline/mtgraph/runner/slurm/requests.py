@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from mtgraph.config.validated import Config
+from mtgraph.errors import UsageError
 from mtgraph.runner.graph import Task
 from mtgraph.runner.slurm import commands
 
@@ -24,21 +25,26 @@ def of(task: Task, config: Config) -> Request:
     section, limits, wants = config.values["slurm"], config.values["resources"], task.step.resources
     own = section["kinds"].get(task.kind, {})
     asked: dict[str, Any] = section | own
-    if wants.gpus == "none" and own.get("gpus"):
-        raise config.document.error(
-            ("slurm", "kinds", task.kind, "gpus"), f"{task.label} cannot use a GPU"
-        )
+
+    def error(key: str, problem: str) -> UsageError:
+        where = ("slurm", "kinds", task.kind) if key in own else ("slurm",)
+        return config.document.error((*where, key), problem)
+
+    for key in ("gpus", "gpu-type"):
+        if wants.gpus == "none" and own.get(key):
+            raise error(key, f"{task.label} cannot use a GPU")
     if not (partition := commands.partition(asked.get("partition"))):
-        where = ("slurm", "kinds", task.kind) if "partition" in own else ("slurm",)
         name = asked.get("partition")
         problem = f'the cluster has no partition "{name}"' if name else "the cluster has no default"
-        raise config.document.error((*where, "partition"), problem)
+        raise error("partition", problem)
 
     cores = own.get("cores", 1)
     if wants.cores != "one":
         usual = min(limits.get("cores", _USUAL_CORES[wants.cores]), partition.cores)
         cores = asked.get("cores", usual)
-    gpus = asked.get("gpus", limits.get("gpus", int(partition.has_gpus)))
+    if cores > partition.cores:
+        raise error("cores", f"the largest node for {task.label} has {partition.cores}")
+    gpus = asked.get("gpus", limits.get("gpus", int(partition.has_gpus or "gpu-type" in asked)))
     gpus = {"none": 0, "one": min(1, gpus), "all": gpus}[wants.gpus]
     options = {
         "partition": asked.get("partition"),

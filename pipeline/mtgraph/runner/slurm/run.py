@@ -11,9 +11,8 @@ from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.observers import Observer
 from mtgraph.runner.outcome import INTERRUPTED, Outcome
-from mtgraph.runner.slurm import requests, submission
+from mtgraph.runner.slurm import requests, submission, watch
 from mtgraph.runner.slurm.board import FORMAT, Board, Order
-from mtgraph.runner.slurm.watch import Watch
 from mtgraph.runner.store import Store
 from mtgraph.runner.wrapper import Surroundings
 
@@ -31,11 +30,9 @@ def run_on_slurm(
             if found := _under_way(store, graph):
                 board, order = found
                 around = dataclasses.replace(around, record=board.record(order))
-                observer.told(f"Following the run {board.run}, which is under way")
-                for outcome in order.planned:
-                    if outcome.state != "pending":
-                        observer.finished(outcome)
+                _attach(board, order, config, observer)
             else:
+                _recall_losses(store, graph, observer)
                 board, order = Board(around.record.folder), _order(config, tasks, graph, around)
                 _submit(board, order, observer)
 
@@ -57,6 +54,30 @@ def _under_way(store: Store, graph: str) -> tuple[Board, Order] | None:
                 return board, order
             submission.cancel(store, run)  # its command was killed half way through submitting
     return None
+
+
+def _attach(board: Board, order: Order, config: Config, observer: Observer) -> None:
+    observer.told(f"Following the run {board.run}, which is under way")
+    for section in ("slurm", "resources", "cache", "tracking"):
+        if config.values.get(section) != order.about["config"].get(section):
+            observer.told(
+                f"warning: its jobs keep the `{section}` settings that they were submitted with; "
+                "to change those, `mtgraph cancel` first"
+            )
+    for outcome in order.planned:
+        if outcome.state != "pending":
+            observer.finished(outcome)
+
+
+def _recall_losses(store: Store, graph: str, observer: Observer) -> None:
+    """What Slurm did to this graph's last jobs, which no one may have been following."""
+    if not (last := max(store.work_dir.glob("runs/*/slurm"), default=None)):
+        return
+    if (board := Board(last.parent)).exists and (order := board.order()).graph == graph:
+        for task in (o.task for o in order.planned if board.outcome(o).state == "pending"):
+            if board.events(task.label).exists() and board.output(task.label).exists():
+                lost = watch.last_words(task, board.output(task.label))
+                observer.told(f"warning: in the run {board.run}, {task.label} was lost: {lost}")
 
 
 def _order(config: Config, tasks: list[Task], graph: str, around: Surroundings) -> Order:
@@ -107,7 +128,7 @@ def _submit(board: Board, order: Order, observer: Observer) -> None:
     if not (count := len(order.requests)):
         return
     with signals.stopping() as stop:
-        submission.submit(board, order, stop)
+        submission.submit(board, order, observer, stop)
     observer.told(f"Submitted {count} job{'s' * (count != 1)} as the run {board.run}")
     if stop.cause:  # it came too late to stop the submission, and is for the caller now
         signal.raise_signal(stop.cause)
@@ -115,17 +136,19 @@ def _submit(board: Board, order: Order, observer: Observer) -> None:
 
 def _follow(board: Board, order: Order, observer: Observer, detach: bool) -> list[Outcome]:
     """Ctrl-C cancels the jobs. A logout or a reboot, with their other signals, must not."""
-    watch = Watch(board, order, observer)
-    if not detach:
+    jobs = watch.Watch(board, order, observer)
+    if detach:
+        jobs.look()
+    else:
         observer.told("Ctrl-C cancels the jobs. Logging out does not.")
         with signals.stopping() as stop:
-            watch.until_the_end(stop)
+            jobs.until_the_end(stop)
             if stop.cause == signal.SIGINT:
                 submission.cancel(board.store, board.run)
-                watch.look(afresh=True)
+                jobs.look(afresh=True)
             elif not stop.cause:
                 submission.wait_for_end(board.store, board.run)
-    return list(watch.outcomes.values())
+    return list(jobs.outcomes.values())
 
 
 def _login_node() -> Hardware:

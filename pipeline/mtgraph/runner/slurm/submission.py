@@ -9,6 +9,7 @@ import time
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.runner import leases
 from mtgraph.runner.graph import Task
+from mtgraph.runner.observers import Observer
 from mtgraph.runner.slurm import commands
 from mtgraph.runner.slurm.board import Board, Order
 from mtgraph.runner.slurm.job import TIME_IS_SHORT
@@ -35,7 +36,7 @@ def board_of(store: Store, run: str) -> Board:
     return Board(store.work_dir / "runs" / run)
 
 
-def submit(board: Board, order: Order, stop: threading.Event) -> None:
+def submit(board: Board, order: Order, observer: Observer, stop: threading.Event) -> None:
     """All the jobs or none: they are held until Slurm has taken the last."""
     elsewhere, ids, held = _jobs_by_digest(board.store), dict[str, str](), []
     tasks = [outcome.task for outcome in order.planned]
@@ -45,8 +46,10 @@ def submit(board: Board, order: Order, stop: threading.Event) -> None:
             if stop.is_set():
                 raise KeyboardInterrupt
             parents = [ids[label] for label in task.dependencies if label in ids]
-            options = order.requests[task.label].options
-            options = options + _placing(task, board, parents, elsewhere.get(task.digest))
+            if twin := elsewhere.get(task.digest):
+                ending = f"`mtgraph cancel {twin.run}` ends that run"
+                observer.queued(task, f"after job {twin.id}, which does the same; {ending}")
+            options = order.requests[task.label].options + _placing(task, board, parents, twin)
             try:
                 ids[task.label] = commands.submit(
                     task.label, board.run, options, _script(board, task)
@@ -79,17 +82,19 @@ def wait_for_end(store: Store, run: str) -> None:
     store.sweep()
 
 
-def _jobs_by_digest(store: Store) -> dict[str, str]:
-    found: dict[str, str] = {}
+def _jobs_by_digest(store: Store) -> dict[str, commands.Job]:
+    found: dict[str, commands.Job] = {}
     for run, jobs in active(store).items():
-        digests = {o.task.label: o.task.digest for o in board_of(store, run).order().planned}
-        found |= {digests[job.label]: job.id for job in jobs}
+        if (board := board_of(store, run)).released.exists():
+            digests = {o.task.label: o.task.digest for o in board.order().planned}
+            found |= {digests[job.label]: job for job in jobs}
     return found
 
 
-def _placing(task: Task, board: Board, parents: list[str], twin: str | None) -> list[str]:
+def _placing(task: Task, board: Board, parents: list[str], twin: commands.Job | None) -> list[str]:
     """`twin` is another run's job for the same task. Waiting for its lock would waste a node."""
-    waits = [":".join(["afterok", *parents])] * bool(parents) + [f"afterany:{twin}"] * bool(twin)
+    waits = [":".join(["afterok", *parents])] if parents else []
+    waits += [f"afterany:{twin.id}"] if twin else []
     options = [*_ALWAYS, f"--output={commands.literal(board.output(task.label))}"]
     options += [f"--dependency={','.join(waits)}"] * bool(waits) + ["--hold"] * (not parents)
     if task.step.resumes:

@@ -4,6 +4,7 @@ import math
 import os
 import threading
 import time
+from pathlib import Path
 
 from mtgraph.errors import MtgraphError
 from mtgraph.events import EventReader
@@ -24,6 +25,18 @@ _FATES = {
     "PREEMPTED": "its job was pre-empted and not requeued; run again to resume",
     "NODE_FAIL": "its node failed; run again to resume",
 }
+
+
+def last_words(task: Task, output: Path) -> str:
+    """Of a job that Slurm no longer knows."""
+    lines = [
+        line for line in output.read_text(errors="replace").splitlines() if "slurmstepd" in line
+    ]
+    if lines and "DUE TO TIME LIMIT" in lines[-1]:
+        return _FATES["TIMEOUT"].format(kind=task.kind)
+    if lines and "oom" in lines[-1]:
+        return _FATES["OUT_OF_MEMORY"].format(kind=task.kind)
+    return lines[-1].strip() if lines else f"its job was killed; see {output}"
 
 
 class Watch:
