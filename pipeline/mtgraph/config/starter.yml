@@ -1,5 +1,5 @@
 # Paths are relative to this file. Only src, trg and datasets.train are required.
-# After a change, `mtgraph plan` shows what would run again.
+# After a change, `mtgraph why` says what would run again, and why.
 
 experiment:
   src: $src

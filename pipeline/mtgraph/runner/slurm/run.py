@@ -6,7 +6,7 @@ import signal
 from mtgraph import digest
 from mtgraph.config.validated import Config
 from mtgraph.locks import wait_for_lock
-from mtgraph.runner import execution, leases, local, machine, scheduler, signals, trackers
+from mtgraph.runner import execution, local, machine, scheduler, signals, trackers
 from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.observers import Observer
@@ -42,7 +42,6 @@ def run_on_slurm(
             return outcomes
         outcomes = local.execute(outcomes, _login_node(), around)
         execution.share(outcomes, around)
-    leases.live(store)  # which drops the lease of the jobs
     return outcomes
 
 

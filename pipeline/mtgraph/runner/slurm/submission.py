@@ -80,6 +80,7 @@ def wait_for_end(store: Store, run: str) -> None:
     while run in active(store) and time.monotonic() < deadline:
         time.sleep(1)
     store.sweep()
+    leases.live(store)  # which drops that of the jobs
 
 
 def _jobs_by_digest(store: Store) -> dict[str, commands.Job]:
