@@ -120,6 +120,23 @@ def test_each_kind_gets_what_it_asks_for_and_cancelling_cancels(project, slurm):
     assert len(project.json("cache", "gc", "--max-size=0")["removed"]) == 1
 
 
+def test_a_job_that_is_killed_unseen_is_reported_and_run_again(project, slurm):
+    project.configure([project.write_pairs("a", toy.pairs(9))])
+    (hook := project.folder / "sitecustomize.py").write_text(
+        "import sys, time\nif 'step' in sys.orig_argv:\n    time.sleep(600)\n"
+    )
+    project.env["PYTHONPATH"] = str(project.folder)
+    project.run(ON_SLURM, "--detach", "--target=clean")
+    until(lambda: list(project.folder.glob(".mtgraph/running/*/settings.json")))
+    slurm.call("scancel", "--batch", "--signal=KILL", slurm.jobs()["dataset-file-a"])
+    until(lambda: not slurm.jobs())
+
+    hook.unlink()
+    tasks = project.run(ON_SLURM, "--target=clean")
+    assert "dataset-file-a was lost" in tasks.stderr
+    assert tasks.pairs("clean") == toy.pairs(9)
+
+
 def test_a_refused_job_takes_the_others_back(project, slurm):
     project.configure([project.write_pairs("a", toy.pairs(9))])
     run = ["run", "run.yml", ON_SLURM]

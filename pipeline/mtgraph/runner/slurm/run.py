@@ -32,7 +32,7 @@ def run_on_slurm(
                 around = dataclasses.replace(around, record=board.record(order))
                 _attach(board, order, config, observer)
             else:
-                _recall_losses(store, graph, observer)
+                _recall_losses(tasks, store, observer)
                 board, order = Board(around.record.folder), _order(config, tasks, graph, around)
                 _submit(board, order, observer)
 
@@ -68,15 +68,21 @@ def _attach(board: Board, order: Order, config: Config, observer: Observer) -> N
             observer.finished(outcome)
 
 
-def _recall_losses(store: Store, graph: str, observer: Observer) -> None:
-    """What Slurm did to this graph's last jobs, which no one may have been following."""
-    if not (last := max(store.work_dir.glob("runs/*/slurm"), default=None)):
+def _recall_losses(tasks: list[Task], store: Store, observer: Observer) -> None:
+    """What Slurm did to the last jobs for these tasks, which no one may have been following."""
+    last = max(store.work_dir.glob("runs/*/slurm"), default=None)
+    if (
+        not last
+        or not (board := Board(last.parent)).exists
+        or board.run in submission.active(store)
+    ):
         return
-    if (board := Board(last.parent)).exists and (order := board.order()).graph == graph:
-        for task in (o.task for o in order.planned if board.outcome(o).state == "pending"):
-            if board.events(task.label).exists() and board.output(task.label).exists():
-                lost = watch.last_words(task, board.output(task.label))
-                observer.told(f"warning: in the run {board.run}, {task.label} was lost: {lost}")
+    digests = {task.digest for task in tasks}
+    for planned in board.order().planned:
+        task, output = planned.task, board.output(planned.task.label)
+        if task.digest in digests and output.exists() and board.outcome(planned).state == "pending":
+            lost = watch.last_words(task, output)
+            observer.told(f"warning: in the run {board.run}, {task.label} was lost: {lost}")
 
 
 def _order(config: Config, tasks: list[Task], graph: str, around: Surroundings) -> Order:
