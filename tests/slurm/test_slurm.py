@@ -123,7 +123,7 @@ def test_each_kind_gets_what_it_asks_for_and_cancelling_cancels(project, slurm):
 def test_a_job_that_is_killed_unseen_is_reported_and_run_again(project, slurm):
     project.configure([project.write_pairs("a", toy.pairs(9))])
     (hook := project.folder / "sitecustomize.py").write_text(
-        "import sys, time\nif 'step' in sys.orig_argv:\n    time.sleep(600)\n"
+        "import atexit, sys, time\nif 'step' in sys.orig_argv: atexit.register(time.sleep, 600)\n"
     )
     project.env["PYTHONPATH"] = str(project.folder)
     project.run(ON_SLURM, "--detach", "--target=clean")
