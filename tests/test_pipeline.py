@@ -112,9 +112,12 @@ def test_the_first_teacher_is_the_same_in_any_ensemble_and_the_best_goes_on(proj
     scores = [
         json.loads((t / "stats.json").read_text())["validation-cross-entropy"] for t in teachers
     ]
-    assert len(set(scores)) == 2
-    best, chosen = teachers[scores.index(min(scores))], first.output("choose-teacher")
-    assert len({(t / "model/model.safetensors").read_bytes() for t in (best, chosen)}) == 1
+    *weights, chosen = (
+        (folder / "model/model.safetensors").read_bytes()
+        for folder in (*teachers, first.output("choose-teacher"))
+    )
+    assert len(set(weights)) == 2
+    assert scores[weights.index(chosen)] == min(scores)
 
 
 def test_a_threshold_that_drops_no_further_pair_does_not_retrain(project, first):

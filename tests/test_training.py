@@ -316,3 +316,16 @@ def test_trackers_get_the_metrics_and_change_no_digest(project):
     [run] = project.folder.glob(".mtgraph/wandb/offline-run-*/*.wandb")
     assert b"validation_cross_entropy" in run.read_bytes()
     assert not project.plan("--target=train-teacher").kinds("pending")
+
+
+@pytest.mark.parametrize(("criterion", "best"), [("cross-entropy", "low"), ("chrf", "high")])
+def test_the_ensembles_best_teacher_is_chosen_by_its_criterion(tmp_path, criterion, best):
+    scores = {"middling": 2.0, "low": 1.0, "high": 3.0}
+    for name, score in scores.items():
+        (tmp_path / name / "model" / name).mkdir(parents=True)
+        stats = {"best-model": criterion, f"validation-{criterion}": score}
+        (tmp_path / name / "stats.json").write_text(json.dumps(stats))
+    (tmp_path / "settings.json").write_text(json.dumps({"settings": {"teachers": list(scores)}}))
+    folders = ["--inputs=.", "--outputs=out", "--checkpoint=kept"]
+    Project(tmp_path).mtgraph("step", "choose-teacher", "--settings=settings.json", *folders)
+    assert [path.name for path in (tmp_path / "out/model").iterdir()] == [best]
