@@ -1,5 +1,7 @@
 """The `mtgraph` command. Commands import what they need late, so that each starts quickly."""
 
+import atexit
+import gc
 import sys
 from importlib import metadata
 from typing import Annotated
@@ -19,6 +21,8 @@ from mtgraph.cli import (
     taskcluster,
 )
 from mtgraph.errors import MtgraphError
+
+_YOUNG_COLLECTIONS_PER_FULL_ONE = 200
 
 app = typer.Typer(
     help="Continuous integration for translation models.",
@@ -69,7 +73,16 @@ def _options(
     pass
 
 
+def _spare_the_libraries() -> None:
+    """torch and Lightning load half a million objects that live to the end. Searching them for
+    cycles while they load, and again on the way out, would take a quarter of the start-up."""
+    youngest, young, _ = gc.get_threshold()
+    gc.set_threshold(youngest, young, _YOUNG_COLLECTIONS_PER_FULL_ONE)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _spare_the_libraries()
     try:
         app(prog_name="mtgraph")
     except MtgraphError as error:
