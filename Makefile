@@ -10,7 +10,9 @@ setup: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mtgraph needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
+	@# On all cores, unlike pip. Some libraries have files for other Pythons, which do not compile.
+	@$(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib pipeline taskcluster || true
 	@touch $@
 
 quickstart: $(INSTALLED)
