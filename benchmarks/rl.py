@@ -3,7 +3,7 @@
 gains SECTION             from `nano` after two epochs of Multi30k, for three seeds
 control SECONDS SECTION   the first seed's teacher, trained on for as long; then RL from that one
 rollouts                  sampling beside transformers' `generate`
-preferences               the reward model on the held-out talk
+preferences [ENCODER]     the reward model on the held-out talk
 
 SECTION is the config's `rl` section, such as '{algorithm: grpo}'.
 """
@@ -18,6 +18,7 @@ from harness import cpu_time, multi30k_config, public_data, read_json, run
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
+from mtgraph.config import registry
 from mtgraph.corpus.segments import batched
 from mtgraph.models import device
 from mtgraph.models.generation import generate
@@ -115,11 +116,9 @@ def rollouts(work_dir):
         print(f"{name}: {8 * len(lines) / spent:.0f} rollouts per CPU-second, {ratio:.1f} times")
 
 
-def preferences(work_dir):
-    config, stem = (
-        config_of(1, rl={"reward": {"learned": 1}}),
-        public_data() / "preferences/ted-en-de",
-    )
+def preferences(work_dir, encoder=registry.ENCODER):
+    config = config_of(1, rl={"reward": {"learned": 1}, "encoder": encoder})
+    stem = public_data() / "preferences/ted-en-de"
     config["datasets"]["preferences"] = [
         f"file_{stem}.train.jsonl",
         {"name": f"file_{stem}.test.jsonl", "held-out": True},

@@ -20,7 +20,8 @@ FORMAT = 1
 _HEAD = "head.safetensors"
 _BATCH = 32
 _LONGEST = 256  # tokens
-SCALARS = 7  # the first features; the first of all is the cosine of the two sentences
+SCALARS = 7  # the first features; the first of all is the cosine of the two sentence embeddings
+_DEPTH = 2 / 3  # of the layer whose tokens are compared: the last ones blur how a thing is said
 
 
 class Encoder:
@@ -46,20 +47,23 @@ class Encoder:
             given = self._tokenizer(
                 batch, padding=True, truncation=True, max_length=_LONGEST, return_tensors="pt"
             )
-            hidden = self._model(**given.to(self._model.device)).last_hidden_state
+            given = given.to(self._model.device)
+            layers = self._model(**given, output_hidden_states=True).hidden_states
+            hidden = torch.stack([layers[round(_DEPTH * (len(layers) - 1))], layers[-1]], dim=2)
             for text, own, mask in zip(batch, hidden, given["attention_mask"], strict=True):
                 states[text] = own[mask.bool()].float().cpu()
         return states
 
 
 def _features(source: Tensor, translation: Tensor) -> Tensor:
-    """From their tokens' states, each (tokens, width)."""
-    ours, theirs = (F.normalize(states.mean(dim=0), dim=0) for states in (source, translation))
-    similarities = F.normalize(source, dim=1) @ F.normalize(translation, dim=1).T
+    """From their tokens' states in an inner layer and in the last, each (tokens, 2, width)."""
+    ours, our_gist = F.normalize(source.mean(dim=0))
+    theirs, their_gist = F.normalize(translation.mean(dim=0))
+    similarities = F.normalize(source[:, 0]) @ F.normalize(translation[:, 0]).T
     # How well each token is matched on the other side: what is left out, and what is made up.
     covered, founded = similarities.amax(dim=1), similarities.amax(dim=0)
     stretch = torch.tensor(len(translation) / len(source)).log()
-    scalars = [ours @ theirs, covered.mean(), covered.min(), founded.mean(), founded.min()]
+    scalars = [our_gist @ their_gist, covered.mean(), covered.min(), founded.mean(), founded.min()]
     return torch.cat([torch.stack([*scalars, stretch, stretch**2]), theirs, (ours - theirs).abs()])
 
 

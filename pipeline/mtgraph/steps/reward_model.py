@@ -42,11 +42,12 @@ def run(settings: Settings, job: Job) -> None:
         "embedding": preferences.accuracy(margins[learned:, 0]),
     }
     told = ", ".join(f"{name} {share:.1%}" for name, share in accuracies.items())
-    to_beat = max(0.5, accuracies["shorter-wins"], accuracies["embedding"])
+    luck = 0.5 + (len(held_out) / 2) ** -0.5  # two standard errors above tossing a coin
+    to_beat = max(luck, accuracies["shorter-wins"], accuracies["embedding"])
     is_useful = accuracies["accuracy"] > to_beat
     (job.events.note if is_useful else job.events.warning)(
         f"on {len(held_out) // 2:,} held-out preferences: {told}"
-        + "; a baseline or chance does as well" * (not is_useful)
+        + "; a baseline or luck could do as well" * (not is_useful)
     )
     counts = {"preferences": learned, "held-out": len(held_out) // 2}
     job.write_json(STATS, counts | accuracies | {"cross-validated": cross_validated})
