@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtgraph import placeholders
+from mtgraph.metrics.behaviour import lost_placeholders
 from mtgraph.models import slots
 
 KINDS = ["%s", "%1$d", "%(name)s", "{0}", "{{ user.name }}", "${id}", "<b>", "</b>", '<a href="x">']
@@ -39,3 +40,22 @@ def test_a_target_gets_the_slots_of_its_source():
 def test_each_comes_back_once_whatever_the_model_says(source, said):
     masked, originals = slots.mask(source)
     assert Counter(found(slots.unmask(said, masked, originals))) == Counter(found(source))
+
+
+@given(
+    st.lists(st.sampled_from([*KINDS, "%1", "word"]), max_size=12).map(" ".join),
+    st.lists(st.sampled_from([*slots.SLOTS[:5], "sprache", "3", " "])).map("".join),
+)
+def test_none_counts_as_lost_for_touching_a_word(source, said):
+    masked, originals = slots.mask(source)
+    assert lost_placeholders(source, slots.unmask(said, masked, originals)) == 0
+
+
+@pytest.mark.parametrize("said", ["%s", "{0} %%s", "%s {{0}}", "%d {0}", "% s {0}"])
+def test_one_that_is_missing_escaped_or_misspelt_counts_as_lost(said):
+    assert lost_placeholders("%s of {0}", said) == 0.5
+
+
+@given(st.lists(st.sampled_from([*KINDS, *"%{}$<>s1 "])).map("".join))
+def test_a_copy_loses_none(source):
+    assert lost_placeholders(source, source) == 0

@@ -25,7 +25,10 @@ def repeats(source: str, translation: str) -> float:
 
 
 def lost_placeholders(source: str, translation: str) -> float:
-    return _lost(*([m[0] for m in placeholders.find(text)] for text in (source, translation)))
+    """The source's are sought as they stand: a program fills in "%ssprache" too."""
+    wanted, given = ([m[0] for m in placeholders.find(text)] for text in (source, translation))
+    longest_first = sorted({*wanted, *given, "%%"}, key=len, reverse=True)
+    return _lost(wanted, re.findall("|".join(map(re.escape, longest_first)), translation))
 
 
 def lost_urls(source: str, translation: str) -> float:
