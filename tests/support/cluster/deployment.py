@@ -1,29 +1,20 @@
-"""GitHub, Treeherder and a worker, played around the double of the services."""
+"""GitHub and Treeherder, played around the double of the services."""
 
 import json
-import os
 import shutil
 import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 import jsone
 import slugid
-import taskgraph
 import yaml
 
 from support.cluster.roles import REPOSITORY_URL
 from support.cluster.services import Services, check_schema
+from support.cluster.worker import FORK_URL, Worker
 from support.project import REPOSITORY
 
-FORK_URL = "https://github.com/stranger/fork"
-_RUN_TASK = Path(taskgraph.__file__).parent / "run-task" / "run-task"
-_NEED_A_CONTAINER = ("docker-image", "lint", "test", "wheel")
-_RETRIES = 5
 
-
-class Deployment:
+class Deployment(Worker):
     """Its repository is a copy of this one."""
 
     def __init__(self, folder):
@@ -36,7 +27,7 @@ class Deployment:
         self.git("init", "--initial-branch=main")
         self.base = self.commit()
         self.services = Services(self.repository / ".taskcluster.yml")
-        self.logs, self.attempts = {}, {}
+        super().__init__()
 
     def git(self, *arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
@@ -123,64 +114,3 @@ class Deployment:
     def pretend_completed(self, task_ids):
         for task_id in task_ids:
             self.services.complete(task_id)
-
-    def work(self, task_ids):
-        """Runs those of the tasks that become ready."""
-        tasks, states = self.services.tasks, self.services.states
-        while ready := [
-            id_
-            for id_ in task_ids
-            if states[id_] == "pending"
-            and all(states[parent] == "completed" for parent in tasks[id_]["dependencies"])
-        ]:
-            for task_id in ready:
-                if tasks[task_id]["tags"]["kind"] in _NEED_A_CONTAINER:
-                    self.services.complete(task_id)
-                else:
-                    self.run(task_id)
-
-    def run(self, task_id):
-        retry = self.services.tasks[task_id]["payload"]["onExitStatus"]["retry"]
-        for self.attempts[task_id] in range(1, _RETRIES + 2):
-            if (status := self.attempt(task_id)) not in retry:
-                break
-        if status:
-            self.services.states[task_id] = "failed"
-        else:
-            self.services.complete(task_id)
-
-    def attempt(self, task_id):
-        with tempfile.TemporaryDirectory(dir=self.folder) as home:
-            text = json.dumps(self.services.tasks[task_id]["payload"])
-            payload = json.loads(text.replace("/builds/worker", home))
-            as_root = ["--user=root", "--group=root"] if os.geteuid() == 0 else []
-            result = subprocess.run(
-                [sys.executable, _RUN_TASK, *as_root, *payload["command"][1:]],
-                env=self._environment(task_id, payload["env"], home),
-                cwd=home,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-            )
-            for name, artifact in payload["artifacts"].items():
-                folder = Path(artifact["path"])
-                for path in filter(Path.is_file, folder.rglob("*")):
-                    uploaded = f"{name}/{path.relative_to(folder)}"
-                    self.services.artifacts[task_id][uploaded] = path.read_bytes()
-        self.logs[task_id] = result.stdout
-        return result.returncode
-
-    def _environment(self, task_id, own, home):
-        assert all(len(value) < 128 << 10 for value in own.values())
-        own.pop("MTGRAPH_PIP_REQUIREMENTS", None)  # installed already
-        (Path(home) / ".gitconfig").write_text(
-            f'[url "{self.repository}"]\ninsteadOf = {REPOSITORY_URL}\ninsteadOf = {FORK_URL}\n'
-        )
-        return own | {
-            "HOME": home,
-            "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
-            "TASK_ID": task_id,
-            "RUN_ID": str(self.attempts[task_id] - 1),
-            "TASKCLUSTER_ROOT_URL": self.services.url,
-            "TASKCLUSTER_PROXY_URL": f"{self.services.url}/proxy/{task_id}",
-        }

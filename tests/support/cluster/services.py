@@ -8,7 +8,7 @@ import threading
 from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import jsone
 import jsonschema
@@ -16,14 +16,8 @@ import slugid
 import yaml
 
 from support.cluster import roles
-
-_ROUTES = []
-
-
-class RefusedError(Exception):
-    def __init__(self, status, message):
-        super().__init__(message)
-        self.status = status
+from support.cluster.artifacts import Artifacts
+from support.cluster.routing import ROUTES, RefusedError, route
 
 
 def check_schema(document, name):
@@ -31,20 +25,13 @@ def check_schema(document, name):
         jsonschema.validate(document, json.loads((Path(folder) / "schemas" / name).read_text()))
 
 
-def _route(method, pattern):
-    def register(handler):
-        _ROUTES.append((method, re.compile(pattern), handler))
-        return handler
-
-    return register
-
-
-class Services:
+class Services(Artifacts):
     def __init__(self, taskcluster_yml):
+        super().__init__()
         self.taskcluster_yml = taskcluster_yml
         self.roles = roles.documented("roles")
         self.clients = {}  # scopes by client id
-        self.tasks, self.states, self.artifacts, self.index = {}, {}, {}, {}
+        self.tasks, self.states, self.index = {}, {}, {}
         self.index_data, self.secrets = {}, {}
         self.outages = []  # parts of paths whose next request is answered with a 503
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -62,11 +49,11 @@ class Services:
 
     def complete(self, task_id):
         self.states[task_id] = "completed"
-        for route in self.tasks[task_id]["routes"]:
-            if route.startswith("index."):
-                self.index[route.removeprefix("index.")] = task_id
+        for name in self.tasks[task_id]["routes"]:
+            if name.startswith("index."):
+                self.index[name.removeprefix("index.")] = task_id
 
-    @_route("PUT", r"queue/v1/task/([\w-]+)")
+    @route("PUT", r"queue/v1/task/([\w-]+)")
     def create(self, held, task, task_id):
         self.require(held, *roles.needed_to_create(task))
         try:
@@ -89,28 +76,28 @@ class Services:
         for parent in task.get("dependencies", []):
             assert self.tasks[parent]["expires"] >= task["deadline"], "a parent expires too soon"
 
-    @_route("GET", r"queue/v1/task/([\w-]+)")
+    @route("GET", r"queue/v1/task/([\w-]+)")
     def definition(self, held, _, task_id):
         self.require(held, [f"queue:get-task:{task_id}"])
         return self.tasks[task_id]
 
-    @_route("POST", r"queue/v1/tasks")
+    @route("POST", r"queue/v1/tasks")
     def definitions(self, held, body):
         known = [id_ for id_ in body["taskIds"] if id_ in self.tasks]
         return {"tasks": [{"taskId": i, "task": self.definition(held, None, i)} for i in known]}
 
-    @_route("GET", r"queue/v1/task/([\w-]+)/status")
+    @route("GET", r"queue/v1/task/([\w-]+)/status")
     def status(self, held, _, task_id):
         self.require(held, [f"queue:status:{task_id}"])
         expires = self.tasks[task_id]["expires"]
         return {"status": {"taskId": task_id, "state": self.states[task_id], "expires": expires}}
 
-    @_route("POST", r"queue/v1/tasks/status")
+    @route("POST", r"queue/v1/tasks/status")
     def statuses(self, held, body):
         known = [id_ for id_ in body["taskIds"] if id_ in self.tasks]
         return {"statuses": [{"taskId": i, **self.status(held, None, i)} for i in known]}
 
-    @_route("POST", r"queue/v1/task/([\w-]+)/cancel")
+    @route("POST", r"queue/v1/task/([\w-]+)/cancel")
     def cancel(self, held, _, task_id):
         task = self.tasks[task_id]
         self.require(
@@ -119,7 +106,7 @@ class Services:
         self.states[task_id] = "exception"
         return self.status(held, None, task_id)
 
-    @_route("GET", r"queue/v1/task-group/([\w-]+)/list")
+    @route("GET", r"queue/v1/task-group/([\w-]+)/list")
     def group(self, held, _, group):
         self.require(held, [f"queue:list-task-group:{group}"])
         members = [(i, task) for i, task in self.tasks.items() if task["taskGroupId"] == group]
@@ -127,45 +114,18 @@ class Services:
             raise RefusedError(404, f"no group {group}")
         return {"tasks": [{"task": task, **self.status(held, None, i)} for i, task in members]}
 
-    @_route("GET", r"queue/v1/task/([\w-]+)/artifacts/(.+)")
-    def artifact(self, held, _, task_id, name):
-        self.require(held, [f"queue:get-artifact:{name}"])
-        if name not in self.artifacts[task_id]:
-            raise RefusedError(404, f"no artifact {name}")
-        return {"storageType": "s3", "url": f"{self.url}/api/storage/{task_id}/{quote(name)}"}
-
-    @_route("GET", r"queue/v1/task/([\w-]+)/runs/(\d+)/artifacts/(.+)")
-    def artifact_of_run(self, held, _, task_id, run, name):
-        return self.artifact(held, None, task_id, f"{name}@{run}")
-
-    @_route("POST", r"queue/v1/task/([\w-]+)/runs/(\d+)/artifacts/(.+)")
-    def create_artifact(self, held, request, task_id, run, name):
-        self.require(held, [f"queue:create-artifact:{task_id}/{run}"])
-        assert request["expires"] <= self.tasks[task_id]["expires"]
-        assert f"{name}@{run}" not in self.artifacts[task_id]
-        return request | {"putUrl": f"{self.url}/api/storage/{task_id}/{quote(name)}@{run}"}
-
-    @_route("PUT", r"storage/([\w-]+)/(.+)")
-    def upload(self, held, content, task_id, name):
-        self.artifacts[task_id][name] = content
-        return {}
-
-    @_route("GET", r"secrets/v1/secret/(.+)")
+    @route("GET", r"secrets/v1/secret/(.+)")
     def secret(self, held, _, name):
         self.require(held, [f"secrets:get:{name}"])
         return {"secret": self.secrets[name]}
 
-    @_route("PUT", r"index/v1/task/(.+)")
+    @route("PUT", r"index/v1/task/(.+)")
     def insert(self, held, entry, namespace):
         self.require(held, [f"index:insert-task:{namespace}"])
         self.index[namespace], self.index_data[namespace] = entry["taskId"], entry["data"]
         return entry
 
-    @_route("GET", r"storage/([\w-]+)/(.+)")
-    def content(self, held, _, task_id, name):
-        return self.artifacts[task_id][name]
-
-    @_route("GET", r"index/v1/task/(.+)")
+    @route("GET", r"index/v1/task/(.+)")
     def find(self, held, _, namespace):
         self.require(held, [f"index:find-task:{namespace}"])
         task_id = self.index[namespace]
@@ -176,22 +136,22 @@ class Services:
             "expires": self.tasks[task_id]["expires"],
         }
 
-    @_route("POST", r"index/v1/tasks/indexes")
+    @route("POST", r"index/v1/tasks/indexes")
     def find_many(self, held, body):
         return {"tasks": [self.find(held, None, n) for n in body["indexes"] if n in self.index]}
 
-    @_route("GET", r"index/v1/tasks/(.+)")
+    @route("GET", r"index/v1/tasks/(.+)")
     def list_namespace(self, held, _, namespace):
         self.require(held, [f"index:list-tasks:{namespace}"])
         inside = [name for name in self.index if name.rpartition(".")[0] == namespace]
         return {"tasks": [self.find(held, None, name) for name in inside]}
 
-    @_route("GET", r"auth/v1/scopes/current")
+    @route("GET", r"auth/v1/scopes/current")
     def current_scopes(self, held, _):
         self.require(held, ["auth:current-scopes"])
         return {"scopes": sorted(roles.expand(held, self.roles))}
 
-    @_route("POST", r"hooks/v1/hooks/([\w-]+)/(.+)/trigger")
+    @route("POST", r"hooks/v1/hooks/([\w-]+)/(.+)/trigger")
     def trigger(self, held, payload, group, hook):
         self.require(held, [f"hooks:trigger-hook:{group}/{hook}"])
         text = self.taskcluster_yml.read_bytes()
@@ -247,7 +207,7 @@ class _Handler(BaseHTTPRequestHandler):
         return services.clients[client[1]] if client else []
 
     def _dispatch(self, services, held, body, path):
-        for method, pattern, handler in _ROUTES:
+        for method, pattern, handler in ROUTES:
             if method == self.command and (match := pattern.fullmatch(path)):
                 given = body if path.startswith("storage/") else json.loads(body or "null")
                 return handler(services, held, given, *match.groups())
