@@ -61,7 +61,7 @@ def tasks_of(group: str) -> dict[str, str]:
 def stand_in(task_id: str) -> Reused:
     definition = taskcluster.get_task_definition(task_id)
     digest = definition["extra"]["mtgraph"]["digest"]
-    return {definition["metadata"]["name"]: {"origin": task_id, "digest": digest}}
+    return {definition["tags"]["label"]: {"origin": task_id, "digest": digest}}
 
 
 def obstacle_to_reuse(status: dict[str, Any], graph_config: GraphConfig) -> str | None:

@@ -14,9 +14,10 @@ def complete(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         definition["metadata"]["source"] = source
         if order := definition["extra"].get("mtgraph"):
             definition["dependencies"] = list(config.params.get("wait_for_tasks", []))
-            if order["gpus"]:  # a container's 64 MB of /dev/shm are too few for torch
-                definition["payload"]["capabilities"] = {"devices": {"hostSharedMemory": True}}
-                definition["scopes"].append("docker-worker:capability:device:hostSharedMemory")
+        if (order and order["gpus"]) or task["attributes"].get("needs-gpu"):
+            # A container's 64 MB of /dev/shm are too few for torch.
+            definition["payload"]["capabilities"] = {"devices": {"hostSharedMemory": True}}
+            definition["scopes"].append("docker-worker:capability:device:hostSharedMemory")
         yield task
 
 

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import taskgraph
 
-from support.cluster.roles import REPOSITORY_URL
-
 FORK_URL = "https://github.com/stranger/fork"
 _RUN_TASK = Path(taskgraph.__file__).parent / "run-task" / "run-task"
 _NEED_A_CONTAINER = ("docker-image", "lint", "test", "wheel")
@@ -72,9 +70,9 @@ class Worker:
     def _environment(self, task_id, own, home):
         assert all(len(value) < 128 << 10 for value in own.values())
         own.pop("MTGRAPH_PIP_REQUIREMENTS", None)  # installed already
-        (Path(home) / ".gitconfig").write_text(
-            f'[url "{self.repository}"]\ninsteadOf = {REPOSITORY_URL}\ninsteadOf = {FORK_URL}\n'
-        )
+        urls = {url for name, url in own.items() if name.endswith("_REPOSITORY")}
+        aliases = "".join(f"insteadOf = {url}\n" for url in urls)
+        (Path(home) / ".gitconfig").write_text(f'[url "{self.repository}"]\n{aliases}')
         return own | {
             "HOME": home,
             "PATH": f"{Path(sys.executable).parent}:{os.defpath}",

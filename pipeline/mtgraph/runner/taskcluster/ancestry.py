@@ -38,7 +38,7 @@ def _describe(task_id: str, group: str) -> dict[str, Any]:
         return {"parents": []}
     order = task["extra"]["mtgraph"]
     return {
-        "label": task["metadata"]["name"],
+        "label": task["tags"]["label"],
         "kind": task["tags"]["kind"],
         "digest": order["digest"],
         "state": "done" if task["taskGroupId"] == group else "cached",

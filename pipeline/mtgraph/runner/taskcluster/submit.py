@@ -20,10 +20,17 @@ from mtgraph.runner.taskcluster import deployment
 _MAIN = "main"
 
 
-def submit(config: Config, project: str, ref: str | None, pull_request: int | None) -> str:
+def submit(
+    config: Config,
+    project: str,
+    ref: str | None,
+    pull_request: int | None,
+    trust_domain: str | None = None,
+) -> str:
     """Returns the address of the new task group."""
     given = config.document.data | {CONFIG_FOLDER: _folder_in_repository(config)}
-    decision = _find_decision(project, ref or _MAIN, pull_request)
+    domain = trust_domain or _shipped_trust_domain()
+    decision = _find_decision(domain, project, ref or _MAIN, pull_request)
     action = _train_action(decision)
     _require_same_files(config, action["hookPayload"]["decision"]["push"]["revision"])
     context = {"input": given, "taskId": None, "taskGroupId": decision}
@@ -61,7 +68,12 @@ def _require_same_files(config: Config, revision: str) -> None:
         raise UsageError(f"{name} differs from the one in commit {revision[:12]}; push it first")
 
 
-def _find_decision(project: str, ref: str, pull_request: int | None) -> str:
+def _shipped_trust_domain() -> str:
+    graph_config = yaml.safe_load((shipped("taskcluster") / "config.yml").read_bytes())
+    return str(graph_config["trust-domain"])
+
+
+def _find_decision(domain: str, project: str, ref: str, pull_request: int | None) -> str:
     """The routes are those that .taskcluster.yml gives to decision tasks."""
     if pull_request is not None:
         what, places = f"pull request {pull_request}", [f"{project}-pr.{pull_request}"]
@@ -70,7 +82,6 @@ def _find_decision(project: str, ref: str, pull_request: int | None) -> str:
     else:
         what, places = ref, [f"{project}.level-{level}.{_revision(ref)}" for level in (3, 1)]
 
-    domain = yaml.safe_load((shipped("taskcluster") / "config.yml").read_bytes())["trust-domain"]
     for place in places:
         with contextlib.suppress(deployment.NotFoundError), deployment.calling("search the index"):
             route = f"{domain}.v2.{place}.taskgraph.decision"
