@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -130,8 +131,10 @@ def test_an_interrupt_leaves_nothing_behind(project, stuck, number):
 
 
 def test_steps_die_with_a_killed_runner_and_the_next_run_tidies_up(project, stuck):
+    temporary = Path(stuck.step.environ()["TMPDIR"])
     stuck.run.kill()
     assert_nothing_is_left(project, stuck)
+    assert not temporary.parent.exists()
     project.configure([project.write_pairs("a", toy.pairs(3))])
     project.run("--target", "dataset")
     for folder in ("running", "locks"):

@@ -19,12 +19,15 @@ def step(
     threads: Annotated[int, typer.Option(min=1)] = 1,
     gpus: Annotated[int, typer.Option(min=0)] = 0,
     lifeline: Annotated[int | None, typer.Option(hidden=True)] = None,
+    sockets: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run one step. This is what every task calls."""
-    from mtgraph.runner import entry
+    from mtgraph.runner import entry, scratch
 
     if name not in stages.kinds():
         raise UsageError(unknown("step", name, stages.kinds()))
+    if sockets:
+        scratch.keep_sockets_in(sockets)
     if lifeline is not None:
-        entry.die_with_parent(lifeline)
+        entry.die_with_parent(lifeline, sockets)
     entry.run_step(name, settings, inputs, outputs, checkpoint, threads, gpus)

@@ -1,6 +1,7 @@
 """`mtgraph step NAME`: the entry point of every task, wherever it runs."""
 
 import os
+import shutil
 import signal
 import tempfile
 import threading
@@ -35,20 +36,27 @@ def run_step(
 
     for folder in (outputs, checkpoint):
         folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
+    # NFS cannot remove a file that is still open or mapped. The runner does, once we have ended.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        scratch = Path(temporary).resolve()
         log = events.Events(outputs / events.FILE_NAME)
-        job = Job(inputs, outputs, checkpoint, Path(scratch), threads, gpus, bound.uses, log)
+        job = Job(inputs, outputs, checkpoint, scratch, threads, gpus, bound.uses, log)
         try:
             import_module(spec.step_module(name)).run(settings, job)
         except SystemExit as stop:  # Lightning answers SIGTERM with exit status 0
             raise MtgraphError(f"the step was stopped before its end: {stop!r}") from None
 
 
-def die_with_parent(lifeline: int) -> None:
-    """Kill this process group once the pipe `lifeline` closes: its other end has died."""
+def die_with_parent(lifeline: int, sockets: Path | None) -> None:
+    """Kill this process group once the pipe `lifeline` closes: its other end has died.
+
+    The folder `sockets` is removed first, since no later run would know of it.
+    """
 
     def watch() -> None:
         os.read(lifeline, 1)
+        if sockets:
+            shutil.rmtree(sockets, ignore_errors=True)
         os.killpg(0, signal.SIGKILL)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from mtgraph.config.spec import Step
+from mtgraph.runner import scratch
 from mtgraph.runner.entry import Binding
 from mtgraph.runner.machine import Hardware
 
@@ -35,6 +36,10 @@ class Folders:
     def inputs(self) -> Path:
         return self.work / "inputs"
 
+    @property
+    def scratch(self) -> Path:
+        return self.work / "tmp"
+
     def link_inputs(self, sources: Mapping[str, Path]) -> None:
         self.inputs.mkdir(parents=True, exist_ok=True)
         for name, source in sources.items():
@@ -52,24 +57,28 @@ def run(
     inherit: Sequence[int] = (),
 ) -> int:
     """Returns the exit status: negative for a signal, as when `keep_going` says no."""
-    binding, scratch = folders.work / "settings.json", folders.work / "tmp"
+    binding = folders.work / "settings.json"
     binding.write_bytes(msgspec.json.encode(Binding(step.settings, step.uses)))
-    scratch.mkdir()
-    lifeline, held_by_us = os.pipe()
-    options = {
-        "settings": binding,
-        "inputs": folders.inputs,
-        "outputs": folders.outputs,
-        "checkpoint": folders.checkpoint,
-        "threads": hardware.cores,
-        "gpus": len(hardware.gpus),
-        "lifeline": lifeline,
-    }
-    arguments = [f"--{name}={value}" for name, value in options.items()]
-    try:
+    folders.scratch.mkdir()
+    with contextlib.ExitStack() as stack:
+        temporary = stack.enter_context(scratch.short_link_to(folders.scratch))
+        lifeline, held_by_us = os.pipe()
+        stack.callback(os.close, lifeline)
+        stack.callback(os.close, held_by_us)
+        options = {
+            "settings": binding,
+            "inputs": folders.inputs,
+            "outputs": folders.outputs,
+            "checkpoint": folders.checkpoint,
+            "threads": hardware.cores,
+            "gpus": len(hardware.gpus),
+            "lifeline": lifeline,
+            "sockets": temporary.parent,
+        }
+        arguments = [f"--{name}={value}" for name, value in options.items()]
         child = subprocess.Popen(
             [sys.executable, "-P", "-m", "mtgraph", "step", step.name, *arguments],
-            env=os.environ | _environment(hardware, scratch),
+            env=os.environ | _environment(hardware, temporary),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -84,9 +93,6 @@ def run(
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
         return child.wait()
-    finally:
-        os.close(lifeline)
-        os.close(held_by_us)
 
 
 def describe_status(status: int) -> str:
@@ -96,7 +102,7 @@ def describe_status(status: int) -> str:
     return f"killed by signal {-status} ({signal.strsignal(-status)}){hint}"
 
 
-def _environment(hardware: Hardware, scratch: Path) -> dict[str, str]:
+def _environment(hardware: Hardware, temporary: Path) -> dict[str, str]:
     return dict.fromkeys(_THREAD_LIMITS, str(hardware.cores)) | {
         "CUDA_VISIBLE_DEVICES": ",".join(hardware.gpus),
         "OMP_WAIT_POLICY": "PASSIVE",  # spinning threads starve each other on a busy machine
@@ -104,5 +110,5 @@ def _environment(hardware: Hardware, scratch: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUNBUFFERED": "1",
         "PYTHONUTF8": "1",
-        "TMPDIR": str(scratch),
+        "TMPDIR": str(temporary),
     }
