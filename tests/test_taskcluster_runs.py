@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tarfile
 
 import pytest
@@ -11,6 +12,20 @@ import zstandard
 from support import toy
 from support.cluster.deployment import Deployment
 from support.project import TINY_TEACHER, Project
+
+CHECKS = ("lint-python", "test-python")
+NAN_AFTER_THE_FIRST_EPOCH = """
+
+def _spoil(module):
+    if module.trainer.current_epoch:
+        for weight in module.parameters():
+            weight.data.fill_(float("nan"))
+
+
+import lightning
+
+lightning.LightningModule.on_train_epoch_start = _spoil
+"""
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +61,8 @@ def pull_request(deployment, project):
     return deployment.pull_request()
 
 
-def submit(deployment, project, *arguments):
-    url = project.mtgraph("submit", "run.yml", "--pr", 7, *arguments).stdout.strip()
+def submit(deployment, project, *arguments, pull_request=7):
+    url = project.mtgraph("submit", "run.yml", "--pr", pull_request, *arguments).stdout.strip()
     assert url.startswith(f"{deployment.services.url}/tasks/groups/")
     deployment.run(group := url.rpartition("/")[2])
     assert deployment.services.states[group] == "completed", deployment.logs[group]
@@ -74,6 +89,7 @@ def trained(deployment, project, pull_request):
 
     deployment.work([checks["lint-python"], checks["test-python"]])
     deployment.services.outages.append("public/build/vocab.spm")
+    deployment.services.failing_uploads.append("model.tar.zst")
     finish(deployment, group)
     return group
 
@@ -103,12 +119,131 @@ def test_corpora_and_scores_equal_those_of_a_local_run(deployment, project, trai
     ).read_bytes()
 
 
-def test_a_failed_download_is_retried(deployment, trained):
-    assert deployment.attempts[deployment.created_by(trained)["train-teacher-en-de"]] == 2
+def test_a_request_that_fails_once_costs_no_run(deployment, trained):
+    assert deployment.services.outages == deployment.services.failing_uploads == []
+    assert {deployment.attempts[id_] for id_ in deployment.created_by(trained).values()} == {1}
 
 
-def test_the_same_config_again_creates_no_task(deployment, project, trained):
-    assert deployment.created_by(submit(deployment, project)) == {}
+def test_a_browser_can_show_the_report(deployment, trained):
+    [run] = deployment.services.runs[deployment.created_by(trained)["report-en-de"]]
+    assert run.records["public/build/report.html"].request["contentType"] == "text/html"
+
+
+def test_the_same_config_again_creates_no_task_and_links_to_the_results(
+    deployment, project, trained
+):
+    group = submit(deployment, project)
+    assert deployment.created_by(group) == {}
+    report = f"{deployment.services.url}/tasks/{deployment.created_by(trained)['report-en-de']}"
+    listed = deployment.services.artifacts[group]["public/cached-results.md"].decode()
+    assert listed.splitlines()[2] == f"- report-en-de: {report}"
+    assert report in deployment.logs[group]
+
+
+def order_of(deployment, task_id):
+    return deployment.services.tasks[task_id]["extra"]["mtgraph"]
+
+
+def test_a_failed_upload_is_never_a_cache_hit(deployment, project, trained):
+    services = deployment.services
+    changes = ["--set=experiment.spm-vocab-size=390", "--target=vocab"]
+    [task_id] = deployment.created_by(submit(deployment, project, *changes)).values()
+    order_of(deployment, task_id)["uploads"], services.tasks[task_id]["retries"] = {"retries": 1}, 1
+    services.failing_uploads += ["vocab.spm"] * 10
+    deployment.work([task_id])
+    services.failing_uploads.clear()
+    assert (services.states[task_id], deployment.attempts[task_id]) == ("exception", 2)
+    assert (
+        "cannot upload public/build/vocab.spm: the storage answered 500"
+        in (deployment.logs[task_id])
+    )
+    assert set(deployment.created_by(submit(deployment, project, *changes))) == {"vocab-en-de"}
+
+
+def test_a_completed_task_that_lacks_an_artifact_is_not_reused(
+    deployment, project, pull_request, trained, monkeypatch
+):
+    """The worker uploads an image, as it did all outputs in the first release."""
+    services, tasks = deployment.services, deployment.created_by(trained)
+    for label in ("merge-en-de", "train-teacher-en-de"):
+        monkeypatch.delitem(order_of(deployment, tasks[label]), "uploads")
+    teacher = tasks["train-teacher-en-de"]
+    monkeypatch.delitem(services.artifacts[teacher], "public/build/model.tar.zst")
+    reuse = [f"--set=previous-group-ids=['{trained}']", "--set=start-task-prefix=decode"]
+    group = submit(deployment, project, *reuse, "--target=decode")
+    assert set(deployment.created_by(group)) == {"train-teacher-en-de", "decode-teacher-held-out"}
+    assert "public/build/model.tar.zst was never uploaded" in deployment.logs[group]
+
+    image = deployment.created_by(pull_request)["docker-image-base"]
+    monkeypatch.delitem(services.artifacts[image], "public/image.tar.zst")
+    group = submit(deployment, project, "--target=dataset")
+    assert "docker-image-base" in deployment.created_by(group)
+    assert f"task {image} lacks public/image.tar.zst" in deployment.logs[group]
+
+
+def test_a_rescued_model_is_an_artifact_that_a_training_can_start_from(
+    deployment, project, trained
+):
+    """The fault is committed as a change to the code, on a branch of its own."""
+    module = deployment.repository / "pipeline/mtgraph/steps/train_teacher.py"
+    module.write_text(module.read_text() + NAN_AFTER_THE_FIRST_EPOCH)
+    faulty = deployment.pull_request(number=9, branch="faulty")
+    deployment.git("checkout", "--quiet", "topic")
+    deployment.pretend_completed(
+        id_ for label, id_ in deployment.created_by(faulty).items() if label in CHECKS
+    )
+    group = submit(deployment, project, "--target=train-teacher", pull_request=9)
+    task_id = deployment.created_by(group)["train-teacher-en-de"]
+    deployment.work([task_id])
+    assert (deployment.services.states[task_id], deployment.attempts[task_id]) == ("failed", 1)
+    assert "NaN" in deployment.logs[task_id]
+    [url] = re.findall(
+        r"is kept: (\S+/public/build/rescued-model.tar.zst)", deployment.logs[task_id]
+    )
+
+    changes = [
+        f"--set=teacher={{model: '{url}', epochs: 1}}",
+        "--set=experiment.spm-vocab-size=null",
+    ]
+    tasks = finish(deployment, submit(deployment, project, *changes, "--target=pretrained"))
+    assert "public/build/model.tar.zst" in deployment.services.artifacts[tasks["pretrained-en-de"]]
+
+
+@pytest.mark.parametrize("fate", ["rebased", "deleted"])
+def test_a_training_outlives_its_branch(deployment, project, trained, fate):
+    decision = deployment.pull_request(number=10, branch=fate)
+    deployment.pretend_completed(
+        id_ for label, id_ in deployment.created_by(decision).items() if label in CHECKS
+    )
+    size = {"rebased": 380, "deleted": 370}[fate]
+    changes = [f"--set=experiment.spm-vocab-size={size}", "--target=vocab"]
+    group = submit(deployment, project, *changes, pull_request=10)
+    deployment.git("checkout", "--quiet", "topic")
+    if fate == "rebased":
+        deployment.git("branch", "--force", fate, deployment.base)
+    else:
+        deployment.git("branch", "--delete", "--force", fate)
+    assert set(finish(deployment, group)) == {"vocab-en-de"}
+    for task_id in deployment.created_by(decision).values():
+        assert not [n for n in deployment.services.tasks[task_id]["payload"]["env"] if "_REF" in n]
+
+
+def test_trainings_that_cannot_fit_before_the_deadline_are_refused(
+    deployment, project, pull_request, trained
+):
+    config = yaml.safe_load((project.folder / "run.yml").read_text())
+    config |= {"taskcluster": {"chain": 4}, "rl": {"steps": 2}, "config-folder": "my <model>"}
+    untrained = config | {"teacher": config["teacher"] | {"epochs": 4}}
+    action = deployment.press("train", pull_request, untrained)
+    assert deployment.services.states[action] == "failed"
+    assert deployment.created_by(action) == {}
+    assert "gives train-teacher and rl-finetune 184 hours" in deployment.logs[action]
+    assert "`target-stage: train-teacher` first" in deployment.logs[action]
+    assert "Traceback" not in deployment.logs[action]
+
+    # With the teacher in the cache, as the message advises, the rest fits.
+    action = deployment.press("train", pull_request, config)
+    assert "rl-finetune-en-de-part-3" in deployment.created_by(action), deployment.logs[action]
 
 
 def test_nothing_that_a_push_reads_was_written(deployment, trained):
@@ -243,15 +378,26 @@ def test_training_goes_on_along_a_chain_and_in_a_later_graph(
     assert deployment.created_by(submit(deployment, project, *changes)) == {}
 
 
-def test_the_last_task_of_a_chain_goes_on_in_its_next_run(deployment, project, trained):
-    group = submit(deployment, project, "--set=teacher.epochs=13", "--target=train-teacher")
-    [task_id] = deployment.created_by(group).values()
-    relay = deployment.services.tasks[task_id]["extra"]["mtgraph"]["relay"]
-    relay["stop-after"], deployment.attempts[task_id] = 0, 1
+def test_the_last_task_of_a_chain_goes_on_in_its_next_run_and_large_files_travel_in_parts(
+    deployment, project, trained, monkeypatch
+):
+    services = deployment.services
+    group = submit(deployment, project, "--set=teacher.epochs=13", "--target=decode")
+    task_id = deployment.created_by(group)["train-teacher-en-de"]
+    monkeypatch.setattr(services, "most_upload_bytes", 60_000)
+    order = order_of(deployment, task_id)
+    order["uploads"] = {"most-bytes": 60_000, "part-bytes": 50_000}
+    order["relay"]["stop-after"] = 0
     assert deployment.attempt(task_id) == 75
-    relay["stop-after"], deployment.attempts[task_id] = 1000, 2
-    assert deployment.attempt(task_id) == 0
+    assert "public/checkpoints/1.tar.part-0002" in services.artifacts[task_id]
+
+    order["relay"]["stop-after"] = 1000
+    assert "decode-teacher-held-out" in finish(deployment, group)
     assert f"took the checkpoint of task {task_id}, run 0" in deployment.logs[task_id]
+    assert "resuming from update" in deployment.logs[task_id]
+    stored = services.artifacts[task_id].keys()
+    assert {"public/build/model.tar.zst.part-0002", "public/build/stats.json"} <= stored
+    assert "public/build/model.tar.zst" not in stored
 
 
 def test_a_failed_gate_fails_the_check_each_time_and_a_pull_request_cannot_publish(

@@ -15,6 +15,7 @@ from taskgraph.util.yaml import load_yaml
 from mtgraph.config import datasets, languages, stages
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
+from mtgraph_taskgraph import lost_artifacts
 
 logger = logging.getLogger(__name__)
 
@@ -70,6 +71,8 @@ def obstacle_to_reuse(status: dict[str, Any], graph_config: GraphConfig) -> str 
     deadline = json_time_from_now(graph_config["task-deadline-after"], datetime.now(UTC))
     if status["expires"] < deadline:
         return "it expires before the new tasks' deadline"
+    if lost := lost_artifacts.first_lost(status["taskId"]):
+        return f"its artifact {lost} was never uploaded"
     return None
 
 

@@ -31,7 +31,6 @@ def chain(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "stop-after": task["worker"]["max-run-time"] - _SECONDS_TO_HAND_ON,
         }
         task.setdefault("scopes", []).append(f"index:insert-task:{place}-checkpoint")
-        task["worker"]["taskcluster-proxy"] = True
         links = [*(_part(task, number, place) for number in range(1, length)), task]
         for earlier, later in itertools.pairwise(links):
             later["dependencies"][earlier["label"]] = earlier["label"]

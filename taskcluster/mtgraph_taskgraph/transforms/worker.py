@@ -54,6 +54,7 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "experiment": training.name,
             "cores": training.values["resources"].get("cores"),
             "gpus": gpus,
+            "uploads": {},  # the task uploads its own outputs, within the default limits
             "enforces-gate": config.kind == ("gate" if stops_at_gate else "report"),
         }
         if step["reads-run-record"]:
@@ -71,6 +72,7 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "max-run-time": wanted["hours"] * 3600,
             "env": {"PYTHONPATH": f"{_HOME}/checkouts/vcs/pipeline"},
             "artifacts": [{"type": "directory", "name": _ARTIFACTS, "path": f"{_HOME}/artifacts"}],
+            "taskcluster-proxy": True,  # through which the task uploads
             # The queue itself retries a task whose worker was pre-empted.
             "retry-exit-status": [TransientError.exit_status, _GIT_FAILED],
         }
@@ -93,7 +95,6 @@ def _give_secret(task: Description, name: str, config: TransformConfig) -> None:
     secret = f"project/{config.graph_config['trust-domain']}/level-{config.params['level']}/{name}"
     task["extra"]["mtgraph"]["secrets"] = [secret]
     task["scopes"] = [f"secrets:get:{secret}"]
-    task["worker"]["taskcluster-proxy"] = True
 
 
 def _class(training: Config, kind: str, wanted: Description) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.runner import manifest
-from mtgraph.runner.taskcluster import deployment
+from mtgraph.runner.taskcluster import artifacts, deployment
 
 _AT_ONCE = 16
 
@@ -32,7 +32,7 @@ def _describe(task_id: str, group: str) -> dict[str, Any]:
             task = deployment.client("Queue").task(task_id)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / manifest.FILE_NAME
-            deployment.download(task_id, f"public/build/{manifest.FILE_NAME}", path)
+            artifacts.download(task_id, f"public/build/{manifest.FILE_NAME}", path)
             seconds = json.loads(path.read_bytes())["seconds"]
     except deployment.NotFoundError:  # a cached task can outlive its own parents
         return {"parents": []}

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import requests
@@ -11,9 +10,6 @@ import taskcluster
 from taskcluster.exceptions import TaskclusterFailure
 
 from mtgraph.errors import MtgraphError, TransientError, UsageError
-
-_TIMEOUT_SECONDS = 120
-_CHUNK_BYTES = 1 << 20
 
 
 class NotFoundError(MtgraphError):
@@ -44,18 +40,3 @@ def calling(purpose: str) -> Iterator[None]:
         status = getattr(answer, "status_code", None) or 500
         kind = {404: NotFoundError, 429: TransientError}.get(status, MtgraphError)
         raise (TransientError if status >= 500 else kind)(f"cannot {purpose}: {error}") from None
-
-
-def download(task_id: str, artifact: str, path: Path, run: int | None = None) -> None:
-    """From the task's last run, unless one is named."""
-    if run is None:
-        url = client("Queue").buildUrl("getLatestArtifact", task_id, artifact)
-    else:
-        url = client("Queue").buildUrl("getArtifact", task_id, run, artifact)
-    with (
-        calling(f"fetch {artifact} from task {task_id}"),
-        requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
-        path.open("wb") as file,
-    ):
-        response.raise_for_status()
-        file.writelines(response.iter_content(_CHUNK_BYTES))

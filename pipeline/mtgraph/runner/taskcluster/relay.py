@@ -4,22 +4,19 @@ A worker that is pre-empted may upload nothing, so the folder goes up while the 
 index is told only afterwards, and therefore always points at a whole one.
 """
 
-import os
+import dataclasses
 import sys
 import tarfile
 import time
 from pathlib import Path
 
-import requests
 import taskcluster
 
 from mtgraph.config.settings.base import Record
 from mtgraph.errors import MtgraphError
-from mtgraph.runner.taskcluster import deployment
+from mtgraph.runner.taskcluster import artifacts, deployment
 
 _KEPT_FOR = "14 days"
-_TYPE = "application/x-tar"
-_TIMEOUT_SECONDS = 600
 
 
 class Terms(Record, frozen=True):
@@ -29,9 +26,9 @@ class Terms(Record, frozen=True):
 
 
 class Relay:
-    def __init__(self, terms: Terms, task_id: str, folder: Path) -> None:
+    def __init__(self, terms: Terms, uploader: artifacts.Uploader, folder: Path) -> None:
         self._terms = terms
-        self._task_id = task_id
+        self._uploader = uploader
         self._folder = folder
         self._packed = folder.with_name("checkpoint.tar")
         self._began = self._uploaded_at = time.monotonic()
@@ -44,9 +41,14 @@ class Relay:
         try:
             with deployment.calling("look for a checkpoint"):
                 found = deployment.client("Index").findTask(self._terms.namespace)
-            where = found["data"]
-            deployment.download(found["taskId"], where["artifact"], self._packed, where["run"])
         except deployment.NotFoundError:
+            return
+        where = found["data"]
+        try:
+            artifacts.download(found["taskId"], where["artifact"], self._packed, where["run"])
+        except deployment.NotFoundError:
+            problem = f"the checkpoint of task {found['taskId']} is no longer kept"
+            print(f"warning: {problem}, so the step starts from its beginning", file=sys.stderr)
             return
         with tarfile.open(self._packed) as archive:
             archive.extractall(self._folder, filter="data")
@@ -79,16 +81,12 @@ class Relay:
                 with (self._folder / name).open("rb") as file:  # stays whole if it is replaced
                     archive.addfile(archive.gettarinfo(arcname=name, fileobj=file), file)
         self._uploads += 1
-        run, artifact = int(os.environ["RUN_ID"]), f"public/checkpoints/{self._uploads}.tar"
-        expires = taskcluster.fromNowJSON(_KEPT_FOR)
-        request = {"storageType": "s3", "expires": expires, "contentType": _TYPE}
-        with deployment.calling("upload a checkpoint"), self._packed.open("rb") as packed:
-            place = deployment.client("Queue").createArtifact(self._task_id, run, artifact, request)
-            requests.put(
-                place["putUrl"], packed, headers={"Content-Type": _TYPE}, timeout=_TIMEOUT_SECONDS
-            ).raise_for_status()
-            entry = {"taskId": self._task_id, "rank": int(time.time()), "expires": expires}
-            deployment.client("Index").insertTask(
-                self._terms.namespace, entry | {"data": {"run": run, "artifact": artifact}}
-            )
+        artifact = f"public/checkpoints/{self._uploads}.tar"
+        expires = min(taskcluster.fromNowJSON(_KEPT_FOR), self._uploader.expires)
+        uploader = dataclasses.replace(self._uploader, expires=expires)
+        uploader.upload(self._packed, artifact)
+        entry = {"taskId": uploader.task_id, "rank": int(time.time()), "expires": expires}
+        entry["data"] = {"run": uploader.run, "artifact": artifact}
+        with deployment.calling("index a checkpoint"):
+            deployment.client("Index").insertTask(self._terms.namespace, entry)
         self._packed.unlink()

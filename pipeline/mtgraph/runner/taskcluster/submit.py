@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from mtgraph.config.shipped import shipped
 from mtgraph.config.spec import CONFIG_FOLDER
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.runner.taskcluster import deployment
+from mtgraph.runner.taskcluster import artifacts, deployment
 
 _MAIN = "main"
 
@@ -39,7 +40,13 @@ def submit(
             action["hookGroupId"], action["hookId"], jsone.render(action["hookPayload"], context)
         )
     # The action's task is the decision task of the new group.
-    return f"{deployment.root_url()}/tasks/groups/{triggered['status']['taskId']}"
+    task_id, root = triggered["status"]["taskId"], deployment.root_url()
+    print(
+        f"If the group gets no further tasks, the log of {root}/tasks/{task_id} "
+        "links to the cached results, or says why the config was refused.",
+        file=sys.stderr,
+    )
+    return f"{root}/tasks/groups/{task_id}"
 
 
 def _folder_in_repository(config: Config) -> str:
@@ -104,7 +111,7 @@ def _revision(ref: str) -> str:
 
 def _train_action(decision: str) -> dict[str, Any]:
     with tempfile.NamedTemporaryFile() as file:
-        deployment.download(decision, "public/actions.json", Path(file.name))
+        artifacts.download(decision, "public/actions.json", Path(file.name))
         actions: list[dict[str, Any]] = json.load(file)["actions"]
     if action := next((action for action in actions if action["name"] == "train"), None):
         return action

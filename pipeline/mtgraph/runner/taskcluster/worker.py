@@ -1,4 +1,4 @@
-"""`mtgraph task`: one task on a Taskcluster worker. Fetch, run the step, pack."""
+"""`mtgraph task`: one task on a Taskcluster worker. It fetches, runs the step, and uploads."""
 
 import json
 import os
@@ -13,15 +13,17 @@ from mtgraph import digest, events
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.spec import Step
 from mtgraph.errors import GateError, MtgraphError, TransientError, UsageError
-from mtgraph.runner import machine, manifest, process, record, results
+from mtgraph.runner import machine, manifest, packing, process, record, results
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.manifest import Provenance
-from mtgraph.runner.taskcluster import ancestry, deployment, transport
+from mtgraph.runner.taskcluster import ancestry, artifacts, deployment, transport
 from mtgraph.runner.taskcluster.relay import Relay, Terms
 from mtgraph.runner.trackers import Trackers
 from mtgraph.steps.job import RUN_RECORD
 
 _ARTIFACTS = "public/build"
+_RESCUED_FOLDER = "model"  # where a failed training leaves its best model, in its checkpoint folder
+_RESCUED_ARTIFACT = f"{_ARTIFACTS}/rescued-model{packing.SUFFIX}"
 
 
 class _Order(msgspec.Struct, rename="kebab"):
@@ -33,6 +35,7 @@ class _Order(msgspec.Struct, rename="kebab"):
     experiment: str
     cores: int | None
     gpus: int
+    uploads: artifacts.UploadLimits
     tracking: dict[str, str] = {}
     secrets: list[str] = []  # each holds environment variables
     relay: Terms | None = None
@@ -44,7 +47,10 @@ class _Order(msgspec.Struct, rename="kebab"):
 
 
 def run_task(outputs: Path) -> None:
-    """The step writes straight into `outputs`, so what a failed one leaves is uploaded too."""
+    """Runs the task that TASK_ID names. It succeeds only if all its outputs are uploaded.
+
+    The step writes straight into `outputs`, so the worker uploads what a failed step leaves there.
+    """
     if not (task_id := os.environ.get("TASK_ID")):
         raise UsageError("this command runs inside a Taskcluster task, where TASK_ID is set")
     outputs.mkdir(parents=True, exist_ok=True)
@@ -54,32 +60,62 @@ def run_task(outputs: Path) -> None:
         for name in order.secrets:
             os.environ.update(deployment.client("Secrets").get(name)["secret"])
     step = msgspec.json.decode(order.step, type=Step)
+    run = int(os.environ["RUN_ID"])
+    uploader = artifacts.Uploader(task_id, run, definition["expires"], order.uploads)
 
-    with tempfile.TemporaryDirectory() as temporary:
+    # A scratch file that cannot be removed, as on NFS, must not cost the task its results.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         work, started = Path(temporary), time.monotonic()
         if order.previous and _pass_on(order.previous, work, outputs):
+            _upload_outputs(outputs, uploader)
             return
         folders = process.Folders(work, outputs, work / "checkpoint")
-        relay = Relay(order.relay, task_id, folders.checkpoint) if order.relay else None
+        relay = Relay(order.relay, uploader, folders.checkpoint) if order.relay else None
         parents = _fetch_inputs(step, order, folders, definition["taskGroupId"])
         status = _run_step(step, order, folders, relay)
-    if relay and relay.has_stopped:
-        if order.is_last:
-            raise TransientError("the time is up; the task's next run goes on from the checkpoint")
-        print("the time is up; the next task goes on from the checkpoint", file=sys.stderr)
-        return
-    if status:
-        failure = TransientError if status == TransientError.exit_status else MtgraphError
-        raise failure(f"the step failed: {process.describe_status(status)}")
+        # A step can also end by itself while its last checkpoint is on its way.
+        if relay and relay.has_stopped and status < 0:
+            if order.is_last:
+                raise TransientError("the time is up; the next run goes on from the checkpoint")
+            print("the time is up; the next task goes on from the checkpoint", file=sys.stderr)
+            return
+        if status:
+            failure = TransientError if status == TransientError.exit_status else MtgraphError
+            rescued = _upload_rescued_model(folders, uploader)
+            raise failure(f"the step failed: {process.describe_status(status)}{rescued}")
 
     provenance = Provenance.of(step, digest.code_of(step.entry_points), parents)
     reported = events.EventReader(outputs / events.FILE_NAME).read_new()
     made = manifest.describe(outputs, provenance, reported, time.monotonic() - started)
     transport.pack_folders(outputs)
     made.write(outputs / manifest.FILE_NAME)
-    if order.enforces_gate and results.fails_gate(outputs):
+    fails_gate = order.enforces_gate and results.fails_gate(outputs)
+    _upload_outputs(outputs, uploader)
+    if fails_gate:
         # A failed task is not indexed, so the same model fails the check again next time.
         raise GateError(f"the model failed the gate; see {VERDICT}")
+
+
+def _upload_outputs(outputs: Path, uploader: artifacts.Uploader) -> None:
+    """Each file is removed once it is stored, or the worker would upload it a second time."""
+    for path in sorted(outputs.iterdir(), key=lambda path: (path.name == manifest.FILE_NAME, path)):
+        uploader.upload(path, f"{_ARTIFACTS}/{path.name}")
+        path.unlink()
+
+
+def _upload_rescued_model(folders: process.Folders, uploader: artifacts.Uploader) -> str:
+    """Returns what to add to the error of a failed step, if that has left a model."""
+    if not (model := folders.checkpoint / _RESCUED_FOLDER).is_dir():
+        return ""
+    packed = folders.outputs / Path(_RESCUED_ARTIFACT).name
+    packing.pack(model, model.name, packed)
+    try:
+        uploader.upload(packed, _RESCUED_ARTIFACT)
+    except MtgraphError as error:  # a retry of the task would only train until the same failure
+        return f". The best model so far is left for the worker to upload, after this: {error}"
+    address = uploader.address(_RESCUED_ARTIFACT, packed.stat().st_size)
+    packed.unlink()
+    return f". The worker's folders do not last, so the best model so far is kept: {address}"
 
 
 def _run_step(step: Step, order: _Order, folders: process.Folders, relay: Relay | None) -> int:
@@ -120,7 +156,7 @@ def _pass_on(previous: str, work: Path, outputs: Path) -> bool:
 
 def _outputs_of(label: str, task_id: str, folder: Path) -> transport.Parent:
     def download(name: str, path: Path) -> None:
-        deployment.download(task_id, f"{_ARTIFACTS}/{name}", path)
+        artifacts.download(task_id, f"{_ARTIFACTS}/{name}", path)
 
     return transport.Parent(label, download, folder)
 
