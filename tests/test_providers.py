@@ -30,7 +30,7 @@ MEMORY = "<tmx><header/><body>{}</body></tmx>".format(
 )
 BOOKS = "/object.pouta.csc.fi/OPUS-Books/v1/moses/de-en.txt.zip"
 NTREX = (
-    "/github.com/MicrosoftTranslator/NTREX/raw/c9f006f2c132c932b83ccd7aaa6a35930dd9c370/NTREX-128"
+    "/github.com/MicrosoftTranslator/NTREX/raw/8561f6a622db9edad1217683e5c83daefd8bb2bf/NTREX-128"
 )
 FILES = {
     BOOKS: zipped({"Books.de-en.en": EN, "Books.de-en.de": DE, "README": " License: CC0\n"}),

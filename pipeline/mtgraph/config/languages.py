@@ -4,11 +4,14 @@ import functools
 from collections.abc import Iterable
 
 import langcodes
-from langcodes.data_dicts import LIKELY_SUBTAGS
+from langcodes.data_dicts import LIKELY_SUBTAGS, MACROLANGUAGES
 
 _ALIASES = {"cmn": "zh"}  # corpora label Mandarin both ways
 # Beyond the macrolanguages that CLDR lets one of their members stand for.
 _MACROLANGUAGES = {"nb": "no", "pbt": "ps"}
+# The members that FLORES-101 offered as Fula and Quechua. They serve as no other member.
+_STAND_INS = {"fuv": "ff", "quy": "qu"}
+_SAME_SCRIPTS = {"Hang": "Kore"}  # Korean is Hangul, with Han characters or without
 
 
 class AmbiguousError(Exception):
@@ -54,7 +57,11 @@ def distance(language: str, tag: str) -> int | None:
         langcodes.Language.get(code).prefer_macrolanguage() for code in (language, other)
     )
     full = ours.maximize(), theirs.maximize()
-    if len({(_MACROLANGUAGES.get(str(f.language), f.language), f.script) for f in full}) > 1:
+    if len({_SAME_SCRIPTS.get(str(f.script), f.script) for f in full}) > 1:
+        return None
+    if _STAND_INS.get(str(theirs.language)) == language:
+        return 3
+    if len({_MACROLANGUAGES.get(str(f.language), f.language) for f in full}) > 1:
         return None
     if ours.territory == theirs.territory:
         return 1
@@ -68,11 +75,28 @@ def choose(language: str, tags: Iterable[str]) -> str | None:
     distances = {tag: d for tag in tags if (d := distance(language, tag)) is not None}
     best = [tag for tag, d in distances.items() if d == min(distances.values())]
     if len({canonical(tag) for tag in best}) > 1:
+        choices = f"{', '.join(best[:-1])} and {best[-1]}"
         raise AmbiguousError(
-            f"both {best[0]} and {best[1]} could be {language}; "
+            f"{'both' if len(best) == 2 else 'all of'} {choices} could be {language}; "
             "name the one that you want in the config's src or trg"
         )
     return next(iter(best), None)
+
+
+def relatives(language: str, tags: Iterable[str]) -> list[str]:
+    """The tags for this language in any script or country, and for its macrolanguage or members."""
+
+    def family(tag: str) -> tuple[str, str | None]:
+        code = tag.partition("_")[0]
+        return code, MACROLANGUAGES.get(code)
+
+    ours, our_macrolanguage = family(language)
+    families = {tag: family(other) for tag in tags if (other := canonical(tag))}
+    return [
+        tag
+        for tag, (theirs, their_macrolanguage) in families.items()
+        if theirs in (ours, our_macrolanguage) or their_macrolanguage == ours
+    ]
 
 
 def spellings(language: str) -> list[str]:
@@ -83,6 +107,9 @@ def spellings(language: str) -> list[str]:
     members = [code for code, macro in _MACROLANGUAGES.items() if macro == language]
     tags += [str(full.language), *members]
     tags += ["tl"] * (language == "fil") + [_MACROLANGUAGES.get(language, language)]
+    tags += [str(parsed.prefer_macrolanguage().language)]
+    # Each of them with its usual country too, as in Mozilla's `nb-NO`.
+    tags += [f"{tag}-{full.territory}" for tag in tags if "-" not in tag]
     return [
         tag for tag in dict.fromkeys(tags) if "_" not in tag and distance(language, tag) is not None
     ]

@@ -1,5 +1,6 @@
 """Lists the corpora that OPUS has for a language pair."""
 
+import itertools
 import re
 import tempfile
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from urllib.parse import urlencode
 
 import msgspec
 
+from mtgraph.config import languages
 from mtgraph.corpus.importers.opus import codes
 from mtgraph.errors import DataError
 from mtgraph.events import Events
@@ -43,13 +45,20 @@ class Found:
 def discover(src: str, trg: str) -> list[Found]:
     """The largest first."""
     found: dict[str, Found] = {}
-    for listed in (entry for a in codes(src)[:2] for b in codes(trg)[:2] for entry in _ask(a, b)):
+    pairs_of_codes = itertools.product(_usual_codes(src), _usual_codes(trg))
+    for listed in (entry for pair in pairs_of_codes for entry in _ask(*pair)):
         name = f"opus_{listed.corpus}/{listed.version}"
         pairs = listed.alignment_pairs if isinstance(listed.alignment_pairs, int) else 0
         found.setdefault(name, Found(name, pairs, _test_sets_in(listed.corpus)))
     if not found:
         raise DataError(f"OPUS has no corpus for {src} and {trg}")
     return sorted(found.values(), key=lambda corpus: (-corpus.pairs, corpus.name))
+
+
+def _usual_codes(language: str) -> list[str]:
+    """The two likeliest, and any other two-letter code for it, as `nb` is for `no`."""
+    short = [tag for tag in languages.spellings(language) if len(tag) == len(language) == 2]
+    return list(dict.fromkeys(codes(language)[:2] + short))
 
 
 def _test_sets_in(corpus: str) -> str | None:

@@ -15,7 +15,8 @@ from mtgraph.events import Events
 _MIRROR = "MTGRAPH_MIRROR"  # serves https://HOST/PATH at MIRROR/HOST/PATH
 _TRIES_WITHOUT_PROGRESS = 5
 _FIRST_PAUSE_SECONDS = 0.5
-_TIMEOUT_SECONDS = 60
+# To connect, and to get the next byte. Pontoon can take minutes to send the first.
+_TIMEOUT_SECONDS = (60, 240)
 _CHUNK_BYTES = 1 << 16
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype\s+html|html[\s>])", re.IGNORECASE)
 

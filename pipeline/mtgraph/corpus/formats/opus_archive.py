@@ -48,8 +48,11 @@ def read(source: Source) -> Iterator[Pair]:
 
 def _member(names: list[str], language: str, where: str) -> str:
     endings = {name: name.rpartition(".")[2] for name in names}
+    # The importer names a language by OPUS's own code, which need not be a language tag.
+    ending, tag = language, languages.canonical(language)
     try:
-        ending = languages.choose(language, endings.values())
+        if tag and language not in endings.values():
+            ending = languages.choose(tag, endings.values()) or language
     except languages.AmbiguousError as error:
         raise DataError(f"{where}: {error}") from None
     found = [name for name in names if endings[name] == ending]

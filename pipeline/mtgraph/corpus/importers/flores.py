@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtgraph.config import languages
 from mtgraph.corpus.formats import aligned
-from mtgraph.corpus.importers import remote
+from mtgraph.corpus.importers import listed_languages, remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
-from mtgraph.errors import DataError
 from mtgraph.tools import archives
 
 _URL = "https://dl.fbaipublicfiles.com/nllb/flores200_dataset.tar.gz"
@@ -21,8 +19,6 @@ def read(request: Request) -> Iterator[Pair]:
     files = {path.stem: path for path in request.scratch.glob(f"*/{split}/*.{split}")}
 
     def file_of(language: str) -> Path:
-        if code := languages.choose(language, sorted(files)):
-            return files[code]
-        raise DataError(f"FLORES-200 has no {language}")
+        return files[listed_languages.code_for(language, sorted(files), "FLORES-200")]
 
     return aligned.read_files(file_of(request.settings.src), file_of(request.settings.trg))

@@ -1,7 +1,11 @@
 """`opus_NAME/VERSION`: a corpus of OPUS (https://opus.nlpl.eu)."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterator
+
+import langcodes
+import msgspec
 
 from mtgraph.config import languages
 from mtgraph.corpus.formats import opus_archive
@@ -9,18 +13,69 @@ from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
 
+# Each corpus keeps the codes of its makers. These follow no rule.
+_IRREGULAR_CODES = {
+    "cbk": ["cbk_zam"],
+    "dtp": ["kzj"],
+    "fa_af": ["prs"],
+    "ja": ["jp"],
+    "nb": ["no_nb"],
+    "no": ["no_nb"],
+    "ro": ["mo"],
+    "rup": ["roa_rup"],
+    "sgs": ["bat_smg"],
+    "sr": ["sr_ec"],
+    "sr_latn": ["sr_el", "sh", "hbs", "sh_latn"],
+    "sr_latn_me": ["cnr", "cnr_latn", "me", "me_Latn"],
+    "sr_me": ["cnr", "cnr_cyrl", "me_Cyrl"],
+    "sw_cd": ["swc"],
+    "tyj": ["tmp"],
+    "yue": ["zh_yue"],
+    "zh": ["cmn", "zhs", "zh_sg"],
+    "zh_hant": ["zht", "zh_HK", "zh_hk", "zh_mo"],
+}
+# Some corpora do not tell these languages apart.
+_AS_SERBO_CROATIAN = {
+    "bs": ["hbs", "sh", "sh_latn"],
+    "hr": ["hbs", "sh", "sh_latn"],
+    "sr": ["sh_cyrl"],
+}
+
 
 def read(request: Request) -> Iterator[Pair]:
     src, trg = request.settings.src, request.settings.trg
-    urls = (
-        f"https://object.pouta.csc.fi/OPUS-{request.address}/moses/{'-'.join(sorted(pair))}.txt.zip"
-        for pair in itertools.product(codes(src), codes(trg))
-    )
+    urls = archives_for(request.address, src, trg)
     found = remote.first_found(request, urls, f"OPUS has no {request.address} for {src} and {trg}")
-    return remote.read(request, opus_archive, {"pairs": found})
+    src_code, trg_code = urls[found[0]]
+    for language, code in ((src, src_code), (trg, trg_code)):
+        if code in _AS_SERBO_CROATIAN.get(language, []):
+            request.events.warning(
+                f"{request.address} has no {language} of its own, so its Serbo-Croatian ({code}) "
+                "is read, which may hold Bosnian, Croatian, Montenegrin and Serbian"
+            )
+    as_named = msgspec.structs.replace(request.settings, src=src_code, trg=trg_code)
+    return remote.read(
+        dataclasses.replace(request, settings=as_named), opus_archive, {"pairs": found}
+    )
+
+
+def archives_for(corpus: str, src: str, trg: str) -> dict[str, tuple[str, str]]:
+    """The addresses that the pair may have, the likeliest first, with their codes for each side."""
+    of_src, of_trg = (codes(side) + _AS_SERBO_CROATIAN.get(side, []) for side in (src, trg))
+    pairs = [pair for pair in itertools.product(of_src, of_trg) if pair[0] != pair[1]]
+    # The codes are in alphabetical order, except in a few archives of NLLB and Europarl.
+    return {
+        f"https://object.pouta.csc.fi/OPUS-{corpus}/moses/{first}-{second}.txt.zip": pair
+        for backwards in (False, True)
+        for pair in pairs
+        for first, second in [sorted(pair, reverse=backwards)]
+    }
 
 
 def codes(language: str) -> list[str]:
-    """Its corpora have `zh_TW` here and `zh_tw` there."""
+    """Its corpora have `zh_TW` here and `zh_tw` there, and `sw` or `swa`."""
     tags = [tag.replace("-", "_") for tag in languages.spellings(language)]
-    return list(dict.fromkeys([*tags, *map(str.lower, tags)]))
+    tags += [*map(str.lower, tags), *_IRREGULAR_CODES.get(language, [])]
+    if len(language) == 2:
+        tags.append(langcodes.Language.get(language).to_alpha3())
+    return list(dict.fromkeys(tags))

@@ -11,7 +11,8 @@ from mtgraph.errors import DataError
 
 
 def read(request: Request) -> Iterator[Pair]:
-    others = [code for code in (request.settings.src, request.settings.trg) if code != "en"]
+    pair = request.settings.src, request.settings.trg
+    others = [language for language in pair if language not in ("en", "en_us")]
     if len(others) != 1:
         raise DataError("Pontoon's memories pair English with one other language")
     urls = (
