@@ -63,7 +63,9 @@ class EventReader:
         try:
             with self._path.open("rb") as file:
                 file.seek(self._offset)
-                whole, newline, _ = file.read().rpartition(b"\n")
+                # NFS shows zeros in place of what another machine has appended but not yet sent.
+                arrived, _, _ = file.read().partition(b"\0")
+                whole, newline, _ = arrived.rpartition(b"\n")
         except FileNotFoundError:
             return []
         self._offset += len(whole) + len(newline)

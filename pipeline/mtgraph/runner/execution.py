@@ -4,7 +4,16 @@ import contextlib
 from collections.abc import Iterator
 
 from mtgraph.config.validated import Config
-from mtgraph.runner import leases, local, machine, outcome, preflight, shared_cache, trackers
+from mtgraph.runner import (
+    full_disks,
+    leases,
+    local,
+    machine,
+    outcome,
+    preflight,
+    shared_cache,
+    trackers,
+)
 from mtgraph.runner.graph import Task
 from mtgraph.runner.observers import Observer
 from mtgraph.runner.outcome import Outcome
@@ -33,9 +42,10 @@ def begun(
     if access := shared_cache.access_of(config):
         (shared := SharedCache(access, observer)).reach()
     record = RunRecord.new(store.work_dir, config)
-    with leases.holding(store, record.name, tasks):
+    with full_disks.writing("the store", store.work_dir), leases.holding(store, record.name, tasks):
         store.sweep()
         yield Surroundings(store, shared, record, observer, tracking)
+        store.empty_trash()
 
 
 def plan(tasks: list[Task], around: Surroundings) -> list[Outcome]:

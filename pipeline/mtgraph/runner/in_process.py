@@ -33,7 +33,11 @@ def job(config: Config, kind: str, work_dir: Path, outputs: Path) -> Iterator[tu
     parents = _entries(config, [task for task in tasks if task.kind != kind], work_dir)
     checkpoint = outputs / f"checkpoint-{store.key_of(step, parents)}"
     checkpoint.mkdir(parents=True, exist_ok=True)
-    with leases.holding(store.Store(work_dir), kind, tasks), tempfile.TemporaryDirectory() as work:
+    with (
+        leases.holding(store.Store(work_dir), kind, tasks),
+        # The caller may still have its files mapped, and then NFS cannot remove them.
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work,
+    ):
         folders = process.Folders(Path(work), outputs, checkpoint)
         folders.link_inputs(store.sources_of(step, parents))
         log, gpus = events.Events(outputs / events.FILE_NAME), len(hardware.gpus)

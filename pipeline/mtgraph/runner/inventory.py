@@ -94,6 +94,8 @@ def collect(store: Store, age: float | None, most: float | None, dry_run: bool) 
             else:
                 removed.append(item)
                 size -= item.size
+    if not dry_run:
+        store.empty_trash()
     return Collected(removed, spared, size)
 
 

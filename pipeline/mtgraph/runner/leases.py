@@ -14,6 +14,7 @@ import msgspec
 
 from mtgraph.errors import MtgraphError
 from mtgraph.locks import try_lock, wait_for_lock
+from mtgraph.runner import full_disks, removal
 from mtgraph.runner.graph import Task
 from mtgraph.runner.slurm import commands
 from mtgraph.runner.store import Store
@@ -36,7 +37,7 @@ class Lease(msgspec.Struct, frozen=True):
 def holding(store: Store, run: str, tasks: list[Task]) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         for used in _stores(store, tasks):
-            with frozen(used):
+            with full_disks.writing("the store", used.work_dir), frozen(used):
                 path = _folder(used) / secrets.token_hex(8)
                 with open(stack.enter_context(wait_for_lock(path)), "wb", closefd=False) as file:
                     file.write(_encoded(run, tasks))
@@ -48,7 +49,7 @@ def holding(store: Store, run: str, tasks: list[Task]) -> Iterator[None]:
 def leave_to_slurm(store: Store, run: str, tasks: list[Task]) -> None:
     """Once the run has jobs."""
     for used in _stores(store, tasks):
-        with frozen(used):
+        with full_disks.writing("the store", used.work_dir), frozen(used):
             (_folder(used) / f"{run}{_ON_SLURM}").write_bytes(_encoded(run, tasks))
 
 
@@ -56,11 +57,11 @@ def leave_to_slurm(store: Store, run: str, tasks: list[Task]) -> None:
 def frozen(store: Store) -> Iterator[list[Lease]]:
     """The leases that hold; the others are removed. No run begins until the block ends."""
     with wait_for_lock(store.lock("leases")):
-        yield [lease for path in sorted(_folder(store).glob("*")) if (lease := _if_live(path))]
+        yield [lease for path in removal.listed(_folder(store)) if (lease := _if_live(path))]
 
 
 def live(store: Store) -> list[Lease]:
-    if not any(_folder(store).glob("*")):
+    if not removal.listed(_folder(store)):
         return []
     with frozen(store) as leases:
         return leases

@@ -10,6 +10,7 @@ from mtgraph import digest, versioned
 from mtgraph.config.spec import Step
 from mtgraph.errors import MtgraphError
 from mtgraph.events import Event
+from mtgraph.runner import removal
 
 FORMAT = 1
 FILE_NAME = "manifest.json"
@@ -72,7 +73,7 @@ def describe(
     files = {
         str(path.relative_to(output)): File(path.stat().st_size, digest.of_file(path))
         for path in sorted(output.rglob("*"))
-        if path.is_file()
+        if path.is_file() and not removal.is_removed(path)
     }
     messages = [Message(event["event"], event["message"]) for event in events if "message" in event]
     return Manifest(FORMAT, files, provenance, messages, round(seconds, 2))

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import zstandard
 
+from mtgraph.runner import removal
+
 SUFFIX = ".tar.zst"
 
 
@@ -15,7 +17,11 @@ def pack(folder: Path, name: str, packed: Path) -> None:
         zstandard.open(packed, "wb", cctx=compressor) as file,
         tarfile.open(fileobj=file, mode="w|") as archive,
     ):
-        archive.add(folder, name)
+        archive.add(folder, name, filter=_unless_removed)
+
+
+def _unless_removed(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    return None if removal.is_removed(Path(member.name)) else member
 
 
 def unpack(packed: Path, folder: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from mtgraph.config import evaluation, pinning
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.runner import runs
+from mtgraph.runner import full_disks, runs
 
 
 def pinned(config: Config, work_dir: Path, offline: bool) -> Config:
@@ -32,8 +32,9 @@ def pinned(config: Config, work_dir: Path, offline: bool) -> Config:
     def of_published(location: str) -> str | None:
         if not offline:
             known[location] = pinning.latest_published(location)
-            work_dir.mkdir(parents=True, exist_ok=True)
-            path.write_text(json.dumps(known))
+            with full_disks.writing("the store", work_dir):
+                work_dir.mkdir(parents=True, exist_ok=True)
+                path.write_text(json.dumps(known))
         return known.get(location)
 
     return pinning.pinned(config, of_run, of_published)

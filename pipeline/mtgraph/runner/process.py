@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import platformdirs
 
 from mtgraph.config.spec import Step
-from mtgraph.runner import scratch
+from mtgraph.runner import full_disks, scratch
 from mtgraph.runner.entry import Binding
 from mtgraph.runner.machine import Hardware
+from mtgraph.runner.step_log import StepLog
 
 _SECONDS_BETWEEN_CHECKS = 0.2
 _THREAD_LIMITS = [
@@ -56,12 +58,18 @@ def run(
     keep_going: Callable[[], bool],
     inherit: Sequence[int] = (),
 ) -> int:
-    """Returns the exit status: negative for a signal, as when `keep_going` says no."""
-    binding = folders.work / "settings.json"
-    binding.write_bytes(msgspec.json.encode(Binding(step.settings, step.uses)))
-    folders.scratch.mkdir()
+    """Returns the exit status: negative for a signal, as when `keep_going` says no.
+
+    Raises `FullDiskError` if the step failed for want of space, and the `OSError` if `log` could
+    not be written.
+    """
+    binding, was_stopped = folders.work / "settings.json", False
+    with full_disks.writing("its temporary files", folders.work):
+        binding.write_bytes(msgspec.json.encode(Binding(step.settings, step.uses)))
+        folders.scratch.mkdir()
     with contextlib.ExitStack() as stack:
         temporary = stack.enter_context(scratch.short_link_to(folders.scratch))
+        printed = stack.enter_context(StepLog(log))
         lifeline, held_by_us = os.pipe()
         stack.callback(os.close, lifeline)
         stack.callback(os.close, held_by_us)
@@ -80,19 +88,28 @@ def run(
             [sys.executable, "-P", "-m", "mtgraph", "step", step.name, *arguments],
             env=os.environ | _environment(hardware, temporary),
             stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
+            stdout=printed.pipe,
+            stderr=printed.pipe,
             pass_fds=[lifeline, *inherit],
             start_new_session=True,
         )
         try:
-            while child.poll() is None and keep_going():
+            while child.poll() is None and not printed.failure:
+                if was_stopped := not keep_going():
+                    break
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     child.wait(_SECONDS_BETWEEN_CHECKS)
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(child.pid, signal.SIGKILL)
-        return child.wait()
+        status = child.wait()
+    if status and not was_stopped:
+        full_disks.check_room("its output", folders.outputs)
+    if printed.failure:
+        raise printed.failure
+    if status and not was_stopped:
+        full_disks.check_last_words(printed.last_words, _places_written(folders))
+    return status
 
 
 def describe_status(status: int) -> str:
@@ -100,6 +117,16 @@ def describe_status(status: int) -> str:
         return f"exit status {status}"
     hint = "; did memory run out?" if -status == signal.SIGKILL else ""
     return f"killed by signal {-status} ({signal.strsignal(-status)}){hint}"
+
+
+def _places_written(folders: Folders) -> dict[str, Path]:
+    models = os.environ.get("HF_HOME") or platformdirs.user_cache_path("huggingface")
+    return {
+        "its temporary files": folders.work,
+        "mtgraph's cache folder": platformdirs.user_cache_path("mtgraph"),
+        "Hugging Face's cache folder": Path(models),
+        "shared memory": Path("/dev/shm"),  # through which loader workers pass batches
+    }
 
 
 def _environment(hardware: Hardware, temporary: Path) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import platform
 import secrets
 import time
@@ -14,6 +13,7 @@ from typing import Any, Self
 
 from mtgraph.config.measures import METRICS
 from mtgraph.config.validated import Config
+from mtgraph.runner import full_disks
 from mtgraph.runner.outcome import Outcome
 from mtgraph.runner.results import Results
 
@@ -40,6 +40,16 @@ def _version() -> str:
         return "a checkout"
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Replaces a file in one step, or else leaves it as it was."""
+    draft = path.with_suffix(f".{secrets.token_hex(4)}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 class RunRecord:
     def __init__(self, folder: Path, about: dict[str, Any]) -> None:
         self.folder = folder
@@ -64,10 +74,9 @@ class RunRecord:
             return
         outcomes = list(outcomes)
         content = self.about | _summary(outcomes) | {"tasks": list(map(self._task, outcomes))}
-        self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_suffix(f".{os.getpid()}.draft")
-        draft.write_text(json.dumps(content, indent=2) + "\n")
-        draft.replace(self.path)
+        with full_disks.writing("the run's record", self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_whole(self.path, json.dumps(content, indent=2).encode() + b"\n")
         self._written = time.monotonic()
 
     def _task(self, outcome: Outcome) -> dict[str, object]:

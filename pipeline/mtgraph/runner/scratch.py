@@ -12,6 +12,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from mtgraph.runner import full_disks
+
 _PREFIX = "mtgraph-"
 # Leaves 60 bytes for our folder, the link, and a library's own folder and socket.
 _LONGEST_BASE_BYTES = 40
@@ -23,9 +25,13 @@ def short_link_to(scratch: Path) -> Iterator[Path]:
     base = tempfile.gettempdir()
     if len(os.fsencode(base)) > _LONGEST_BASE_BYTES:
         base = "/tmp"
-    with tempfile.TemporaryDirectory(prefix=_PREFIX, dir=base, ignore_cleanup_errors=True) as local:
-        link = Path(local) / "tmp"
-        link.symlink_to(scratch.absolute())
+    with contextlib.ExitStack() as stack:
+        with full_disks.writing("a temporary folder", Path(base)):
+            local = tempfile.TemporaryDirectory(
+                prefix=_PREFIX, dir=base, ignore_cleanup_errors=True
+            )
+            link = Path(stack.enter_context(local)) / "tmp"
+            link.symlink_to(scratch.absolute())
         yield link
 
 

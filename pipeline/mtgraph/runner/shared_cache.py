@@ -17,7 +17,7 @@ from mtgraph.config import locations, storage
 from mtgraph.config.datasets import located
 from mtgraph.config.validated import Config
 from mtgraph.errors import DataError, MtgraphError
-from mtgraph.runner import packing, store
+from mtgraph.runner import full_disks, packing, store
 from mtgraph.runner.graph import Task
 from mtgraph.runner.observers import Observer
 from mtgraph.runner.store import Claim, Entry, Store
@@ -61,7 +61,8 @@ class SharedCache:
                 except msgspec.DecodeError:
                     raise DataError(f"{location}/{ABOUT} is not that of a shared cache") from None
             elif self.access.write:
-                storage.replace(system, f"{root}/{ABOUT}", json.dumps({"format": FORMAT}))
+                with full_disks.writing("the shared cache", Path(root)):
+                    storage.replace(system, f"{root}/{ABOUT}", json.dumps({"format": FORMAT}))
             else:
                 self._observer.told(f"warning: nothing has been written to the cache {location}")
 
@@ -75,12 +76,14 @@ class SharedCache:
                 if not system.exists(remote := _place(root, task, claim.key)):
                     return None
                 claim.room.mkdir(parents=True, exist_ok=True)
-                system.get_file(remote, str(packed))
-            entry = claim.commit(_unpacked(packed, task, claim).manifest)
+                with full_disks.writing("the store", claim.store.work_dir):
+                    system.get_file(remote, str(packed))
+            with full_disks.writing("the store", claim.store.work_dir):
+                entry = claim.commit(_unpacked(packed, task, claim).manifest)
         except (MtgraphError, OSError) as error:
             self._refused.add(claim.key)
             self._warn(task, f"not taken from the shared cache: {error}")
-            store.remove(claim.room)
+            claim.store.remove(claim.room)
             return None
         self._there.add(claim.key)
         return entry
@@ -109,13 +112,18 @@ def _place(root: str, task: Task, key: str) -> str:
 
 def _upload(entry: Entry, system: Any, remote: str) -> None:
     """Packed beside the store, since /tmp is often too small for a corpus."""
-    with Store(entry.folder.parents[2]).claim(f"upload-{entry.folder.name}") as claim:
+    local = Store(entry.folder.parents[2])
+    with (
+        full_disks.writing("the store", local.work_dir),
+        local.claim(f"upload-{entry.folder.name}") as claim,
+    ):
         if claim:  # or another run is at it
             claim.room.mkdir(parents=True)
             packing.pack(entry.folder, _IN_ARCHIVE, packed := claim.room / _ARCHIVE)
             if flaw := next(entry.flaws(), None):
                 raise DataError(flaw)
-            storage.put(system, packed, remote)
+            with full_disks.writing("the shared cache", Path(remote).parents[1]):
+                storage.put(system, packed, remote)
 
 
 def _unpacked(packed: Path, task: Task, claim: Claim) -> Entry:

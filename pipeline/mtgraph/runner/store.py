@@ -4,12 +4,12 @@ store/KIND/KEY/     manifest.json, log.txt and output/; appears by one atomic re
 running/KEY/        an entry in the making, or on its way out
 manifests/KIND/KEY  a copy that outlasts the entry, to tell what has changed since
 checkpoints/KEY/    what a killed task can resume from
+trash/              removed folders with a file that NFS keeps for as long as it is open
 locks/KEY
 """
 
 import contextlib
 import os
-import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ from mtgraph import digest
 from mtgraph.config import checksums
 from mtgraph.config.spec import Step
 from mtgraph.locks import try_lock
-from mtgraph.runner import manifest
+from mtgraph.runner import full_disks, manifest, removal
 from mtgraph.runner.manifest import Manifest
 
 OUTPUT = "output"
@@ -119,18 +119,26 @@ class Store:
                 yield None
                 return
             claim = Claim(self, key, lock)
-            remove(claim.room)
+            self.remove(claim.room)
             try:
                 yield claim
             finally:
-                remove(claim.room)
+                self.remove(claim.room)
+
+    def remove(self, folder: Path) -> None:
+        """Removes a folder of this work directory, if it is there."""
+        removal.remove(folder, self.work_dir / "trash")
+
+    def empty_trash(self) -> None:
+        removal.empty(self.work_dir / "trash")
 
     def sweep(self) -> None:
         """Clear away what killed runs left behind, apart from their checkpoints."""
-        left = [*self.work_dir.glob("running/*"), *self.work_dir.glob("locks/*")]
+        left = removal.listed(self.work_dir / "running") + removal.listed(self.work_dir / "locks")
         for key in {path.name for path in left}:
             with self.claim(key):
                 pass
+        self.empty_trash()
 
 
 @dataclass(frozen=True)
@@ -162,20 +170,18 @@ class Claim:
         record.write(_remembrance(folder))
         self.discard(folder)  # a damaged entry
         self.draft.rename(folder)
-        remove(self.store.checkpoint(self.key))
+        self.store.remove(self.store.checkpoint(self.key))
         return Entry(folder, record)
 
     def discard(self, folder: Path) -> None:
-        """At one stroke, as it came."""
-        self.room.mkdir(parents=True, exist_ok=True)
-        with contextlib.suppress(FileNotFoundError):
-            folder.rename(self.room / "discarded")
+        """At one stroke, as it came, unless the disk is too full even for that."""
+        try:
+            with full_disks.writing("the store", self.room), contextlib.suppress(FileNotFoundError):
+                self.room.mkdir(parents=True, exist_ok=True)
+                folder.rename(self.room / "discarded")
+        except full_disks.FullDiskError:
+            self.store.remove(folder)
 
 
 def _remembrance(folder: Path) -> Path:
     return folder.parents[2] / "manifests" / folder.parent.name / folder.name
-
-
-def remove(folder: Path) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        shutil.rmtree(folder)

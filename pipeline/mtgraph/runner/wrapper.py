@@ -11,7 +11,7 @@ from pathlib import Path
 from mtgraph import digest, events
 from mtgraph.errors import MtgraphError
 from mtgraph.events import EventReader
-from mtgraph.runner import manifest, process, store
+from mtgraph.runner import full_disks, manifest, process, store
 from mtgraph.runner.graph import Task
 from mtgraph.runner.inputs import AlteredError, Inputs
 from mtgraph.runner.machine import Hardware
@@ -66,7 +66,8 @@ class Attempt:
 
     def execute(self) -> Outcome:
         try:
-            outcome = self._find_or_make()
+            with full_disks.writing("the store", self._store.work_dir):
+                outcome = self._find_or_make()
         except (MtgraphError, OSError) as error:
             outcome = None
             if not self.stop.is_set():
@@ -98,14 +99,10 @@ class Attempt:
         inputs.check()
         folders = process.Folders(claim.room, claim.draft / store.OUTPUT, self.checkpoint)
         folders.link_inputs(self._sources())
-        status = self._run_step(folders, claim.lock)
-        if self.checkpoint.is_dir() and not any(self.checkpoint.iterdir()):
-            self.checkpoint.rmdir()
         try:
-            inputs.check()
-        except AlteredError:
-            store.remove(self.checkpoint)
-            raise
+            status = self._run_step(folders, claim.lock)
+        finally:
+            self._check_after_step(inputs)
         if status:
             raise MtgraphError(process.describe_status(status))
 
@@ -114,6 +111,16 @@ class Attempt:
         reported = EventReader(folders.outputs / events.FILE_NAME).read_new()
         seconds = time.monotonic() - started
         return claim.commit(manifest.describe(folders.outputs, provenance, reported, seconds))
+
+    def _check_after_step(self, inputs: Inputs) -> None:
+        """A checkpoint is kept only if it holds something, and was made from the right inputs."""
+        if self.checkpoint.is_dir() and not any(self.checkpoint.iterdir()):
+            self.checkpoint.rmdir()
+        try:
+            inputs.check()
+        except AlteredError:
+            self._store.remove(self.checkpoint)
+            raise
 
     def _unchanged_code(self) -> digest.Code:
         code = digest.code_of(self.task.step.entry_points)
@@ -142,7 +149,7 @@ class Attempt:
                 self.around.trackers.report(task.label, task.digest, event)
             return not self.stop.is_set()
 
-        with self._log.open("ab") as log:
+        with full_disks.writing("its log", self._log), self._log.open("ab") as log:
             status = process.run(
                 task.step,
                 folders,

@@ -4,7 +4,8 @@ order.json       the graph as it was submitted
 LABEL.json       how that task ended
 LABEL.jsonl      its events, while it runs
 LABEL.out        what Slurm and the job itself had to say
-released         there once all the jobs may run
+released         there once the jobs may run
+held-back.json   the labels of the tasks for which Slurm's queue has had no room yet
 """
 
 import os
@@ -16,8 +17,9 @@ import msgspec
 from mtgraph import versioned
 from mtgraph.errors import DataError
 from mtgraph.locks import wait_for_lock
+from mtgraph.runner import full_disks
 from mtgraph.runner.outcome import Outcome
-from mtgraph.runner.record import RunRecord
+from mtgraph.runner.record import RunRecord, write_whole
 from mtgraph.runner.shared_cache import Access
 from mtgraph.runner.slurm.requests import Request
 from mtgraph.runner.store import Store
@@ -45,6 +47,7 @@ class Board:
         self.folder = run_folder / "slurm"
         self.store = Store(run_folder.parents[1])
         self.released = self.folder / "released"
+        self._held_back = self.folder / "held-back.json"
         self._order = self.folder / "order.json"
 
     @property
@@ -68,6 +71,18 @@ class Board:
             return _decode(text, Order)
         except msgspec.DecodeError as error:
             raise DataError(f"{self._order} is damaged: {error}") from None
+
+    def held_back(self) -> list[str]:
+        """The labels of the tasks that are still to be submitted, parents first."""
+        try:
+            return _decode(self._held_back.read_bytes(), list[str])
+        except FileNotFoundError:
+            return []
+        except msgspec.DecodeError as error:
+            raise DataError(f"{self._held_back} is damaged: {error}") from None
+
+    def hold_back(self, labels: list[str]) -> None:
+        _write(self._held_back, labels)
 
     def post(self, outcome: Outcome) -> None:
         _write(self._result(outcome.task.label), outcome)
@@ -99,9 +114,8 @@ class Board:
 
 
 def _write(path: Path, value: object) -> None:
-    draft = path.with_suffix(f".{os.getpid()}.draft")
-    draft.write_bytes(msgspec.json.encode(value, enc_hook=os.fspath))
-    draft.replace(path)
+    with full_disks.writing("the run's record", path.parent):
+        write_whole(path, msgspec.json.encode(value, enc_hook=os.fspath))
 
 
 def _decode(text: bytes, kind: type[T]) -> T:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.events import Event
-from mtgraph.runner import scheduler, signals
+from mtgraph.runner import full_disks, removal, scheduler, signals
 from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.observers import Observer
@@ -101,7 +101,7 @@ def _requeue_in_time(job: str, checkpoint: Path, time_is_short: threading.Event)
 
 def _last_saved(checkpoint: Path) -> float:
     times = [0.0]
-    for path in checkpoint.glob("*"):
+    for path in removal.listed(checkpoint):
         with contextlib.suppress(FileNotFoundError):
             if path.suffix != ".draft":
                 times.append(path.stat().st_mtime)
@@ -117,5 +117,6 @@ class _Telling(Observer):
 
     def reported(self, task: Task, event: Event) -> None:
         if event["event"] != "metrics":
-            with self._board.events(task.label).open("a", encoding="utf-8") as file:
+            path = self._board.events(task.label)
+            with full_disks.writing("its events", path), path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(event) + "\n")
