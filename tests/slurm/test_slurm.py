@@ -168,3 +168,46 @@ def test_a_failure_skips_its_descendants_and_downloads_can_stay_on_this_node(pro
     assert "bad.en has 3 lines" in tasks.stderr
     submitted = {label for label, job in slurm.jobs("all").items() if job not in before}
     assert submitted == {t["label"] for t in tasks if not t["label"].startswith("dataset-url")}
+
+
+def test_submission_waits_for_room_in_the_queue_and_goes_on(project, slurm):
+    good, bad = project.write_pairs("good", toy.pairs(9)), project.write_pairs("bad", toy.pairs(3))
+    (project.folder / "bad.de").write_text("1\n")
+    project.configure([bad, good])
+    real.limit_submitted_jobs(project, 0)
+    refused = project.mtgraph("run", "run.yml", ON_SLURM, "--target=clean", status=2)
+    assert "AssocMaxSubmitJobLimit allows you no job at all" in refused.stderr
+
+    real.limit_submitted_jobs(project, 1)
+    tasks = project.run(ON_SLURM, "--target=clean", status=1)
+    assert "Submitted 1 job as" in tasks.stderr
+    assert {task["label"]: task["state"] for task in tasks} == {
+        "dataset-file-bad": "failed",
+        "dataset-file-good": "done",
+        "clean-file-bad": "skipped",
+        "clean-file-good": "done",
+    }
+
+
+def test_what_is_held_back_outlasts_a_logout_but_not_a_cancellation(project, slurm):
+    project.configure([project.write_pairs("a", toy.pairs(9))], slurm={"partition": "gpu"})
+    command = ["run", "run.yml", ON_SLURM, "--detach", "--target=merge"]
+
+    def start_waiting():
+        run = project.start(*command)
+        next(line for line in run.stderr if "Ctrl-C cancels" in line)
+        return run
+
+    real.limit_submitted_jobs(project, 1)
+    first = start_waiting()
+    first.send_signal(signal.SIGHUP)
+    assert "these are not submitted: clean-file-a" in first.communicate()[1]
+    [dataset] = slurm.jobs().values()
+
+    real.limit_submitted_jobs(project, 2)
+    second = start_waiting()
+    clean = until(lambda: slurm.jobs().get("clean-file-a"))
+    assert f"Dependency=afterok:{dataset}" in slurm.show(clean)
+    assert "Cancelled 2 jobs" in project.mtgraph("cancel").stdout
+    second.communicate(timeout=60)
+    assert (second.returncode, slurm.jobs()) == (130, {})

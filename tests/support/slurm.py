@@ -50,6 +50,26 @@ PartitionName=urgent Nodes={host} PriorityTier=2
 PartitionName=gpu Nodes=absent
 """
 
+# Limits on submitted jobs need an accounting database. This stands before the real sbatch, and
+# refuses as `acct_policy_validate` makes it in Slurm's src/slurmctld/job_mgr.c.
+_LIMITED_SBATCH = """#!/bin/sh
+if [ "$(squeue --noheader | wc -l)" -ge {most} ]; then
+  echo "sbatch: error: AssocMaxSubmitJobLimit" >&2
+  echo "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy \
+(job submit limit, user's size and/or time limits)" >&2
+  exit 1
+fi
+exec {sbatch} "$@"
+"""
+
+
+def limit_submitted_jobs(project, most):
+    """From now on, the project's commands meet `MaxSubmitJobs=most`."""
+    (folder := project.folder / "bin").mkdir(exist_ok=True)
+    (folder / "sbatch").write_text(_LIMITED_SBATCH.format(most=most, sbatch=shutil.which("sbatch")))
+    (folder / "sbatch").chmod(0o755)
+    project.env["PATH"] = f"{folder}:{os.environ['PATH']}"
+
 
 def is_installed():
     return all(shutil.which(program, path=_PATH) for program in _PROGRAMS)

@@ -16,6 +16,26 @@ _ENDED = {
 }
 # With these, users choose what those commands show and act on.
 _PREFERENCES = ("SQUEUE_", "SCANCEL_", "SINFO_")
+# sbatch names the limit that a job would exceed; see Slurm's src/common/job_state_reason.c.
+_OWN_LIMITS = "AssocMaxSubmitJobLimit|QOSMaxSubmitJobPerUserLimit"
+# These count the jobs of others too. The last two are MaxJobCount, in new and in old versions.
+_SHARED_LIMITS = (
+    "AssocGrpSubmitJobsLimit|QOSGrpSubmitJobsLimit|MaxSubmitJobsPerAccount"
+    "|MaxJobCount|temporarily unable to accept job"
+)
+_NO_ANSWER = "Unable to contact slurm controller|Socket timed out"
+
+
+class NoAnswerError(MtgraphError):
+    """The controller is down or busy. It may yet have done what was asked."""
+
+
+class QueueFullError(MtgraphError):
+    """Slurm takes no more jobs until some have ended. The message is the name of the limit."""
+
+    @property
+    def counts_only_own_jobs(self) -> bool:
+        return bool(re.fullmatch(_OWN_LIMITS, str(self)))
 
 
 @dataclass(frozen=True)
@@ -30,6 +50,10 @@ class Job:
     def is_active(self) -> bool:
         return self.state not in _ENDED
 
+    @property
+    def may_succeed(self) -> bool:
+        return self.is_active or self.state == "COMPLETED"
+
 
 @dataclass(frozen=True)
 class Partition:
@@ -39,7 +63,12 @@ class Partition:
 
 def submit(label: str, run: str, options: Sequence[str], script: str) -> str:
     """Returns the job's id. Its name is how `jobs` knows it."""
-    answer = _call("sbatch", *options, f"--job-name={label}@{run}", "--parsable", stdin=script)
+    try:
+        answer = _call("sbatch", *options, f"--job-name={label}@{run}", "--parsable", stdin=script)
+    except MtgraphError as error:
+        if limit := re.search(f"{_OWN_LIMITS}|{_SHARED_LIMITS}", str(error)):
+            raise QueueFullError(limit[0]) from None
+        raise
     return answer.split()[-1].partition(";")[0]
 
 
@@ -57,11 +86,18 @@ def jobs(user: int) -> list[Job]:
     return [Job(*row) for row in rows]
 
 
+def has_jobs(user: int) -> bool:
+    """Whether any job of this user waits or runs, be it ours or not."""
+    return bool(_call("squeue", "--noheader", "--all", f"--user={user}", "--format=%i").strip())
+
+
 def was_preempted(job: str) -> bool:
     return bool(re.search(r"PreemptTime=\d", _call("scontrol", "show", "job", job)))
 
 
 def release(ids: Sequence[str]) -> None:
+    if not ids:
+        return
     try:
         _call("scontrol", "release", ",".join(ids))
     except MtgraphError:  # it also complains of jobs that it has released but cannot start yet
@@ -107,5 +143,6 @@ def _call(*command: str, stdin: str = "") -> str:
             f"there is no {command[0]} here; is this a node of a Slurm cluster?"
         ) from None
     if done.returncode:
-        raise MtgraphError(done.stderr.strip() or f"{command[0]} failed")
+        failure = NoAnswerError if re.search(_NO_ANSWER, done.stderr) else MtgraphError
+        raise failure(done.stderr.strip() or f"{command[0]} failed")
     return done.stdout

@@ -39,6 +39,10 @@ def run_on_slurm(
         outcomes = _follow(board, order, observer, detach) if order.requests else order.planned
         if any(o.state == "pending" and o.task.label in order.requests for o in outcomes):
             observer.told(f"{_GOES_ON}, and `mtgraph cancel` ends it.")
+            if held_back := board.held_back():
+                observer.told(
+                    f"warning: until then, these are not submitted: {', '.join(held_back)}"
+                )
             return outcomes
         outcomes = local.execute(outcomes, _login_node(), around)
         execution.share(outcomes, around)
@@ -130,10 +134,11 @@ def _online(planned: list[Outcome]) -> tuple[set[str], set[str]]:
 
 
 def _submit(board: Board, order: Order, observer: Observer) -> None:
-    if not (count := len(order.requests)):
+    if not order.requests:
         return
     with signals.stopping() as stop:
         submission.submit(board, order, observer, stop)
+    count = len(order.requests) - len(board.held_back())
     observer.told(f"Submitted {count} job{'s' * (count != 1)} as the run {board.run}")
     if stop.cause:  # it came too late to stop the submission, and is for the caller now
         signal.raise_signal(stop.cause)
@@ -142,17 +147,23 @@ def _submit(board: Board, order: Order, observer: Observer) -> None:
 def _follow(board: Board, order: Order, observer: Observer, detach: bool) -> list[Outcome]:
     """Ctrl-C cancels the jobs. A logout or a reboot, with their other signals, must not."""
     jobs = watch.Watch(board, order, observer)
-    if detach:
+    if detach and not jobs.held_back:
         jobs.look()
-    else:
+        return list(jobs.outcomes.values())
+
+    if jobs.held_back:
+        observer.told(f"This command submits the other {len(jobs.held_back)} as jobs end.")
+    with signals.stopping() as stop:
         observer.told("Ctrl-C cancels the jobs. Logging out does not.")
-        with signals.stopping() as stop:
+        if detach:
+            jobs.until_all_are_submitted(stop)
+        else:
             jobs.until_the_end(stop)
-            if stop.cause == signal.SIGINT:
-                submission.cancel(board.store, board.run)
-                jobs.look(afresh=True)
-            elif not stop.cause:
-                submission.wait_for_end(board.store, board.run)
+        if stop.cause == signal.SIGINT:
+            submission.cancel(board.store, board.run)
+            jobs.look(afresh=True)
+        elif not stop.cause and not detach:
+            submission.wait_for_end(board.store, board.run)
     return list(jobs.outcomes.values())
 
 

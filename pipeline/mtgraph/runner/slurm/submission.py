@@ -1,5 +1,6 @@
 """Hands a graph's pending tasks to Slurm, each as a job that depends on its parents'."""
 
+import contextlib
 import os
 import shlex
 import sys
@@ -7,9 +8,11 @@ import threading
 import time
 
 from mtgraph.errors import MtgraphError, UsageError
+from mtgraph.locks import wait_for_lock
 from mtgraph.runner import leases
 from mtgraph.runner.graph import Task
 from mtgraph.runner.observers import Observer
+from mtgraph.runner.outcome import INTERRUPTED, Outcome
 from mtgraph.runner.slurm import commands
 from mtgraph.runner.slurm.board import Board, Order
 from mtgraph.runner.slurm.job import TIME_IS_SHORT
@@ -37,26 +40,31 @@ def board_of(store: Store, run: str) -> Board:
 
 
 def submit(board: Board, order: Order, observer: Observer, stop: threading.Event) -> None:
-    """All the jobs or none: they are held until Slurm has taken the last."""
+    """Submits as many jobs as Slurm's queue has room for, and holds the other tasks back.
+
+    If Slurm refuses a job for any other reason, none runs: they are held until the last is taken.
+    """
     elsewhere, ids, held = _jobs_by_digest(board.store), dict[str, str](), []
     tasks = [outcome.task for outcome in order.planned]
+    has_other_jobs = commands.has_jobs(os.getuid())
     board.post_order(order)
     try:
         for task in (task for task in tasks if task.label in order.requests):
             if stop.is_set():
                 raise KeyboardInterrupt
             parents = [ids[label] for label in task.dependencies if label in ids]
-            if twin := elsewhere.get(task.digest):
-                ending = f"`mtgraph cancel {twin.run}` ends that run"
-                observer.queued(task, f"after job {twin.id}, which does the same; {ending}")
-            options = order.requests[task.label].options + _placing(task, board, parents, twin)
+            twin = elsewhere.get(task.digest)
             try:
-                ids[task.label] = commands.submit(
-                    task.label, board.run, options, _script(board, task)
-                )
+                ids[task.label] = _submit_one(board, order, task, parents, twin, hold=not parents)
+            except commands.QueueFullError as limit:
+                if limit.counts_only_own_jobs and not (ids or has_other_jobs):
+                    raise _refusal(order, task, f"{limit} allows you no job at all") from None
+                board.hold_back([label for label in order.requests if label not in ids])
+                observer.told(f"Slurm's queue takes no more jobs for now ({limit})")
+                break
             except MtgraphError as error:
-                asked = order.requests[task.label]
-                raise UsageError(f"Slurm refused {task.label} ({asked}): {error}") from None
+                raise _refusal(order, task, str(error)) from None
+            _announce(task, twin, observer)
             held += [ids[task.label]] * (not parents)
         leases.leave_to_slurm(board.store, board.run, tasks)
         commands.release(held)
@@ -66,10 +74,43 @@ def submit(board: Board, order: Order, observer: Observer, stop: threading.Event
     board.released.touch()
 
 
+def submit_held_back(board: Board, order: Order, observer: Observer) -> None:
+    """Submits what there is room for now. Several commands may call this for one run."""
+    planned = {outcome.task.label: outcome for outcome in order.planned}
+    with _changing(board), contextlib.suppress(commands.QueueFullError, commands.NoAnswerError):
+        jobs = {job.label: job for job in commands.jobs(os.getuid()) if job.run == board.run}
+        elsewhere, labels = _jobs_by_digest(board.store), board.held_back()
+        while labels:
+            task = planned[labels[0]].task
+            # Slurm soon forgets a job that has ended, and refuses one that depends on it.
+            awaited = [p for p in task.dependencies if not board.outcome(planned[p]).entry]
+            may_run = all(p in jobs and jobs[p].may_succeed for p in awaited)
+            if may_run and task.label not in jobs:  # else the watch finds that it is skipped
+                parents, twin = [jobs[p].id for p in awaited], elsewhere.get(task.digest)
+                try:
+                    job = _submit_one(board, order, task, parents, twin, hold=False)
+                except (commands.QueueFullError, commands.NoAnswerError):
+                    raise
+                except MtgraphError as error:
+                    reason = str(_refusal(order, task, str(error)))
+                    board.post(Outcome(task, "failed", reason=reason))
+                else:
+                    jobs[task.label] = commands.Job(job, "PENDING", task.label, board.run, "None")
+                    _announce(task, twin, observer)
+                    leases.leave_to_slurm(board.store, board.run, [o.task for o in order.planned])
+            board.hold_back(labels := labels[1:])
+
+
 def cancel(store: Store, run: str) -> int:
-    """Returns how many jobs it had, once they have ended."""
-    jobs = active(store).get(run, [])
-    commands.cancel([job.id for job in reversed(jobs)])
+    """Returns how many jobs it had, once they have ended. What was held back is given up."""
+    with _changing(board := board_of(store, run)):
+        jobs = active(store).get(run, [])
+        commands.cancel([job.id for job in reversed(jobs)])
+        if labels := board.held_back():
+            for planned in board.order().planned:
+                if planned.task.label in labels:
+                    board.post(Outcome(planned.task, "skipped", reason=INTERRUPTED))
+            board.hold_back([])
     wait_for_end(store, run)
     return len(jobs)
 
@@ -92,12 +133,42 @@ def _jobs_by_digest(store: Store) -> dict[str, commands.Job]:
     return found
 
 
+def _changing(board: Board) -> contextlib.AbstractContextManager[int]:
+    """The lock for changing which jobs a run has."""
+    return wait_for_lock(board.store.lock(f"jobs-{board.run}"))
+
+
+def _submit_one(
+    board: Board,
+    order: Order,
+    task: Task,
+    parents: list[str],
+    twin: commands.Job | None,
+    *,
+    hold: bool,
+) -> str:
+    options = order.requests[task.label].options + _placing(task, board, parents, twin)
+    if hold:
+        options.append("--hold")
+    return commands.submit(task.label, board.run, options, _script(board, task))
+
+
+def _announce(task: Task, twin: commands.Job | None, observer: Observer) -> None:
+    if twin:
+        ending = f"`mtgraph cancel {twin.run}` ends that run"
+        observer.queued(task, f"after job {twin.id}, which does the same; {ending}")
+
+
+def _refusal(order: Order, task: Task, cause: str) -> UsageError:
+    return UsageError(f"Slurm refused {task.label} ({order.requests[task.label]}): {cause}")
+
+
 def _placing(task: Task, board: Board, parents: list[str], twin: commands.Job | None) -> list[str]:
     """`twin` is another run's job for the same task. Waiting for its lock would waste a node."""
     waits = [":".join(["afterok", *parents])] if parents else []
     waits += [f"afterany:{twin.id}"] if twin else []
     options = [*_ALWAYS, f"--output={commands.literal(board.output(task.label))}"]
-    options += [f"--dependency={','.join(waits)}"] * bool(waits) + ["--hold"] * (not parents)
+    options += [f"--dependency={','.join(waits)}"] * bool(waits)
     if task.step.resumes:
         options.append(f"--signal=B:{TIME_IS_SHORT.name}@{_SECONDS_OF_WARNING}")
     return options

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import threading
 import time
 from pathlib import Path
@@ -9,11 +10,12 @@ from pathlib import Path
 from mtgraph.errors import MtgraphError
 from mtgraph.events import EventReader
 from mtgraph.runner import scheduler
+from mtgraph.runner.full_disks import FullDiskError
 from mtgraph.runner.graph import Task
 from mtgraph.runner.machine import Hardware
 from mtgraph.runner.observers import Observer
 from mtgraph.runner.outcome import INTERRUPTED, Outcome
-from mtgraph.runner.slurm import commands
+from mtgraph.runner.slurm import commands, submission
 from mtgraph.runner.slurm.board import SECONDS_TO_SHOW, Board, Order
 from mtgraph.runner.slurm.commands import Job
 
@@ -26,15 +28,17 @@ _FATES = {
     "NODE_FAIL": "its node failed; run again to resume",
 }
 
+# slurmstepd's lines begin with its name in old versions of Slurm, and with the time in new ones.
+_FROM_SLURM = re.compile(r"slurmstepd|error: (\*\*\* (JOB|STEP) |Detected \d+ oom)")
+_OUT_OF_MEMORY = re.compile(r"oom[-_]kill")
+
 
 def last_words(task: Task, output: Path) -> str:
     """Of a job that Slurm no longer knows."""
-    lines = [
-        line for line in output.read_text(errors="replace").splitlines() if "slurmstepd" in line
-    ]
+    lines = list(filter(_FROM_SLURM.search, output.read_text(errors="replace").splitlines()))
     if lines and "DUE TO TIME LIMIT" in lines[-1]:
         return _FATES["TIMEOUT"].format(kind=task.kind)
-    if lines and "oom" in lines[-1]:
+    if lines and _OUT_OF_MEMORY.search(lines[-1]):
         return _FATES["OUT_OF_MEMORY"].format(kind=task.kind)
     return lines[-1].strip() if lines else f"its job was killed; see {output}"
 
@@ -42,7 +46,9 @@ def last_words(task: Task, output: Path) -> str:
 class Watch:
     def __init__(self, board: Board, order: Order, observer: Observer) -> None:
         self._board = board
+        self._order = order
         self._observer = observer
+        self.held_back = board.held_back()
         self.outcomes = {outcome.task.label: outcome for outcome in order.planned}
         self._open = [o.task for o in order.planned if o.task.label in order.requests]
         self._readers = {task.label: EventReader(board.events(task.label)) for task in self._open}
@@ -50,6 +56,11 @@ class Watch:
         self._asked = -math.inf
         self._shown: dict[str, str] = {}
         self._ended: dict[str, float] = {}
+
+    def until_all_are_submitted(self, stop: threading.Event) -> None:
+        self.look()
+        while self.held_back and not stop.wait(_SECONDS_BETWEEN_LOOKS):
+            self.look()
 
     def until_the_end(self, stop: threading.Event) -> None:
         while self._open and not stop.is_set():
@@ -71,7 +82,12 @@ class Watch:
 
     def _ask(self) -> None:
         try:
+            if self.held_back:
+                submission.submit_held_back(self._board, self._order, self._observer)
+                self.held_back = self._board.held_back()
             listed = commands.jobs(os.getuid())
+        except FullDiskError:
+            raise
         except MtgraphError as error:
             if self._jobs is not None:
                 self._observer.told(f"warning: {error}; still trying")
@@ -102,7 +118,7 @@ class Watch:
         if skipped := scheduler.skip(task, parents):
             return skipped
         job = self._jobs.get(task.label) if self._jobs else None
-        if self._jobs is None or (job and job.is_active):
+        if self._jobs is None or (job and job.is_active) or task.label in self.held_back:
             return None
         if any(parent.state == "pending" for parent in parents):
             return None
