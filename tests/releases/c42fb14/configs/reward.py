@@ -1,0 +1,2 @@
+def brevity(sources, translations, references):
+    return [-len(translation) for translation in translations]
