@@ -1,26 +1,28 @@
 # Rendered with JSON-e: by Taskcluster's GitHub service for pushes and pull requests, and by the
 # hooks for actions. The hooks are named after this file's hash, so a change needs new hooks.
-# docs/taskcluster.md lists all that a deployment must provide.
+# `mtgraph deployment` prints them, with all else that a deployment must provide.
 version: 1
 reporting: checks-v1
 policy:
   pullRequests: public_restricted
 tasks:
   - $let:
-      trustDomain: mtgraph
+      trustDomain: mtgraph # the same as in taskcluster/config.yml
       isPush: {$eval: 'tasks_for == "github-push"'}
       isPullRequest: {$eval: 'tasks_for[:19] == "github-pull-request"'}
       isUntrusted: {$eval: 'tasks_for == "github-pull-request-untrusted"'}
       isAction: {$eval: 'tasks_for in ["action", "pr-action"]'}
       checkout: /builds/worker/checkouts/vcs
+      deletedBranch: "0000000000000000000000000000000000000000"
     in:
       $if: >-
         isAction
-        || (isPush && event.ref[:11] == "refs/heads/")
+        || (isPush && event.ref[:11] == "refs/heads/" && event.after != deletedBranch)
         || (isPullRequest && event.action in ["opened", "reopened", "synchronize"])
       then:
         $let:
-          # What differs between the events, under one set of names.
+          # What differs between the events, under one set of names. `project` is the repository's
+          # name as Treeherder can take it: without dots, and with room for "-pr" in 50 characters.
           it:
             $switch:
               isPush:
@@ -29,23 +31,22 @@ tasks:
                   $if: event.pusher.email
                   then: ${event.pusher.email}
                   else: ${event.pusher.name}@users.noreply.github.com
-                project: ${event.repository.name}
-                treeherder: ${event.repository.name}
+                project: ${join(split(event.repository.name, "."), "-")[:47]}
+                treeherderSuffix: ""
                 baseUrl: ${event.repository.html_url}
                 baseRef: ${event.ref}
-                baseRev: ${event.before}
                 headUrl: ${event.repository.html_url}
                 headRef: ${event.ref}
                 headRev: ${event.after}
                 role: branch:${event.ref[11:]}
               isPullRequest:
-                level: "1"
+                # The level names the scheduler, and whoever holds one can add to all its groups.
+                level: {$if: isUntrusted, then: "0", else: "1"}
                 owner: ${event.pull_request.user.login}@users.noreply.github.com
-                project: ${event.pull_request.base.repo.name}
-                treeherder: ${event.pull_request.base.repo.name}-pr
+                project: ${join(split(event.pull_request.base.repo.name, "."), "-")[:47]}
+                treeherderSuffix: -pr
                 baseUrl: ${event.pull_request.base.repo.html_url}
                 baseRef: ${event.pull_request.base.ref}
-                baseRev: ${event.pull_request.base.sha}
                 headUrl: ${event.pull_request.head.repo.html_url}
                 headRef: ${event.pull_request.head.ref}
                 headRev: ${event.pull_request.head.sha}
@@ -57,21 +58,16 @@ tasks:
                   level: {$if: onPush, then: "${repository.level}", else: "1"}
                   owner: ${tasks_for}@users.noreply.github.com
                   project: ${repository.project}
-                  treeherder:
-                    {$if: onPush, then: "${repository.project}", else: "${repository.project}-pr"}
+                  treeherderSuffix: {$if: onPush, then: "", else: -pr}
                   baseUrl: {$if: onPush, then: "${repository.url}", else: "${repository.base_url}"}
-                  baseRev: ${push.revision}
                   headUrl: ${repository.url}
-                  headRef: ${push.branch}
                   headRev: ${push.revision}
                   role: ${tasks_for}:${action.action_perm}
         in:
-          # A hook gives its task an id itself. A decision task starts a group of its own.
+          # Each of these tasks starts a group of its own; a hook sets both ids itself. An action
+          # cannot join its decision's group, which the next push to a pull request seals.
           taskId: {$if: "!isAction", then: {$eval: as_slugid("decision")}}
-          taskGroupId:
-            $if: isAction
-            then: ${action.taskGroupId}
-            else: {$eval: as_slugid("decision")}
+          taskGroupId: {$if: "!isAction", then: {$eval: as_slugid("decision")}}
           schedulerId: ${trustDomain}-level-${it.level}
           provisionerId:
             $if: isUntrusted
@@ -103,8 +99,8 @@ tasks:
           # a push, its pull request and their trainings share a revision, but not a graph.
           routes:
             $flatten:
-              - checks
-              - tc-treeherder.v2.${it.treeherder}.${it.headRev}.0
+              - {$if: "!isAction", then: checks}
+              - tc-treeherder.v2.${it.project}${it.treeherderSuffix}.${it.headRev}.0
               - $if: isPush
                 then:
                   - index.${trustDomain}.v2.${it.project}.level-${it.level}.${it.headRev}.taskgraph.decision
@@ -127,14 +123,14 @@ tasks:
             maxRunTime: 1800
             features: {taskclusterProxy: true}
             onExitStatus: {retry: [128]} # git could not clone
+            # run-task gets the commit alone. A branch, or the commit before a force-push, may be
+            # gone by the time this runs.
             env:
               $merge:
                 - REPOSITORIES: {$json: {mtgraph: mtgraph}}
                   MTGRAPH_REPOSITORY_TYPE: git
                   MTGRAPH_BASE_REPOSITORY: ${it.baseUrl}
-                  MTGRAPH_BASE_REV: ${it.baseRev}
                   MTGRAPH_HEAD_REPOSITORY: ${it.headUrl}
-                  MTGRAPH_HEAD_REF: ${it.headRef}
                   MTGRAPH_HEAD_REV: ${it.headRev}
                   MTGRAPH_PIP_REQUIREMENTS: taskcluster/requirements.txt
                   PYTHONPATH: ${checkout}/pipeline
@@ -160,7 +156,8 @@ tasks:
                     - --repository-type=git
                     - --base-repository=${it.baseUrl}
                     - --base-ref=${it.baseRef}
-                    - --base-rev=${it.baseRev}
+                    # Digests choose the tasks, so Taskgraph need not list the changed files.
+                    - --base-rev=${it.headRev}
                     - --head-repository=${it.headUrl}
                     - --head-ref=${it.headRef}
                     - --head-rev=${it.headRev}

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 HERE = Path(__file__).parent
 HEADING = "# Written by `make pins` from constraints.txt.\n"
 TRAINING_ONLY = {"lightning", "torch"}
-TRAINING_EXTRAS = ["hatchling", "sentence-transformers", "tensorboard", "wandb"]
+TRAINING_EXTRAS = ["hatchling", "pytest", "sentence-transformers", "tensorboard", "wandb"]
 
 
 def needs(requirement):

@@ -1,10 +1,10 @@
-trust-domain: mtgraph
+trust-domain: mtgraph # the same as in .taskcluster.yml
 task-priority: low
 
 # All of a graph's tasks are created at once, so this covers the longest chain of run times.
 # The queue allows five days.
 task-deadline-after: 119 hours
-# At level 1. Taskgraph keeps the tasks of level 3 for a year.
+# At levels 0 and 1. Taskgraph keeps the tasks of level 3 for a year.
 task-expires-after: 28 days
 # A parent that has expired takes all its descendants with it, so these outlive the models.
 tools-expire-after:
@@ -32,6 +32,7 @@ treeherder:
     check: Lint and tests
 
 # Another deployment changes its pools here, and that of the decision task in .taskcluster.yml.
+# `mtgraph deployment` reads both. The aliases that start with "gpu" need GPUs.
 workers:
   aliases:
     cpu-spot: &pool

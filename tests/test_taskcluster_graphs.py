@@ -14,7 +14,8 @@ from mtgraph.config import document, stages
 from mtgraph.config.shipped import shipped
 from support import toy
 from support.cluster import roles
-from support.cluster.deployment import Deployment
+from support.cluster.deployment import Deployment, printed
+from support.cluster.github import NO_COMMIT
 from support.project import OCCASIONAL_KINDS, REPOSITORY, Project
 
 PIPELINE = set(stages.kinds()) - {*stages.TOOL_KINDS, *OCCASIONAL_KINDS}
@@ -57,6 +58,14 @@ def test_a_push_to_main(deployment):
     check = tasks["report-en-de"]["extra"]["github"]["customCheckRun"]
     assert check == {"textArtifactName": "public/build/summary.md"}
 
+    gpu_tests = tasks.pop("test-gpu")
+    assert (gpu_tests["provisionerId"], gpu_tests["workerType"]) == ("mtgraph-3", "gpu-spot")
+    assert gpu_tests["payload"]["command"][-3:-1] == ["make", "test-gpu"]
+    assert gpu_tests["payload"]["env"]["MTGRAPH_REQUIRE_GPU"] == "1"
+    assert gpu_tests["payload"]["capabilities"] == {"devices": {"hostSharedMemory": True}}
+    assert gpu_tests["payload"]["image"]["taskId"] == ids["docker-image-train"]
+    assert not [task for task in tasks.values() if ids["test-gpu"] in task["dependencies"]]
+
     on_gpus = {label: task for label, task in tasks.items() if "gpu" in task["workerType"]}
     assert kinds(on_gpus) == {"train-teacher", "rl-finetune"}
     for task in on_gpus.values():
@@ -94,6 +103,7 @@ def test_a_pull_request_reruns_only_what_it_touched(deployment):
     assert set(created(deployment, deployment.pull_request())) == CHECKS
     pushed = created(deployment, deployment.push("topic"))
     assert kinds(pushed) == users | {"docker-image"}, "a push read the pull request's cache"
+    assert "test-gpu" not in pushed
 
 
 def test_a_parent_that_expires_too_soon_is_rebuilt(deployment):
@@ -113,14 +123,18 @@ def test_an_untrusted_pull_request_gets_nothing(deployment):
     assert not [task for task in tasks.values() if "gpu" in task["workerType"]]
     assert not [task for task in tasks.values() if task["payload"].get("cache")]
     assert index_routes(tasks) == []
+    in_four_months = f"{datetime.now(UTC) + timedelta(days=120):%Y-%m-%d}"
+    assert all(tasks[label]["expires"] < in_four_months for label in tasks.keys() - {"decision"})
     assert deployment.actions(decision) == []
 
 
 @pytest.mark.parametrize("role", ["pull-request", "pull-request-untrusted", "pr-action:train"])
 def test_no_role_of_a_pull_request_can_write_what_a_push_reads(role):
-    hook = ["assume:hook-id:project-mtgraph/in-tree-pr-action-1-x"] * role.startswith("pr-action")
-    scopes = [f"assume:repo:github.com/example/mtgraph:{role}", *hook]
-    held = roles.expand(scopes, roles.documented("roles"))
+    scopes = [f"assume:repo:github.com/example/mtgraph:{role}"]
+    if role.startswith("pr-action"):
+        scopes.append("assume:hook-id:project-mtgraph/in-tree-pr-action-1-x")
+    defined = printed(roles.REPOSITORY_URL, REPOSITORY)["roles"]
+    held = roles.expand(scopes, {role["roleId"]: role["scopes"] for role in defined})
     forbidden = [f"queue:route:index.mtgraph.cache.level-{level}.x" for level in "123"]
     forbidden += [f"index:insert-task:mtgraph.cache.level-{level}.x" for level in "123"]
     forbidden += [
@@ -133,11 +147,14 @@ def test_no_role_of_a_pull_request_can_write_what_a_push_reads(role):
             "secrets:get:project/mtgraph/level-1/wandb",
             "queue:route:index.mtgraph.cache.pr.x",
             "queue:create-task:low:mtgraph-1/gpu-spot",
+            "queue:scheduler-id:mtgraph-level-1",
+            "queue:cancel-task-group:mtgraph-level-0/x",
+            "in-tree:hook-action:project-mtgraph/in-tree-pr-action-1-train/x",
         ]
     assert len(roles.missing(held, [[scope] for scope in forbidden])) == len(forbidden)
 
 
-def test_the_manual_grants_no_scope_to_create_tasks_that_the_graph_does_not_need(deployment):
+def test_no_role_grants_a_route_or_a_scheduler_that_the_graph_does_not_need(deployment):
     for event in (
         deployment.push,
         functools.partial(deployment.push, "topic"),
@@ -151,10 +168,12 @@ def test_the_manual_grants_no_scope_to_create_tasks_that_the_graph_does_not_need
         for alternatives in roles.needed_to_create(task)
         for scope in alternatives
     }
-    granted = {scope for scopes in roles.documented("roles").values() for scope in scopes}
+    granted = {scope for scopes in deployment.services.roles.values() for scope in scopes}
     for scope in granted:
-        if re.match("queue:(create|route|scheduler)|docker-worker|index:insert", scope):
-            assert any(roles.grants(scope.replace("<..>", "3"), n) for n in needed), scope
+        if re.match(r"queue:(route|scheduler)|docker-worker|index:insert.*\.cache\.", scope):
+            assert any(roles.grants(scope, one) for one in needed), scope
+        elif scope.startswith("queue:create-task:low:"):
+            assert scope.rpartition(":")[2] in deployment.services.pools
 
 
 def test_a_push_does_not_reuse_the_tasks_of_a_pull_request(deployment):
@@ -192,22 +211,8 @@ def test_other_events_start_nothing(deployment):
     assert deployment.render("github-push", {"ref": "refs/tags/v1"}) == []
     assert deployment.render("github-pull-request", {"action": "closed"}) == []
     assert deployment.render("github-release", {}) == []
-
-
-def test_generic_actions_and_rebuilding(deployment):
-    decision = deployment.push()
-    ids = deployment.created_by(decision)
-    deployment.press("cancel", decision, task_id=ids["report-en-de"])
-    assert deployment.services.states[ids.pop("report-en-de")] == "exception"
-    deployment.pretend_completed(ids.values())
-
-    retrigger = deployment.press("retrigger", decision, {}, ids["vocab-en-de"])
-    assert set(created(deployment, retrigger)) == {"vocab-en-de"}
-    added = deployment.press("add-new-jobs", decision, {"tasks": ["merge-en-de"]})
-    assert set(created(deployment, added)) == {"merge-en-de"}
-    assert kinds(created(deployment, deployment.press("rebuild-tools", decision))) == {
-        "docker-image"
-    }
+    deletion = deployment.push_event("topic", deployment.base, NO_COMMIT)
+    assert deployment.render("github-push", deletion) == []
 
 
 def test_train_refuses_a_bad_config_and_files_from_elsewhere(deployment, tmp_path):

@@ -13,7 +13,7 @@ from mtgraph.config import locations, pinning
 from mtgraph.config.load import load
 from mtgraph.config.validated import Config
 from mtgraph_taskgraph import earlier_runs, main_model, parameters
-from mtgraph_taskgraph.parameters import REPOSITORY_ROOT, exit_on_usage_error
+from mtgraph_taskgraph.parameters import CI_CONFIG, REPOSITORY_ROOT, exit_on_usage_error
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 def add_parameters(graph_config: GraphConfig, decided: dict[str, Any]) -> None:
     """A push or a pull request runs the tests and `configs/ci.yml`."""
     with exit_on_usage_error():
-        decided |= for_config(load(str(REPOSITORY_ROOT / "configs/ci.yml")), graph_config, decided)
+        decided |= for_config(load(str(REPOSITORY_ROOT / CI_CONFIG)), graph_config, decided)
     if decided["target_tasks_method"] == "default":
         decided["target_tasks_method"] = "ci"
 

@@ -18,6 +18,7 @@ from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 
 REPOSITORY_ROOT = Path(__file__).resolve().parents[2]
+CI_CONFIG = Path("configs/ci.yml")  # what each push and pull request runs
 # Taskgraph can only link to sources on GitHub. The address is shown, never contacted.
 _PLACEHOLDER_REPOSITORY = "https://github.com/mtgraph/mtgraph"
 
@@ -34,6 +35,7 @@ class MtgraphParameters(msgspec.Struct):
     runs_on: Literal["local", "taskcluster"] = "taskcluster"
     reused_tasks: dict[str, Reused] = {}  # by label; these stand in whatever their digests
     wait_for_tasks: list[str] = []  # ids of the tests in another group
+    action_group: str | None = None  # the group's id, if an action started it
 
 
 def of_config(config: Config) -> dict[str, Any]:

@@ -9,5 +9,5 @@ from taskgraph.config import GraphConfig
 def register(graph_config: GraphConfig) -> None:
     # Our kinds form a chain, so a process for each would only hash the same code again.
     os.environ.setdefault("TASKGRAPH_SERIAL", "1")
-    for module in ("parameters", "target_tasks", "actions.register"):
+    for module in ("parameters", "target_tasks", "job_names", "actions.register"):
         import_module(f"{__package__}.{module}")

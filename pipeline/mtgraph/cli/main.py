@@ -40,6 +40,7 @@ for command in (
     running.run,
     slurm.cancel,
     taskcluster.submit,
+    taskcluster.deployment,
     history.runs,
     models.translate,
     models.export,

@@ -1,5 +1,6 @@
 """The config's schema as JSON Schema, for the forms of Taskcluster's actions."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import voluptuous as vol
@@ -7,6 +8,22 @@ import voluptuous as vol
 from mtgraph.config import fields
 
 JsonSchema = dict[str, Any]
+
+
+def form(
+    properties: dict[str, JsonSchema], prefilled: dict[str, Any], required: Sequence[str] = ()
+) -> JsonSchema:
+    """Build the schema of an action's input, whose form starts as `prefilled`.
+
+    Without a default of the whole, Treeherder writes every key's default into the form. That is
+    no valid config: some keys may be written only together with others.
+    """
+    return {
+        "type": "object",
+        "properties": properties,
+        "additionalProperties": False,
+        "default": prefilled,
+    } | ({"required": list(required)} if required else {})
 
 
 def of(validator: fields.Validator) -> JsonSchema:

@@ -1,5 +1,6 @@
 """Starts the pipeline of a config from an action, as a task group of its own."""
 
+import os
 from typing import Any
 
 from taskgraph.config import GraphConfig
@@ -11,6 +12,7 @@ from mtgraph.config.document import Document
 from mtgraph.config.load import validate
 from mtgraph.errors import UsageError
 from mtgraph_taskgraph import decision, earlier_runs
+from mtgraph_taskgraph.actions import groups
 from mtgraph_taskgraph.parameters import REPOSITORY_ROOT
 from mtgraph_taskgraph.transforms.cache import CHECKS
 
@@ -28,6 +30,8 @@ def launch(
 
     Its `tasks_for` is kept, and with it the caches: a pull request's stay apart from a push's.
     """
+    own_group = os.environ["TASK_ID"]
+    groups.record(own_group, group, parameters, graph_config)
     config = validate(Document("input", written), (REPOSITORY_ROOT / folder).resolve())
     ours = decision.for_config(config, graph_config, parameters)
     changes = ours | decision.reusing(ours["reused_tasks"] | reused)
@@ -35,6 +39,7 @@ def launch(
         "target_tasks_method": "pipeline",
         "enable_always_target": False,
         "wait_for_tasks": _unfinished_checks(parameters, group),
+        "action_group": own_group,
     }
     taskgraph_decision({"root": graph_config.root_dir}, Parameters(**{**parameters, **changes}))
 

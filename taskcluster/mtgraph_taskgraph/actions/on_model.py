@@ -20,7 +20,7 @@ MODEL_KINDS = (*_SUPERVISED_KINDS, "rl-finetune")
 def evaluate_schema(graph_config: GraphConfig) -> dict[str, Any]:
     sections = json_schema.of(schema.ROOT)["properties"]
     keys = {"test": sections["datasets"]["properties"]["test"], "decoding": sections["decoding"]}
-    return {"type": "object", "properties": keys, "additionalProperties": False}
+    return json_schema.form(keys, prefilled={"test": [], "decoding": {}})
 
 
 def evaluate(
@@ -30,7 +30,7 @@ def evaluate(
     written["target-stage"] = "evaluate"
     if given.get("test"):
         written["datasets"]["test"] = given["test"]
-    if "decoding" in given:
+    if given.get("decoding"):
         written["decoding"] = given["decoding"]
     if _kind(task) != "rl-finetune":
         written.pop("rl", None)
@@ -38,7 +38,9 @@ def evaluate(
 
 
 def rl_finetune_schema(graph_config: GraphConfig) -> dict[str, Any]:
-    return json_schema.of(schema_of_rl.RL) | {"type": "object"}
+    keys = json_schema.of(schema_of_rl.RL)["properties"]
+    prefilled = {key: keys[key]["default"] for key in ("algorithm", "reward")}
+    return json_schema.form(keys, prefilled)
 
 
 def rl_finetune(

@@ -6,7 +6,7 @@ from typing import Any
 from taskgraph.actions import registry
 from taskgraph.parameters import Parameters
 
-from mtgraph_taskgraph.actions import generic, on_model, rebuild, train
+from mtgraph_taskgraph.actions import generic, groups, on_model, train
 from mtgraph_taskgraph.parameters import is_untrusted
 
 _ON_MODELS = [{"kind": kind} for kind in on_model.MODEL_KINDS]
@@ -25,12 +25,13 @@ registry.register_callback_action(
     name="evaluate",
     title="Evaluate",
     symbol="evaluate",
-    description="Score this model on other test sets, or with other decoding settings.",
+    description="Score this model on other test sets, or with other decoding settings. "
+    "What is left empty stays as the model's own config had it.",
     permission="train",
     order=2,
     context=_ON_MODELS,
     schema=on_model.evaluate_schema,
-)(generic.in_own_group(on_model.evaluate))
+)(groups.in_own_group(on_model.evaluate))
 
 registry.register_callback_action(
     name="rl-finetune",
@@ -41,7 +42,7 @@ registry.register_callback_action(
     order=3,
     context=_ON_MODELS,
     schema=on_model.rl_finetune_schema,
-)(generic.in_own_group(on_model.rl_finetune))
+)(groups.in_own_group(on_model.rl_finetune))
 
 registry.register_callback_action(
     name="rebuild-tools",
@@ -49,7 +50,7 @@ registry.register_callback_action(
     symbol="rebuild",
     description="Build this graph's images and toolchains again. No model is trained again.",
     order=1000,
-)(rebuild.rebuild_tools)
+)(generic.rebuild_tools)
 
 
 def _only_if_trusted(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -64,6 +65,4 @@ registry.actions[:] = [
     action._replace(action_builder=_only_if_trusted(action.action_builder))
     for action in registry._get_actions(None)
 ]
-for name in ("retrigger", "retrigger-disabled", "rerun"):
-    registry.callbacks[name] = generic.in_own_group(registry.callbacks[name])
-registry.callbacks["cancel-all"] = generic.with_started_groups(registry.callbacks["cancel-all"])
+registry.callbacks.update(generic.CALLBACKS)

@@ -5,20 +5,26 @@ from typing import Any
 from taskgraph.config import GraphConfig
 from taskgraph.parameters import Parameters
 
-from mtgraph.config import json_schema, schema
+from mtgraph.config import document, json_schema, schema
 from mtgraph.config.spec import CONFIG_FOLDER
 from mtgraph_taskgraph.actions.launch import launch
-from mtgraph_taskgraph.parameters import exit_on_usage_error
+from mtgraph_taskgraph.parameters import CI_CONFIG, REPOSITORY_ROOT, exit_on_usage_error
 
 
 def input_schema(graph_config: GraphConfig) -> dict[str, Any]:
-    derived: dict[str, Any] = json_schema.of(schema.ROOT) | {"type": "object"}
-    derived["properties"][CONFIG_FOLDER] = {
+    """Describe a whole config. The form starts as the one that each push runs, as an example."""
+    derived = json_schema.of(schema.ROOT)
+    folder = {
         "type": "string",
         "description": "Where the paths of file_ datasets start, from the root of the repository",
         "default": ".",
     }
-    return derived
+    example = document.read(REPOSITORY_ROOT / CI_CONFIG).data
+    return json_schema.form(
+        derived["properties"] | {CONFIG_FOLDER: folder},
+        prefilled=example | {CONFIG_FOLDER: str(CI_CONFIG.parent)},
+        required=derived["required"],
+    )
 
 
 def train(

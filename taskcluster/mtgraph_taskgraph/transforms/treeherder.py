@@ -6,15 +6,15 @@ from taskgraph.transforms.base import TransformConfig
 from mtgraph import digest
 from mtgraph_taskgraph.transforms.base import Descriptions, validated
 
-_LONGEST = 25
+_LONGEST_SYMBOL = 25
 _HASH_DIGITS = 6
 
 
 def add_symbol(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    group = _shortened(config.kind)
+    group = shortened(config.kind, _LONGEST_SYMBOL)
     config.graph_config["treeherder"]["group-names"][group] = config.config["title"]
     for task in tasks:
-        symbol = f"{group}({_shortened(task['name'])})"
+        symbol = f"{group}({shortened(task['name'], _LONGEST_SYMBOL)})"
         task["treeherder"] = {
             "symbol": symbol,
             "platform": "pipeline/opt",
@@ -24,10 +24,11 @@ def add_symbol(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         yield task
 
 
-def _shortened(name: str) -> str:
-    if len(name) <= _LONGEST:
+def shortened(name: str, longest: int) -> str:
+    """Cut a name to a length, and keep it distinct from others with a hash."""
+    if len(name) <= longest:
         return name
-    return f"{name[: _LONGEST - _HASH_DIGITS - 1]}~{digest.of_value(name)[:_HASH_DIGITS]}"
+    return f"{name[: longest - _HASH_DIGITS - 1]}~{digest.of_value(name)[:_HASH_DIGITS]}"
 
 
 transforms = validated(add_symbol, {vol.Required("name"): str})

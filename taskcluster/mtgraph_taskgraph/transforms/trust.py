@@ -1,6 +1,6 @@
 """What every kind's tasks may do and how long they are kept, by who asked for them.
 
-This shapes the graph. What enforces it are the scopes of the roles in docs/taskcluster.md.
+This shapes the graph. What enforces it are the roles that `mtgraph deployment` prints.
 """
 
 import voluptuous as vol
@@ -14,8 +14,11 @@ from mtgraph_taskgraph.transforms.base import Description, Descriptions, validat
 def apply_trust(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     for task in tasks:
         if config.kind in TOOL_KINDS:
-            level = "1" if config.params["level"] == "1" else "3"
+            level = "3" if config.params["level"] == "3" else "1"
             task["expires-after"] = config.graph_config["tools-expire-after"][level]
+        elif is_untrusted(config.params):
+            # Taskgraph would keep the tasks of any level but 1 for a year.
+            task.setdefault("expires-after", config.graph_config["task-expires-after"])
         task.setdefault("attributes", {})["retrigger"] = True
         task.setdefault("tags", {})["retrigger"] = "true"
         yield _confined(task) if is_untrusted(config.params) else task

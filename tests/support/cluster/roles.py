@@ -1,19 +1,9 @@
-"""Scopes and roles as Taskcluster's auth service treats them, taken from the manual."""
+"""Scopes and roles as Taskcluster's auth service treats them."""
 
 import re
 
-import yaml
-
-from support.project import REPOSITORY
-
 REPOSITORY_URL = "https://github.com/example/mtgraph"
 _PRIORITIES = ["highest", "very-high", "high", "medium", "low", "very-low", "lowest"]
-
-
-def documented(name):
-    """The YAML block of docs/taskcluster.md that has this one key."""
-    manual = (REPOSITORY / "docs/taskcluster.md").read_text().replace("ORG", "example")
-    return yaml.safe_load(re.search(rf"```yaml\n({name}:\n.*?)```", manual, re.DOTALL)[1])[name]
 
 
 def grants(pattern, scope):

@@ -1,21 +1,18 @@
-"""A loopback double of the queue, index, auth and hooks calls that mtgraph and Taskgraph make."""
+"""A loopback double of the queue, index and secrets calls that mtgraph and Taskgraph make."""
 
-import hashlib
 import json
 import os
 import re
 import threading
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import jsone
 import jsonschema
-import slugid
-import yaml
 
 from support.cluster import roles
+from support.cluster.administration import Administration
 from support.cluster.artifacts import Artifacts
 from support.cluster.routing import ROUTES, RefusedError, route
 
@@ -25,11 +22,11 @@ def check_schema(document, name):
         jsonschema.validate(document, json.loads((Path(folder) / "schemas" / name).read_text()))
 
 
-class Services(Artifacts):
-    def __init__(self, taskcluster_yml):
-        super().__init__()
-        self.taskcluster_yml = taskcluster_yml
-        self.roles = roles.documented("roles")
+class Services(Artifacts, Administration):
+    def __init__(self):
+        Artifacts.__init__(self)
+        Administration.__init__(self)
+        self.schedulers, self.sealed = {}, set()  # of the task groups
         self.clients = {}  # scopes by client id
         self.tasks, self.states, self.index = {}, {}, {}
         self.index_data, self.secrets = {}, {}
@@ -56,6 +53,7 @@ class Services(Artifacts):
     @route("PUT", r"queue/v1/task/([\w-]+)")
     def create(self, held, task, task_id):
         self.require(held, *roles.needed_to_create(task))
+        task = {"taskGroupId": task_id, "dependencies": [], "tags": {}} | task
         try:
             check_schema(task, "create-task-request.json")
             check_schema(task["payload"], "docker-worker-payload.json")
@@ -63,6 +61,11 @@ class Services(Artifacts):
             self._check_limits(task)
         except (jsonschema.ValidationError, AssertionError) as error:
             raise RefusedError(400, str(error)) from None
+        group = task["taskGroupId"]
+        if self.schedulers.setdefault(group, task["schedulerId"]) != task["schedulerId"]:
+            raise RefusedError(409, f"the group {group} has another scheduler")
+        if group in self.sealed:
+            raise RefusedError(409, f"the group {group} is sealed")
         self.tasks[task_id], self.states[task_id] = task, "pending"
         self.artifacts[task_id] = {}
         return self.status(held, None, task_id)
@@ -72,7 +75,11 @@ class Services(Artifacts):
         assert deadline - created <= timedelta(days=5)
         assert task["deadline"] <= task["expires"]
         assert task["payload"]["maxRunTime"] <= 24 * 3600
-        assert task["workerType"] in roles.documented("pools")[task["provisionerId"]]
+        pool = self.pools["{provisionerId}/{workerType}".format(**task)]
+        d2g = pool["config"]["workerConfig"]["genericWorker"]["config"]["d2gConfig"]
+        assert d2g["enableD2G"]
+        assert d2g["allowGPUs"] == task["workerType"].startswith("gpu")
+        assert d2g["allowHostSharedMemory"] or "capabilities" not in task["payload"]
         for parent in task.get("dependencies", []):
             assert self.tasks[parent]["expires"] >= task["deadline"], "a parent expires too soon"
 
@@ -99,20 +106,46 @@ class Services(Artifacts):
 
     @route("POST", r"queue/v1/task/([\w-]+)/cancel")
     def cancel(self, held, _, task_id):
-        task = self.tasks[task_id]
-        self.require(
-            held, ["queue:cancel-task:{schedulerId}/{taskGroupId}/".format(**task) + task_id]
-        )
-        self.states[task_id] = "exception"
+        self._require_before_deadline(held, "cancel", task_id)
+        self._cancel(task_id)
         return self.status(held, None, task_id)
+
+    @route("POST", r"queue/v1/task/([\w-]+)/rerun")
+    def rerun(self, held, _, task_id):
+        self._require_before_deadline(held, "rerun", task_id)
+        self.states[task_id] = "pending"
+        return self.status(held, None, task_id)
+
+    def _require_before_deadline(self, held, verb, task_id):
+        task = self.tasks[task_id]
+        scope = f"queue:{verb}-task:{task['schedulerId']}/{task['taskGroupId']}/{task_id}"
+        self.require(held, [scope])
+        if datetime.fromisoformat(task["deadline"]) < datetime.now(UTC):
+            raise RefusedError(409, f"task {task_id} is past its deadline")
+
+    def _cancel(self, task_id):
+        if self.states[task_id] not in ("completed", "failed"):
+            self.states[task_id] = "exception"
+
+    def seal_group(self, held, group):
+        self.require(held, [f"queue:seal-task-group:{self.schedulers[group]}/{group}"])
+        self.sealed.add(group)
+
+    def cancel_group(self, held, group):
+        if group not in self.sealed:
+            raise RefusedError(409, f"the group {group} is not sealed")
+        self.require(held, [f"queue:cancel-task-group:{self.schedulers[group]}/{group}"])
+        for member in self.group(held, None, group)["tasks"]:
+            self._cancel(member["status"]["taskId"])
 
     @route("GET", r"queue/v1/task-group/([\w-]+)/list")
     def group(self, held, _, group):
         self.require(held, [f"queue:list-task-group:{group}"])
         members = [(i, task) for i, task in self.tasks.items() if task["taskGroupId"] == group]
-        if not members:
-            raise RefusedError(404, f"no group {group}")
-        return {"tasks": [{"task": task, **self.status(held, None, i)} for i, task in members]}
+        return {
+            "schedulerId": self.schedulers[group],
+            "tasks": [{"task": task, **self.status(held, None, i)} for i, task in members],
+        } | ({"sealed": datetime.now(UTC).isoformat()} if group in self.sealed else {})
 
     @route("GET", r"secrets/v1/secret/(.+)")
     def secret(self, held, _, name):
@@ -146,28 +179,6 @@ class Services(Artifacts):
         inside = [name for name in self.index if name.rpartition(".")[0] == namespace]
         return {"tasks": [self.find(held, None, name) for name in inside]}
 
-    @route("GET", r"auth/v1/scopes/current")
-    def current_scopes(self, held, _):
-        self.require(held, ["auth:current-scopes"])
-        return {"scopes": sorted(roles.expand(held, self.roles))}
-
-    @route("POST", r"hooks/v1/hooks/([\w-]+)/(.+)/trigger")
-    def trigger(self, held, payload, group, hook):
-        self.require(held, [f"hooks:trigger-hook:{group}/{hook}"])
-        text = self.taskcluster_yml.read_bytes()
-        version = hashlib.sha256(text).hexdigest()[:10]
-        name = rf"in-tree-(action|pr-action)-([13])-(train|generic)/{version}"
-        if not (parts := re.fullmatch(name, hook)):
-            raise RefusedError(404, f"no hook {hook}")
-        template = json.dumps(roles.documented("hook")["task"])
-        for placeholder, value in zip(
-            ["EVENT", "LEVEL", "PERMISSION"], parts.groups(), strict=True
-        ):
-            template = template.replace(placeholder, value)
-        template = json.loads(template) | {"in": yaml.safe_load(text)["tasks"][0]}
-        task = jsone.render(template, {"payload": payload})
-        return self.create([f"assume:hook-id:{group}/{hook}"], task, slugid.nice())
-
 
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
@@ -192,6 +203,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         if status == 303:
             self.send_header("Location", answer["url"])
+        if not isinstance(answer, bytes):
+            self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
@@ -201,7 +214,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _scopes(self, services, proxy):
         """A task's proxy is a path of its own. Other callers name their client in a header."""
         if proxy:
-            task_id = proxy.removeprefix("/proxy/")
+            if (task_id := proxy.removeprefix("/proxy/")) in services.clients:
+                return services.clients[task_id]  # for tc-admin, whose root URL can have no port
             return [*services.tasks[task_id]["scopes"], f"queue:create-artifact:{task_id}/*"]
         client = re.search(r'id="(.*?)"', self.headers.get("Authorization", ""))
         return services.clients[client[1]] if client else []

@@ -1,0 +1,1 @@
+"""What a Taskcluster deployment and Treeherder must hold for a repository."""
