@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: setup quickstart test lint pytest test-toolchains test-large-toolchains test-slurm faults pins
+.PHONY: setup quickstart test lint pytest test-gpu test-toolchains test-large-toolchains test-slurm faults pins
 
 setup: $(INSTALLED)
 
@@ -29,6 +29,15 @@ test: lint pytest
 
 pytest: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Needs only what tests/gpu/requirements.txt lists, and takes that from $(VENV) if it is set up.
+GPU_PYTHON := PYTHONPATH=pipeline:tests:$$PYTHONPATH $(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON))
+test-gpu:
+	@if [ -z "$$MTGRAPH_REQUIRE_GPU" ] && ! nvidia-smi --list-gpus >/dev/null 2>&1; then \
+	  echo "test-gpu skipped: this machine has no NVIDIA GPU"; \
+	else \
+	  $(GPU_PYTHON) -m pytest --confcutdir=tests/gpu tests/gpu && $(GPU_PYTHON) benchmarks/gpu.py; \
+	fi
 
 # These build real tools, and keep the builds in ~/.cache/mtgraph.
 test-toolchains: $(INSTALLED)

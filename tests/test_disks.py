@@ -58,7 +58,7 @@ def test_the_whole_graph_runs_on_nfs_and_is_shared_and_collected_there(nfs):
         teacher=TINY_TEACHER | {"epochs": 1},
         rl={"steps": 1, "prompts": 2},
         gate={},
-        resources={"cores": 1},
+        resources={"cores": 1, "loader-workers": 2},
     )
     tasks = project.run("--cache=shared", "--cache-write")
     assert {"train-teacher", "rl-finetune", "export", "report"} <= tasks.kinds("done")

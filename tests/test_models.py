@@ -43,7 +43,7 @@ def test_the_vocabulary_fits_itself_to_the_text(asked):
 @torch.no_grad()
 def log_probabilities(model, sources, targets):
     target = Padded.of(targets)
-    logits = model.logits(model.decode(model.encode(*Padded.of(sources)), target.ids))
+    logits = model.logits(model.decode(model.encode(*Padded.of(sources)[:2]), target.ids))
     return (logits.log_softmax(-1).gather(2, target.ids[..., None])[..., 0] * target.mask).sum(1)
 
 
@@ -69,10 +69,10 @@ def test_ctranslate2_scores_each_sentence_as_torch_scores_the_padded_batch(store
 def test_decoding_step_by_step_equals_decoding_at_once(stored):
     model = trainable(stored).network
     source, target = map(Padded.of, encoded(stored, 3))
-    state = model.encode(*source)
+    state = model.encode(source.ids, source.mask)
     steps = [model.decode_next(state, previous) for previous in [None, *target.ids.T[:-1]]]
     torch.testing.assert_close(
-        torch.stack(steps, 1), model.decode(model.encode(*source), target.ids)
+        torch.stack(steps, 1), model.decode(model.encode(source.ids, source.mask), target.ids)
     )
 
 
@@ -89,5 +89,5 @@ def test_a_model_from_a_later_release_or_a_damaged_one_is_refused(stored, tmp_pa
 
 
 def test_a_task_does_not_fall_back_from_a_gpu_to_the_cpu():
-    with pytest.raises(MtgraphError, match="was given 64 GPU"):
+    with pytest.raises(MtgraphError, match=r"resources\.gpus: 0"):
         device.claim(threads=1, gpus=64)

@@ -79,12 +79,14 @@ def test_a_tuned_model_translates_alike_in_torch_ctranslate2_and_transformers(
     network, (src, trg) = model.network, (model.tokenizers.src, model.tokenizers.trg)
     source, target = Padded.of(src.encode(SOURCES)), Padded.of(trg.encode(REFERENCES))
     optimizer = torch.optim.AdamW(network.parameters(), 0.01)
-    for _ in range(120):
-        hidden = network.decode(network.encode(*source), target.ids)[target.mask]
+    expected = target.without_padding(target.ids)
+    # Until every token is so sure that no processor's or library's rounding can change it.
+    for _ in range(2000):
+        hidden = network.decode(network.encode(source.ids, source.mask), target.ids)[target.mask]
+        if network.logits(hidden).softmax(dim=1).gather(1, expected[:, None]).min() > 0.7:
+            break
         optimizer.zero_grad()
-        summed_cross_entropy(
-            hidden, *network.output_layer(), target.ids[target.mask], 0.1
-        ).backward()
+        summed_cross_entropy(hidden, *network.output_layer(), expected, 0.0).backward()
         optimizer.step()
     model.save(tuned := tmp_path / "tuned")
 

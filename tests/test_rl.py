@@ -4,6 +4,7 @@ import math
 from statistics import pstdev
 
 import msgspec
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -16,7 +17,7 @@ from mtgraph.events import Events
 from mtgraph.models import transformers_format
 from mtgraph.models.generation import generate
 from mtgraph.models.networks.native import trainable
-from mtgraph.models.padding import Padded
+from mtgraph.models.padding import PaddedArrays
 from mtgraph.rl import advantages, beam, losses
 from mtgraph.rl.controllers import Moments, adapted_kl_coefficient
 from mtgraph.rl.guards import objections
@@ -121,14 +122,16 @@ def test_rollouts_and_their_probabilities_do_not_depend_on_padding(stored):
 
     policy, rollouts = Policy(network, 0.7), Rollouts.of(asked, responses, CPU)
     together = policy(rollouts).log_probabilities
-    alone = policy(rollouts.take(torch.tensor([0]))).log_probabilities
+    alone = policy(rollouts.take([0])).log_probabilities
     assert alone.shape[1] < together.shape[1]
     torch.testing.assert_close(together[:1, : alone.shape[1]], alone)
 
     def wider(padded):
-        return Padded(*(torch.nn.functional.pad(tensor, (0, 5)) for tensor in padded))
+        ids, mask = (np.pad(tensor, [(0, 0), (0, 5)]) for tensor in (padded.ids, padded.mask))
+        return PaddedArrays(ids, mask).to(CPU)
 
-    padded = policy(Rollouts(wider(rollouts.source), wider(rollouts.response), rollouts.prompt))
+    rollouts.source, rollouts.response = wider(rollouts.source), wider(rollouts.response)
+    padded = policy(rollouts)
     torch.testing.assert_close(padded.log_probabilities[:, :-5], together)
     assert not padded.log_probabilities[:, -5:].any()
 

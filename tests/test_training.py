@@ -2,7 +2,6 @@
 
 import json
 import math
-import subprocess
 import sys
 from collections import Counter
 
@@ -26,10 +25,10 @@ from mtgraph.models.folder import StoredModel
 from mtgraph.training import batches as batching
 from mtgraph.training import schedule
 from mtgraph.training.batches import Batches, Place
-from mtgraph.training.feed import Dealer
 from mtgraph.training.loss import summed_cross_entropy
 from mtgraph.training.material import Material
 from mtgraph.training.muon import orthogonalize
+from mtgraph.training.sharding import Sharder
 from mtgraph.training.shuffle import shuffled
 from mtgraph.training.tokens import tokenize
 from support import toy
@@ -112,7 +111,7 @@ def test_an_update_holds_the_same_pairs_on_any_number_of_ranks(
 
     def updates(count):
         dealt = [
-            list(Dealer(accumulation, r, count).orders(batches, Place())) for r in range(count)
+            list(Sharder(accumulation, r, count).shards(batches, Place())) for r in range(count)
         ]
         assert len({len(orders) for orders in dealt}) == 1
         found = {}
@@ -273,31 +272,14 @@ def test_a_fault_is_explained_and_the_last_good_checkpoint_stays(trained, tmp_pa
     assert "resuming from update 5" in (tmp_path / "events.jsonl").read_text()
 
 
-IN_PROCESSES = """
-import sys
-from pathlib import Path
-from mtgraph.config.load import load
-from mtgraph.runner import in_process
-from mtgraph.steps import train_teacher
-from mtgraph.training.engines.torch import fit
-
-if __name__ == "__main__":
-    config = load("run.yml", ["target-stage=train-teacher", *sys.argv[2:]])
-    for count in (1, 2):
-        output = Path(sys.argv[1]) / str(count)
-        with in_process.job(config, "train-teacher", Path(".mtgraph"), output) as (settings, job):
-            fitted = fit(train_teacher.course_of(settings, job), processes=count)
-            train_teacher.record(fitted, settings, job)
-"""
-
-
 def test_two_processes_with_unequal_shares_learn_what_one_does(project, tmp_path):
     """Batches of one or two pairs leave a rank with nothing, as does an epoch's last update."""
-    (tmp_path / "script.py").write_text(IN_PROCESSES)
     changes = ["teacher.batch-tokens=30", "teacher.accumulation=7", "teacher.epochs=1"]
     changes += ["teacher.learning-rate=0.001", "experiment.best-model=chrf"]
-    command = [sys.executable, tmp_path / "script.py", tmp_path, *changes]
-    subprocess.run(command, cwd=project.folder, check=True, timeout=300)
+    for count in "12":
+        overrides = [*changes, "teacher.max-hours=1", f"resources.processes={count}"]
+        work_dir = project.folder / ".mtgraph"
+        train(project.folder / "run.yml", tmp_path / count, overrides=overrides, work_dir=work_dir)
     one, two = (json.loads((tmp_path / count / "stats.json").read_text()) for count in "12")
     assert one["updates"] == two["updates"]
     assert validations(two) == pytest.approx(validations(one), abs=1e-3)

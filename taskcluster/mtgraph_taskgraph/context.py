@@ -39,6 +39,7 @@ def of_parameters(parameters: Mapping[str, Any]) -> Context:
         "pair": pair,
         "seed": experiment["seed"],
         "vocab-size": experiment.get("spm-vocab-size"),
+        "loader-workers": config.values["resources"].get("loader-workers"),
         "known-toolchains": [_toolchain(name, platform) for name in every_toolchain],
         "max-pairs": experiment.get("corpus-max-sentences"),
         "max-devtest-pairs": experiment.get("dev-max-sentences"),

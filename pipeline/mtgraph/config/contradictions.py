@@ -119,7 +119,7 @@ def _marian(config: Config) -> Iterator[Problem]:
         for key, value in presets.MARIAN_FIXES.items():
             if teacher.get(key, value) != value:
                 yield ("teacher", key), f"Marian has only {value}"
-        for key in sorted(teacher.keys() & {"max-hours", "init-scale"}):
+        for key in sorted(teacher.keys() & {"max-hours", "init-scale", "precision"}):
             yield ("teacher", key), "only the torch engine has this"
     if sections["decoding-teacher"] and config.values["decoding"]["int8"]:
         yield ("decoding", "int8"), "for CTranslate2, but with decoding-teacher Marian decodes"

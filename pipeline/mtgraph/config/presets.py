@@ -19,6 +19,7 @@ _COMMON: dict[str, Any] = {
     "averaging": 0.0,
     "validate-every": 3000,
     "patience": 0,
+    "precision": None,
 }
 _COLUMNS = (*SHAPE_KEYS, "dropout", "epochs", "batch-tokens", "accumulation", "learning-rate")
 _ROWS = {

@@ -189,6 +189,10 @@ _RESOURCES = Section(
     {
         optional("cores", "Most cores to use; else all"): COUNT,
         optional("gpus", "GPUs to use, which must be there; else all"): Number(0, whole=True),
+        optional("processes", "Processes that train together where there is no GPU", 1): COUNT,
+        optional("loader-workers", "Processes that prepare batches; else two for each GPU"): Number(
+            0, whole=True
+        ),
     }
 )
 

@@ -79,6 +79,9 @@ RL = Section(
         optional("gae-lambda", "PPO's lambda of generalised advantage estimation", 0.95): SHARE,
         optional("value-clip-range", "Of the change of PPO's values", 0.2): _FROM_0,
         optional("value-coefficient", "Weight of PPO's value loss", 0.5): _FROM_0,
+        optional(
+            "precision", "The type of matrix products; else `bfloat16` on a GPU that has it"
+        ): Choice("precision", ["float32", "bfloat16"]),
         optional("validate-every", "Steps between validations", 150): COUNT,
         optional("guards", "What a tuned model may lose on validation", {}): _GUARDS,
     }

@@ -58,6 +58,9 @@ TEACHER = Section(
         optional("averaging", "Decay of the weights' moving average; 0 keeps none"): Number(
             0, 0.99999
         ),
+        optional(
+            "precision", "The type of matrix products; else `bfloat16` on a GPU that has it"
+        ): Choice("precision", ["float32", "bfloat16"]),
         optional("validate-every", "Updates between validations, besides each epoch's"): COUNT,
         optional("patience", "Validations without a new best that end training; 0 never"): _FROM_0,
     }

@@ -28,6 +28,8 @@ class Resources(Record, frozen=True):
 
     cores: Literal["one", "share", "all"] = "one"
     gpus: Literal["none", "one", "all"] = "none"  # where there are any
+    processes: int = 1  # that train together, where there is no GPU
+    loader_workers: int | None = None  # for each of them; none leaves it to the device
 
 
 class Step(Record, frozen=True):

@@ -1,4 +1,4 @@
-"""Puts torch on the resources that a task was given."""
+"""Sets torch up for the cores and GPUs that a task was given, and chooses its precision."""
 
 import contextlib
 import ctypes
@@ -7,44 +7,67 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 
-from mtgraph.errors import MtgraphError
+from mtgraph.models import gpu_check
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
 def claim(threads: int, gpus: int) -> torch.device:
+    """Configure this process, and return the device that it is to compute on."""
     torch.set_num_threads(threads)
     if not gpus:
         _keep_freed_memory()
         torch.set_flush_denormal(True)  # products with such numbers take a hundred times as long
         return torch.device("cpu")
-    if (found := torch.cuda.device_count()) < gpus:
-        raise MtgraphError(
-            f"this task was given {gpus} GPU(s), but torch {torch.__version__} can use {found}. "
-            "Install a CUDA build of torch that fits the driver, "
-            "or set `resources.gpus: 0` to train on the CPU."
-        )
-    return torch.device("cuda")
+    gpu_check.require(gpus)
+    torch.set_float32_matmul_precision("high")  # TensorFloat-32
+    # cuDNN's attention makes a new plan for each shape, and nearly every batch has its own.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return torch.device("cuda", torch.cuda.current_device())
 
 
 @contextlib.contextmanager
 def borrowed() -> Iterator[None]:
-    """Undoes what `claim` does to the arithmetic of a process that is someone else's."""
+    """Undo afterwards what `claim` does to the arithmetic of a process that is someone else's."""
     threads, flushes = torch.get_num_threads(), not torch.tensor(1e-30) * 1e-10
+    matmul_precision = torch.get_float32_matmul_precision()
+    uses_cudnn: bool = torch.backends.cuda.cudnn_sdp_enabled()  # type: ignore[no-untyped-call]
     try:
         yield
     finally:
         torch.set_num_threads(threads)
         torch.set_flush_denormal(flushes)
+        torch.set_float32_matmul_precision(matmul_precision)
+        torch.backends.cuda.enable_cudnn_sdp(uses_cudnn)
 
 
-def has_fast_bfloat16(where: torch.device) -> bool:
-    return where.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+def compute_dtype(precision: str | None, where: torch.device) -> torch.dtype:
+    """Return the type of matrix products. Unless told, it is bfloat16 on a GPU that has that."""
+    if precision:
+        return {"float32": torch.float32, "bfloat16": torch.bfloat16}[precision]
+    is_fast = where.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if is_fast else torch.float32
+
+
+def autocast(where: torch.device, dtype: torch.dtype) -> contextlib.AbstractContextManager[object]:
+    """Return a context for one forward pass. It caches weights, so it must not span an update."""
+    if dtype == torch.float32:
+        return contextlib.nullcontext()
+    return torch.autocast(where.type, dtype)
+
+
+def send(values: ArrayLike, where: torch.device | None) -> torch.Tensor:
+    """Copy an array to the device without waiting for the work that is queued there."""
+    tensor = torch.as_tensor(values)
+    if where and where.type == "cuda":
+        tensor = tensor.pin_memory()
+    return tensor.to(where, non_blocking=True)
 
 
 def seed(where: torch.device, *numbers: int) -> None:
-    """Seeds only the generator that this device draws from, which is cheap enough for a loop."""
+    """Seed only the generator that this device draws from, which is cheap enough for a loop."""
     generator = torch.default_generator
     if where.type == "cuda":
         generator = torch.cuda.default_generators[where.index]

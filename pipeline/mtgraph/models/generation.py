@@ -31,7 +31,7 @@ def generate(
     device = network.device
     source = Padded.of(sources, device)
     source_of_row = torch.arange(len(sources), device=device).repeat_interleave(samples)
-    state = network.encode(*source).select(source_of_row)
+    state = network.encode(source.ids, source.mask).select(source_of_row)
     limits = length_limits(source, max_tokens)[source_of_row]
 
     responses = source.ids.new_zeros(len(limits), int(limits.max()))

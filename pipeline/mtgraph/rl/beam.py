@@ -17,7 +17,7 @@ def search(
     device = network.device
     source = Padded.of(sources, device)
     limits = length_limits(source, max_tokens).tolist()
-    state = network.encode(*source)
+    state = network.encode(source.ids, source.mask)
     finished: list[list[tuple[float, list[int]]]] = [[] for _ in sources]
     sentences = list(range(len(sources)))  # those still searched
     scores = torch.zeros(len(sources), 1, device=device)  # (sentences, beams)
@@ -34,9 +34,11 @@ def search(
 
         at_limit = torch.tensor([length >= limits[s] for s in sentences], device=device)
         ends = tokens == network.eos
-        for index, rank in (ends | at_limit[:, None])[:, :width].nonzero().tolist():
-            response = [*written[rows[index, rank]].tolist(), int(tokens[index, rank])]
-            finished[sentences[index]].append((float(scores[index, rank]) / length, response))
+        ended = (ends | at_limit[:, None])[:, :width].nonzero(as_tuple=True)
+        responses = torch.cat([written[rows[ended]], tokens[ended][:, None]], dim=1)
+        found = ended[0].tolist(), scores[ended].tolist(), responses.tolist()
+        for index, score, response in zip(*found, strict=True):
+            finished[sentences[index]].append((score / length, response))
 
         scores = scores.masked_fill(ends, -torch.inf)
         best_going = (scores.amax(dim=1) / length).nan_to_num(nan=0)

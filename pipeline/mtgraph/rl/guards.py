@@ -36,9 +36,9 @@ def validate(
     attempts: list[Attempt] = []
     kl = 0.0
     for batch in batched(sorted(prompts, key=by_length)[ranks.own() :: ranks.count()], _BATCH):
-        responses = beam.search(
-            network, [p.ids for p in batch], 1, tuning.beam_size, tuning.max_new_tokens
-        )
+        sources = [prompt.ids for prompt in batch]
+        with learner.policy.autocast():
+            responses = beam.search(network, sources, 1, tuning.beam_size, tuning.max_new_tokens)
         attempts += map(Prompt.attempt, batch, map(tokenizer.decode, responses))
         rollouts = Rollouts.of(batch, responses, network.device)
         ours, theirs = (

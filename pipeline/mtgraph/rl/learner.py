@@ -7,10 +7,12 @@ from statistics import fmean
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 from torch import Tensor
 
 from mtgraph.config.settings.rl_finetune import Tuning
+from mtgraph.models import device
 from mtgraph.models.network import Trainable
 from mtgraph.rl import advantages, losses
 from mtgraph.rl.controllers import Moments, adapted_kl_coefficient
@@ -56,7 +58,8 @@ class Learner:
         self._tuning = tuning
         self._steps = steps
         self.controls = Controls(tuning.kl_coefficient)
-        self.policy = Policy(model.network, tuning.temperature)
+        dtype = device.compute_dtype(tuning.precision, model.network.device)
+        self.policy = Policy(model.network, tuning.temperature, dtype)
         self.policy.freeze(tuning.frozen_layers)
         self.reference = self.policy.reference()
 
@@ -65,7 +68,7 @@ class Learner:
         self._peak = usual if tuning.learning_rate is None else tuning.learning_rate
         head: dict[str, Any] = {"params": list(self.policy.value_head.parameters())}
         self.optimizer = optimizers.create(
-            model.network, tuning.optimizer, tuning.betas, tuning.weight_decay, first_group=head
+            model.network, tuning.optimizer, tuning.betas, tuning.weight_decay, dtype, head
         )
 
     def round(self, prompts: list[Prompt]) -> Iterator[dict[str, float]]:
@@ -75,21 +78,22 @@ class Learner:
             for rows in self._shuffled(experience.rollouts, by_chance=judged is None):
                 yield metrics | self._update(experience, rows, judged)
 
-    def _shuffled(self, rollouts: Rollouts, by_chance: bool) -> tuple[Tensor, ...]:
+    def _shuffled(self, rollouts: Rollouts, by_chance: bool) -> list[list[int]]:
         """A prompt's rollouts stay together, so that they share one pass of the encoder."""
-        rows = torch.arange(len(rollouts.prompt)).view(-1, self._tuning.samples)
-        rows = rows[torch.randperm(len(rows))] if by_chance else rows
-        return rows.flatten().to(rollouts.prompt.device).tensor_split(_minibatches(self._tuning))
+        rows = np.arange(len(rollouts)).reshape(-1, self._tuning.samples)
+        rows = rows[torch.randperm(len(rows)).numpy()] if by_chance else rows
+        return [part.tolist() for part in np.array_split(rows.ravel(), _minibatches(self._tuning))]
 
     def _experience(
         self, prompts: list[Prompt]
     ) -> tuple[_Experience, dict[str, float], Judgement | None]:
-        tuning, controls, device = self._tuning, self.controls, self.policy.network.device
-        responses = respond(self.policy.network, prompts, tuning)
-        rollouts = Rollouts.of(prompts, responses, device)
+        tuning, controls, where = self._tuning, self.controls, self.policy.network.device
+        with self.policy.autocast():
+            responses = respond(self.policy.network, prompts, tuning)
+        rollouts = Rollouts.of(prompts, responses, where)
         attempts = [
             prompts[index].attempt(self._tokenizer.decode(response))
-            for index, response in zip(rollouts.prompt.tolist(), responses, strict=True)
+            for index, response in zip(rollouts.source_rows, responses, strict=True)
         ]
         rewards = self._reward(attempts).total
 
@@ -104,7 +108,7 @@ class Learner:
 
         controls.rewards.add(all_rewards)
         scale = controls.rewards.spread if tuning.reward_scaling else 1.0
-        scaled = torch.tensor(rewards, device=device) / scale
+        scaled = torch.tensor(rewards, device=where) / scale
         scores = scaled.clamp(-tuning.reward_clip, tuning.reward_clip)
         costs, mask = controls.kl_coefficient * log_ratios, rollouts.response.mask
         estimates = advantages.estimate(scores, costs, old.values, mask, tuning)
@@ -123,45 +127,51 @@ class Learner:
         whole = Judgement(*torch.zeros(2, *ids.shape, device=ids.device))
         for rows in filter(len, self._shuffled(rollouts, by_chance=False)):
             for into, part in zip(whole, policy(rollouts.take(rows)), strict=True):
-                into[rows, : part.shape[1]] = part
+                into[rows[0] : rows[-1] + 1, : part.shape[1]] = part
         return whole
 
     def _update(
-        self, experience: _Experience, rows: Tensor, judged: Judgement | None
+        self, experience: _Experience, rows: list[int], judged: Judgement | None
     ) -> dict[str, float]:
         self.optimizer.zero_grad()
-        tokens = ranks.summed(experience.rollouts.response.mask[rows].sum()).clamp(min=1)
-        ratios = torch.zeros_like(tokens, dtype=torch.float)
-        if len(rows):  # another rank may have all of a small minibatch
+        tokens = max(1, sum(ranks.gathered(experience.rollouts.tokens_in(rows))))
+        ratios = torch.zeros((), device=self.policy.network.device)
+        if rows:  # another rank may have all of a small minibatch
             loss, ratios = self._summed_loss(experience, rows, judged)
             torch.autograd.backward(loss / tokens)
         ranks.sum_gradients([p for p in self.policy.parameters() if p.requires_grad])
+        norm = torch.zeros_like(ratios)
         for part in (self.policy.network, self.policy.value_head):
-            if not torch.nn.utils.clip_grad_norm_(part.parameters(), _GRADIENT_NORM).isfinite():
-                raise DivergedError
+            norm += torch.nn.utils.clip_grad_norm_(part.parameters(), _GRADIENT_NORM)
 
         head, *groups = self.optimizer.param_groups
         head["lr"] = _VALUE_HEAD_LEARNING_RATE
         for group in groups:
             group["lr"] = self._rate()
         self.optimizer.step()
+        # The one reading from the device. Weights that have diverged are not kept in any case.
+        total_norm, total_ratio = torch.stack([norm, ranks.summed(ratios)]).tolist()
+        if not math.isfinite(total_norm):
+            raise DivergedError(self.controls.step + 1)
         self.controls.step += 1
-        return {"ratio": float(ranks.summed(ratios) / tokens)}
+        return {"ratio": total_ratio / tokens}
 
     def _summed_loss(
-        self, experience: _Experience, rows: Tensor, judged: Judgement | None
+        self, experience: _Experience, rows: list[int], judged: Judgement | None
     ) -> tuple[Tensor, Tensor]:
         """Also the sum of the ratios of new to old probabilities."""
         tuning, rollouts = self._tuning, experience.rollouts.take(rows)
-        new, mask = judged or self.policy(rollouts), rollouts.response.mask
+        new, response = judged or self.policy(rollouts), rollouts.response
+        indices = device.send(rows, response.ids.device)
 
         def own(tensor: Tensor) -> Tensor:
-            return tensor[rows, : mask.shape[1]][mask]
+            return response.without_padding(tensor[indices, : response.ids.shape[1]])
 
-        log_ratios = new.log_probabilities[mask] - own(experience.old.log_probabilities)
+        new_log_probabilities, new_values = map(response.without_padding, new)
+        log_ratios = new_log_probabilities - own(experience.old.log_probabilities)
         loss = losses.of_policy(log_ratios, own(experience.advantages), tuning.clip_range)
         if experience.returns is not None:
-            values = new.values[mask], own(experience.old.values), own(experience.returns)
+            values = new_values, own(experience.old.values), own(experience.returns)
             value_loss = losses.of_values(*values, tuning.value_clip_range)
             loss = loss + tuning.value_coefficient * value_loss
         return loss.sum(), log_ratios.detach().exp().sum()

@@ -1,5 +1,6 @@
 """A translation model with a value head, and the frozen copy that it is held to."""
 
+import contextlib
 import copy
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mtgraph.errors import DataError
+from mtgraph.models import device
 from mtgraph.models.network import Network
 from mtgraph.rl.rollouts import Rollouts
 
@@ -20,9 +22,12 @@ class Judgement(NamedTuple):
 
 
 class Policy(nn.Module):
-    def __init__(self, network: Network, temperature: float) -> None:
+    def __init__(
+        self, network: Network, temperature: float, dtype: torch.dtype = torch.float32
+    ) -> None:
         super().__init__()
         self.network = network
+        self.dtype = dtype  # of the network's matrix products
         self.temperature = temperature
         width = network.output_layer()[0].shape[1]
         estimate = nn.Linear(width, 1)
@@ -33,22 +38,28 @@ class Policy(nn.Module):
         self.to(network.device)
         self.eval()  # with dropout, the policy would differ from the one that was sampled
 
+    def autocast(self) -> contextlib.AbstractContextManager[object]:
+        """Return the context in which the network computes in the policy's precision."""
+        return device.autocast(self.network.device, self.dtype)
+
     def predict(self, rollouts: Rollouts) -> tuple[Tensor, Tensor]:
-        """The hidden states and the logits, with a row for each token."""
-        (ids, mask), network = rollouts.response, self.network
-        state = network.encode(*rollouts.source).select(rollouts.prompt)
-        hidden = network.decode(state, ids)[mask]
+        """Return the hidden states and the logits, with a row for each token."""
+        source, response, network = rollouts.source, rollouts.response, self.network
+        with self.autocast():
+            state = network.encode(source.ids, source.mask).select(rollouts.prompt)
+            hidden = response.without_padding(network.decode(state, response.ids)).float()
+        # The logits stay in float32: rounded to bfloat16, they would drown the KL in noise.
         weight, bias = network.output_layer()
         bias = None if bias is None else bias / self.temperature
         return hidden, F.linear(hidden / self.temperature, weight, bias)
 
     def forward(self, rollouts: Rollouts) -> Judgement:
-        (ids, mask), (hidden, logits) = rollouts.response, self.predict(rollouts)
-        log_probabilities = -F.cross_entropy(logits, ids[mask], reduction="none")
+        response, (hidden, logits) = rollouts.response, self.predict(rollouts)
+        chosen = response.without_padding(response.ids)
+        log_probabilities = -F.cross_entropy(logits, chosen, reduction="none")
         # Detached, so that learning values cannot cost translation quality.
         values = self.value_head(hidden.detach())[:, 0]
-        blank = torch.zeros_like(ids, dtype=values.dtype)
-        return Judgement(*(blank.masked_scatter(mask, x) for x in (log_probabilities, values)))
+        return Judgement(response.with_padding(log_probabilities), response.with_padding(values))
 
     def freeze(self, layers: int) -> None:
         """The embeddings, and so many of the lowest layers of the encoder and of the decoder."""

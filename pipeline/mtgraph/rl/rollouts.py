@@ -1,14 +1,14 @@
 """Responses to prompts. They belong to their prompts by index, and by nothing else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import torch
-from torch import Tensor
 
 from mtgraph.config.settings.rl_finetune import Tuning
 from mtgraph.corpus.segments import batched
+from mtgraph.models import device
 from mtgraph.models.generation import generate
 from mtgraph.models.network import Network
 from mtgraph.models.padding import Padded
@@ -18,28 +18,41 @@ from mtgraph.rl.prompts import Prompt
 _ROWS_AT_ONCE = 256
 
 
-@dataclass(frozen=True)
 class Rollouts:
-    source: Padded  # a row for each prompt
-    response: Padded  # a row for each rollout
-    prompt: Tensor  # each rollout's row in `source`
+    """A batch of responses and their sources, as lists on the host and as tensors on a device."""
+
+    def __init__(
+        self,
+        sources: Sequence[list[int]],
+        responses: Sequence[list[int]],
+        source_rows: Sequence[int],
+        where: torch.device,
+    ) -> None:
+        self._sources, self._responses, self._device = sources, responses, where
+        self.source_rows = source_rows  # for each rollout, its index among the sources
+        self.source = Padded.of(sources, where)  # a row for each prompt
+        self.response = Padded.of(responses, where)  # a row for each rollout
+        self.prompt = device.send(source_rows, where)
 
     @classmethod
-    def of(
-        cls, prompts: Sequence[Prompt], responses: list[list[int]], device: torch.device
-    ) -> Self:
+    def of(cls, prompts: Sequence[Prompt], responses: list[list[int]], where: torch.device) -> Self:
         """`responses` holds equally many for each prompt, in their order."""
-        rows = torch.arange(len(responses), device=device) // (len(responses) // len(prompts))
-        return cls(Padded.of([p.ids for p in prompts], device), Padded.of(responses, device), rows)
+        samples = len(responses) // len(prompts)
+        source_rows = [row // samples for row in range(len(responses))]
+        return cls([prompt.ids for prompt in prompts], responses, source_rows, where)
 
-    def take(self, rows: Tensor) -> "Rollouts":
-        used, prompt = self.prompt[rows].unique(return_inverse=True)  # type: ignore[no-untyped-call]
-        return Rollouts(_taken(self.source, used), _taken(self.response, rows), prompt)
+    def __len__(self) -> int:
+        return len(self._responses)
 
+    def tokens_in(self, rows: Sequence[int]) -> int:
+        return sum(len(self._responses[row]) for row in rows)
 
-def _taken(padded: Padded, rows: Tensor) -> Padded:
-    longest = int(padded.mask[rows].sum(dim=1).max())
-    return Padded(padded.ids[rows, :longest], padded.mask[rows, :longest])
+    def take(self, rows: Sequence[int]) -> "Rollouts":
+        """Return some of the rollouts, with no more sources or padding than they need."""
+        used, source_rows = np.unique([self.source_rows[row] for row in rows], return_inverse=True)
+        sources = [self._sources[index] for index in used]
+        responses = [self._responses[row] for row in rows]
+        return Rollouts(sources, responses, source_rows.tolist(), self._device)
 
 
 def respond(network: Network, prompts: Sequence[Prompt], tuning: Tuning) -> list[list[int]]:

@@ -130,7 +130,7 @@ class Session:
             self.settings.trg,
         )
         if not all(map(math.isfinite, scores.values())):
-            raise DivergedError
+            raise DivergedError(self._step)
         earlier = progress.validations
         objections = guards.objections(scores, earlier[0].scores, tuning.guards) if earlier else []
         earlier.append(Validated(self._step, scores, objections))

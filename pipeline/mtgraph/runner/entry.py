@@ -22,6 +22,7 @@ class Binding(msgspec.Struct):
 
     settings: dict[str, Any]
     uses: dict[str, str] = {}
+    resources: spec.Resources = spec.Resources()
 
 
 def run_step(
@@ -40,7 +41,18 @@ def run_step(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         scratch = Path(temporary).resolve()
         log = events.Events(outputs / events.FILE_NAME)
-        job = Job(inputs, outputs, checkpoint, scratch, threads, gpus, bound.uses, log)
+        job = Job(
+            inputs,
+            outputs,
+            checkpoint,
+            scratch,
+            threads,
+            gpus,
+            bound.uses,
+            log,
+            bound.resources.processes,
+            bound.resources.loader_workers,
+        )
         try:
             import_module(spec.step_module(name)).run(settings, job)
         except SystemExit as stop:  # Lightning answers SIGTERM with exit status 0

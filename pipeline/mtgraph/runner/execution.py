@@ -28,7 +28,7 @@ def run_locally(
 ) -> list[Outcome]:
     hardware = machine.for_config(config)
     with begun(config, tasks, store, observer) as around:
-        outcomes = local.execute(plan(tasks, around), hardware, around)
+        outcomes = local.execute(plan(tasks, around, hardware.gpus), hardware, around)
         share(outcomes, around)
         return outcomes
 
@@ -48,7 +48,7 @@ def begun(
         store.empty_trash()
 
 
-def plan(tasks: list[Task], around: Surroundings) -> list[Outcome]:
+def plan(tasks: list[Task], around: Surroundings, gpus: tuple[str, ...] = ()) -> list[Outcome]:
     """Takes what it can from the shared cache, and checks that the rest can be run."""
 
     def fetch(task: Task, key: str) -> Entry | None:
@@ -62,7 +62,7 @@ def plan(tasks: list[Task], around: Surroundings) -> list[Outcome]:
         planned.append(found)
         if found.entry:
             around.observer.finished(found)
-    preflight.check(planned)
+    preflight.check(planned, gpus)
     around.record.write(planned)
     return planned
 

@@ -52,6 +52,8 @@ def job(config: Config, kind: str, work_dir: Path, outputs: Path) -> Iterator[tu
                 gpus,
                 step.uses,
                 log,
+                step.resources.processes,
+                step.resources.loader_workers,
             ),
         )
     shutil.rmtree(checkpoint, ignore_errors=True)  # another rank may have been first

@@ -1,12 +1,17 @@
 """What must be there before a run starts, so that it does not fail for that after hours."""
 
+import os
+import subprocess
+import sys
+
 from mtgraph.config import toolchains
 from mtgraph.errors import UsageError
 from mtgraph.runner.outcome import Outcome
 from mtgraph.tools import prerequisites
 
 
-def check(planned: list[Outcome]) -> None:
+def check(planned: list[Outcome], gpus: tuple[str, ...]) -> None:
+    """`gpus` are those of this machine that the tasks will be given."""
     pending = [outcome.task for outcome in planned if outcome.state == "pending"]
     to_build = {task.step.settings["name"] for task in pending if task.kind == "toolchain"}
     prerequisites.check(
@@ -18,3 +23,20 @@ def check(planned: list[Outcome]) -> None:
         ]:
             packages = " ".join(name.replace("_", "-") for name in absent)
             raise UsageError(f"{task.label} needs more libraries: `pip install {packages}`")
+    steps = (task.step for task in pending if task.step.resources.gpus != "none")
+    if gpus and any("torch" in step.environment for step in steps):
+        _try_gpus(gpus)
+
+
+def _try_gpus(gpus: tuple[str, ...]) -> None:
+    """Try them in a process of its own, so that the runner keeps none of their memory."""
+    result = subprocess.run(
+        [sys.executable, "-P", "-m", "mtgraph.models.gpu_check", str(len(gpus))],
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ",".join(gpus)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode:
+        last_words = result.stderr.strip().rpartition("\n")[2]
+        raise UsageError(result.stdout.strip() or f"torch cannot try the GPUs: {last_words}")

@@ -25,6 +25,8 @@ class Job:
     gpus: int
     modules: Mapping[str, str]
     events: Events
+    processes: int = 1  # that train together, where there is no GPU
+    loader_workers: int | None = None  # for each of them; none leaves it to the device
 
     def use(self, role: str) -> Any:
         """The module that the config chose for a role, such as `scorer`."""

@@ -2,8 +2,6 @@
 
 import functools
 
-import torch
-
 from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
@@ -20,13 +18,12 @@ from mtgraph.training import ranks
 
 def run(settings: Settings, job: Job) -> None:
     device.claim(job.threads, job.gpus)
-    count = max(1, min(job.gpus, settings.tuning.prompts))
+    count = min(job.gpus or job.processes, settings.tuning.prompts)
     ranks.run(functools.partial(run_as_rank, settings, job), count, on_gpus=bool(job.gpus))
 
 
 def run_as_rank(settings: Settings, job: Job) -> None:
     where, tuning = device.claim(max(1, job.threads // ranks.count()), job.gpus), settings.tuning
-    where = torch.device("cuda", ranks.own()) if job.gpus else where
     model = job.use("network").load(job.inputs / "model")
     model.network.to(where)
     pairs = reservoir(Corpus.at(job.inputs, settings), tuning.max_prompts, settings.seed)

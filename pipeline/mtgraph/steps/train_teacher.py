@@ -34,6 +34,8 @@ def course_of(settings: Settings, job: Job) -> Course:
         checkpoint=job.checkpoint,
         tool=Tool(job.toolchain),
         events=job.events,
+        processes=job.processes,
+        loader_workers=job.loader_workers,
     )
 
 

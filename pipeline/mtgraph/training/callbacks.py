@@ -53,6 +53,7 @@ class Report(AfterUpdate):
         done = round(min(1.0, teacher.share_done) * teacher.total_tokens)
         self._events.progress("training", done, teacher.total_tokens)
         if progress.updates % _UPDATES_BETWEEN_POINTS == 0 or progress.ended_by:
+            teacher.read_back()
             loss = progress.recent_loss / progress.recent_tokens
             progress.recent_loss, progress.recent_tokens = 0.0, 0
             self._add(loss=loss, learning_rate=trainer.optimizers[0].param_groups[0]["lr"])
@@ -75,13 +76,17 @@ class Average(AfterUpdate):
         super().__init__(teacher)
         self.weights: Tensors = {}
 
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        if self.weights:  # from a checkpoint, which holds them on the CPU and in another order
+            self.weights = {name: self.weights[name].to(module.device) for name in self.parameters}
+
     @torch.no_grad()
     def updated(self, trainer: Trainer) -> None:
         if not (decay := self.teacher.recipe.averaging):
             return
         current, updates = self.parameters, self.teacher.progress.updates
-        earlier = self.weights or snapshot.copied(current)
-        self.weights = {name: earlier[name].to(self.teacher.device) for name in current}
+        if not self.weights:
+            self.weights = {name: weight.detach().clone() for name, weight in current.items()}
         share = 1 - min(decay, updates / (updates + 9))  # the random start must fade quickly
         torch._foreach_lerp_(list(self.weights.values()), list(current.values()), share)
 
@@ -112,7 +117,7 @@ class KeepBest(Callback):
         if trainer.sanity_checking:
             return
         if not math.isfinite(teacher.scores["cross-entropy"]):
-            raise DivergedError
+            raise DivergedError(progress.updates)
         progress.validated_at = progress.updates
         progress.stale += 1
         score = teacher.scores[name]

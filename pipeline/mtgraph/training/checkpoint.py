@@ -51,8 +51,9 @@ class Checkpoint(AfterUpdate):
         is_due = self._pace.is_due(progress.tokens)
         if not is_due or progress.ended_by or not trainer.is_global_zero:
             return
+        self.teacher.read_back()
         if not all(weight.isfinite().all() for weight in self.parameters.values()):
-            raise DivergedError
+            raise DivergedError(progress.updates)
         groups = {
             "model": self.parameters,
             "best": self._best.weights,

@@ -1,6 +1,11 @@
-"""Supervised training as a Lightning module."""
+"""Supervised training as a Lightning module.
+
+A training step reads nothing back from the device, so that the host can queue the next step's
+work while a GPU is still at this one. What has to be known is added up there, and read later.
+"""
 
 import time
+from typing import Any
 
 import torch
 from lightning import LightningModule
@@ -9,14 +14,15 @@ from torch import Tensor
 from mtgraph.config.settings.train_teacher import Recipe
 from mtgraph.models import device
 from mtgraph.models.network import Network
-from mtgraph.training import optimizers, schedule
+from mtgraph.training import optimizers, ranks, schedule
 from mtgraph.training.divergence import DivergedError
-from mtgraph.training.feed import Portion
+from mtgraph.training.loader import Batch
 from mtgraph.training.loss import summed_cross_entropy
 from mtgraph.training.progress import Progress
 from mtgraph.training.validation import Validation
 
 _BETAS = (0.9, 0.98)
+_UPDATES_BETWEEN_READINGS = 50
 
 
 class Teacher(LightningModule):
@@ -32,10 +38,12 @@ class Teacher(LightningModule):
         self.progress = Progress()
         self.scores: dict[str, float] = {}  # of the last validation
         self._began = 0.0
+        self._unread_losses: list[Tensor] = []
+        self._unread_norms: list[Tensor] = []
 
     @property
     def share_done(self) -> float:
-        """Of the tokens or of the time budget, whichever runs out sooner."""
+        """The share of the tokens or of the time budget, whichever runs out sooner."""
         return max(self.progress.tokens / self.total_tokens, self._share_of_time())
 
     def _share_of_time(self) -> float:
@@ -43,30 +51,35 @@ class Teacher(LightningModule):
         return self.progress.seconds / (3600 * hours) if hours else 0.0
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return optimizers.create(
-            self.network, self.recipe.optimizer, _BETAS, self.recipe.weight_decay
-        )
+        recipe = self.recipe
+        dtype = torch.bfloat16 if self.trainer.precision == "bf16-mixed" else torch.float32
+        return optimizers.create(self.network, recipe.optimizer, _BETAS, recipe.weight_decay, dtype)
+
+    def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
+        """The loader has sent it there already."""
+        return batch
 
     def on_train_start(self) -> None:
         self._began = time.monotonic() - self.progress.seconds
 
-    def training_step(self, portion: Portion) -> Tensor:
+    def training_step(self, batch: Batch) -> Tensor:
         progress, trainer = self.progress, self.trainer
         # Seeded by its place, dropout needs no saved state.
-        device.seed(self.device, self.seed, progress.updates, portion.number)
-        loss = self._summed_loss(portion, self.recipe.label_smoothing)
-        progress.recent_loss += loss.item()
-        progress.recent_tokens += int(portion.target.mask.sum()) * portion.counts
-        self._update = portion.update
+        device.seed(self.device, self.seed, progress.updates, batch.number)
+        loss = self._summed_loss(batch, self.recipe.label_smoothing)
+        self._update = batch.update
         # Lightning takes the mean over passes and ranks, where the mean over tokens is wanted.
-        return loss * (trainer.accumulate_grad_batches * trainer.world_size / portion.update.tokens)
+        weight = trainer.accumulate_grad_batches * trainer.world_size / batch.update.tokens
+        if batch.is_filler:
+            return loss * 0
+        self._unread_losses.append(loss.detach())
+        progress.recent_tokens += batch.target.tokens
+        return loss * weight
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         progress, recipe = self.progress, self.recipe
         limit = recipe.gradient_clip or float("inf")
-        norm = torch.nn.utils.clip_grad_norm_(self.parameters(), limit, foreach=True)
-        if not norm.isfinite():
-            raise DivergedError
+        self._unread_norms.append(torch.nn.utils.clip_grad_norm_(self.parameters(), limit))
 
         halfway = (progress.tokens + self._update.tokens / 2) / self.total_tokens
         rate = recipe.learning_rate * schedule.factor(max(halfway, self._share_of_time()), recipe)
@@ -78,27 +91,40 @@ class Teacher(LightningModule):
         progress.tokens += self._update.tokens
         progress.seconds = time.monotonic() - self._began
         if recipe.max_hours:  # all ranks must go by one clock
-            progress.seconds = self.trainer.strategy.broadcast(progress.seconds)
+            progress.seconds = ranks.gathered(progress.seconds)[0]
         if progress.place.epoch == recipe.epochs:
             self.end("epochs")
         elif self._share_of_time() >= 1:
             self.end("max-hours")
+        if progress.updates % _UPDATES_BETWEEN_READINGS == 0:
+            self.read_back()
+
+    def read_back(self) -> None:
+        """Wait for the device, bring `progress` up to date, and fail if training has diverged."""
+        losses, self._unread_losses = self._unread_losses, []
+        norms, self._unread_norms = self._unread_norms, []
+        if norms and not all(are_finite := torch.stack(norms).isfinite().tolist()):
+            raise DivergedError(self.progress.updates - len(norms) + are_finite.index(False) + 1)
+        for loss in torch.stack(losses).tolist() if losses else []:
+            self.progress.recent_loss += loss
 
     def end(self, reason: str) -> None:
         self.progress.ended_by = self.progress.ended_by or reason
         self.trainer.should_stop = True
 
-    def validation_step(self, portion: Portion) -> None:
-        if portion.counts:
-            self.validation.add(self.network, portion, self._summed_loss(portion, 0.0).item())
+    def on_validation_epoch_start(self) -> None:
+        self.read_back()
+
+    def validation_step(self, batch: Batch) -> None:
+        if not batch.is_filler:
+            self.validation.add(self.network, batch, self._summed_loss(batch, 0.0).item())
 
     def on_validation_epoch_end(self) -> None:
         self.scores = self.validation.finish()
         self.log_dict({f"validation_{name}": value for name, value in self.scores.items()})
 
-    def _summed_loss(self, portion: Portion, smoothing: float) -> Tensor:
-        target, mask = portion.target
-        hidden = self.network.decode(self.network.encode(*portion.source), target)
-        weight, bias = self.network.output_layer()
-        loss = summed_cross_entropy(hidden[mask], weight, bias, target[mask], smoothing)
-        return loss * portion.counts
+    def _summed_loss(self, batch: Batch, smoothing: float) -> Tensor:
+        source, target = batch.source, batch.target
+        hidden = self.network.decode(self.network.encode(source.ids, source.mask), target.ids)
+        hidden, expected = target.without_padding(hidden), target.without_padding(target.ids)
+        return summed_cross_entropy(hidden, *self.network.output_layer(), expected, smoothing)

@@ -1,7 +1,8 @@
 """Muon on the layers' matrices and AdamW on everything else, as one optimiser.
 
 Muon (https://kellerjordan.github.io/posts/muon/) steps along the orthogonalised momentum.
-`torch.optim.Muon` does that in bfloat16, which most CPUs only emulate.
+`torch.optim.Muon` always does that in bfloat16, which most CPUs only emulate, and does all of it on
+every rank.
 """
 
 from collections import defaultdict
@@ -11,6 +12,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from mtgraph.training import ranks
+
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ_STEPS = 5
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -18,7 +21,11 @@ _ADAM_UPDATE_RMS = 0.2  # scaled to this, Muon takes the same learning rate as A
 
 
 class MuonWithAdam(torch.optim.AdamW):
-    """The last group of parameters is Muon's."""
+    """The last group of parameters is Muon's. All ranks must hold the same gradients."""
+
+    def __init__(self, groups: list[dict[str, Any]], dtype: torch.dtype, **options: Any) -> None:
+        super().__init__(groups, **options)
+        self._dtype = dtype  # of the orthogonalisation
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
@@ -38,7 +45,9 @@ class MuonWithAdam(torch.optim.AdamW):
                 state.update(step=torch.zeros(()), momentum=torch.zeros_like(gradients))
             momentum = state["momentum"]
             momentum.lerp_(gradients, 1 - _MOMENTUM)
-            updates = orthogonalize(gradients.lerp_(momentum, _MOMENTUM))  # Nesterov
+            nesterov = gradients.lerp_(momentum, _MOMENTUM).to(self._dtype)
+            # Back in the type and the layout of the matrices, so that one kernel adds them all.
+            updates = gradients.copy_(ranks.map_rows(orthogonalize, nesterov))
             rate = group["lr"] * _ADAM_UPDATE_RMS * max(shape) ** 0.5
             if decay := group["weight_decay"]:
                 torch._foreach_mul_(matrices, 1 - group["lr"] * decay)

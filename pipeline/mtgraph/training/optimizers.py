@@ -14,9 +14,10 @@ def create(
     name: str,
     betas: tuple[float, float],
     weight_decay: float,
+    dtype: torch.dtype,
     first_group: dict[str, Any] | None = None,
 ) -> torch.optim.Optimizer:
-    """The caller sets each group's rate before each step."""
+    """The caller sets each group's rate before each step. Muon computes in `dtype`."""
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     modules = (m for stack in network.stacks() for layer in stack for m in layer.modules())
     inner = {id(module.weight) for module in modules if isinstance(module, nn.Linear)}
@@ -26,5 +27,7 @@ def create(
         {"params": [p for p in trained if p.ndim > 1 and id(p) not in inner]},
         {"params": [p for p in trained if id(p) in inner]},
     ]
-    kind = MuonWithAdam if name == "muon" else torch.optim.AdamW
-    return kind(groups, lr=0.0, betas=betas, eps=1e-9, weight_decay=weight_decay, fused=True)
+    options: dict[str, Any] = {"lr": 0.0, "betas": betas, "eps": 1e-9, "weight_decay": weight_decay}
+    if name == "muon":
+        return MuonWithAdam(groups, dtype, fused=True, **options)
+    return torch.optim.AdamW(groups, fused=True, **options)

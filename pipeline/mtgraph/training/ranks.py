@@ -1,5 +1,6 @@
 """Runs one function in a process for each GPU, as a `torch.distributed` group on this machine."""
 
+import functools
 import os
 import pickle
 import tempfile
@@ -9,21 +10,27 @@ from typing import Any, TypeVar
 
 import torch
 import torch.distributed as dist
+from torch import Tensor
 from torch.multiprocessing.spawn import ProcessException, start_processes
 
 from mtgraph.errors import MtgraphError
 
 T = TypeVar("T")
 
+_SECONDS_TO_RESCUE = 30  # after one rank has failed, for rank 0 to save the best model so far
+
 
 def run(function: Callable[[], T], count: int, on_gpus: bool) -> T:
     """Returns what rank 0 returns. If one rank fails, the others are stopped."""
     if count == 1:
         return function()
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         folder = Path(temporary)
         try:
-            start_processes(_as_rank, (function, count, on_gpus, folder), count)  # type: ignore[no-untyped-call]
+            arguments = function, count, on_gpus, folder
+            processes = start_processes(_as_rank, arguments, count, join=False)  # type: ignore[no-untyped-call]
+            while not processes.join(grace_period=_SECONDS_TO_RESCUE):
+                pass
         except ProcessException as failure:
             if told := sorted(folder.glob("error-*")):
                 raise MtgraphError(told[0].read_text(encoding="utf-8")) from None
@@ -60,7 +67,7 @@ def count() -> int:
     return dist.get_world_size() if dist.is_initialized() else 1
 
 
-def summed(tensor: torch.Tensor) -> torch.Tensor:
+def summed(tensor: Tensor) -> Tensor:
     if count() > 1:
         dist.all_reduce(tensor := tensor.clone())
     return tensor
@@ -75,9 +82,25 @@ def sum_gradients(parameters: list[torch.nn.Parameter]) -> None:
             dist.all_reduce(parameter.grad)
 
 
+def map_rows(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
+    """Apply a function to a tensor that all ranks hold, each computing only its share of rows."""
+    if count() == 1:
+        return function(rows)
+    filler = rows.new_zeros(-len(rows) % count(), *rows.shape[1:])
+    result = torch.cat([rows, filler])
+    shares = list(result.chunk(count()))
+    dist.all_gather(shares, function(shares[own()]).contiguous())
+    return result[: len(rows)]
+
+
 def gathered(value: T) -> list[T]:
-    """Each rank's, in their order."""
+    """Return each rank's value, in their order. It travels between the hosts, past the GPUs."""
     values: list[Any] = [value] * count()
     if len(values) > 1:
-        dist.all_gather_object(values, value)
+        dist.all_gather_object(values, value, _on_hosts(dist.group.WORLD))
     return values
+
+
+@functools.cache
+def _on_hosts(world: dist.ProcessGroup) -> Any:
+    return world if dist.get_backend(world) == "gloo" else dist.new_group(backend="gloo")

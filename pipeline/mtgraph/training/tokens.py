@@ -60,6 +60,11 @@ class TokenizedCorpus:
         bounds: NDArray[np.int64] = self._bounds[2 * indices + np.arange(3)[:, None]]
         return bounds[1:] - bounds[:-1]
 
+    def unmap(self) -> None:
+        """Let go of the files. A network file system cannot remove one that is mapped."""
+        for name in ("_ids", "_bounds"):
+            vars(self).pop(name, None)
+
     @cached_property
     def _ids(self) -> NDArray[np.int32]:
         """First source, first target, second source..."""

@@ -1,4 +1,4 @@
-"""Adds up the scores on the validation set, over portions and over ranks."""
+"""Adds up the scores on the validation set, over batches and over ranks."""
 
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from mtgraph.models.network import Network
 from mtgraph.models.padding import Padded
 from mtgraph.models.tokenizer import Tokenizer
 from mtgraph.training import ranks
-from mtgraph.training.feed import Portion
+from mtgraph.training.loader import Batch
 
 
 @dataclass
@@ -29,13 +29,13 @@ class Validation:
         self._language = language
         self._tally = _Tally()
 
-    def add(self, network: Network, portion: Portion, loss: float) -> None:
+    def add(self, network: Network, batch: Batch, loss: float) -> None:
         tally, decode = self._tally, self._tokenizer.decode
         tally.loss += loss
-        tally.tokens += int(portion.target.mask.sum())
+        tally.tokens += batch.target.tokens
         if self._translates:
-            tally.hypotheses += map(decode, generate(network, _unpadded(portion.source)))
-            tally.references += map(decode, _unpadded(portion.target))
+            tally.hypotheses += map(decode, generate(network, _unpadded(batch.source)))
+            tally.references += map(decode, _unpadded(batch.target))
 
     def finish(self) -> dict[str, float]:
         tallies, self._tally = ranks.gathered(self._tally), _Tally()

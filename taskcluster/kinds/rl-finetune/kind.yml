@@ -34,5 +34,5 @@ tasks:
       - task: "{supply.task}"
         for-each: {supply: rl.supplies}
         files: "{supply.files}"
-    resources: {cores: all, gpus: all}
+    resources: {cores: all, gpus: all, processes: "{resources.processes}"}
     worker: {hours: 23, class: standard, resumes: true}

@@ -30,5 +30,9 @@ tasks:
       - task: pretrained-{pair}
         only-if: start
         files: {start: model}
-    resources: {cores: all, gpus: all}
+    resources:
+      cores: all
+      gpus: all
+      processes: "{resources.processes}"
+      loader-workers: "{loader-workers}"
     worker: {hours: 23, class: standard, resumes: true}

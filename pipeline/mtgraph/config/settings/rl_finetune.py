@@ -44,6 +44,7 @@ class Tuning(Record, frozen=True):
     value_coefficient: float
     validate_every: int
     guards: Guards
+    precision: Literal["float32", "bfloat16"] | None = None  # none leaves it to the device
 
 
 class Settings(LanguagePair, frozen=True):

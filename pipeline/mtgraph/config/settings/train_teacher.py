@@ -34,6 +34,7 @@ class Recipe(Record, frozen=True):
     averaging: float
     validate_every: int
     patience: int
+    precision: Literal["float32", "bfloat16"] | None  # none leaves it to the device
 
 
 class Settings(LanguagePair, frozen=True):

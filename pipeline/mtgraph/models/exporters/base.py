@@ -21,7 +21,7 @@ def export_whole(exporter: Exporter, model: Path, form: str, folder: Path, int8:
     try:
         exporter.export(model, form, folder, int8)
     except BaseException:
-        shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=True)  # so that the first error is the one shown
         if was_there:
-            folder.mkdir()
+            folder.mkdir(exist_ok=True)
         raise

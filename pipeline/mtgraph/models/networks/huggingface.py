@@ -10,6 +10,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from mtgraph.models import device
 from mtgraph.models.folder import WEIGHTS
 from mtgraph.models.huggingface import loading
 from mtgraph.models.huggingface.tokenizers import HubTokenizers
@@ -62,7 +63,7 @@ class Adapter(Network):
         return getattr(self.model.get_encoder(), name), getattr(self.model.get_decoder(), name)
 
     def _started(self, state: _State) -> Tensor:
-        return torch.tensor(self._start, device=self.device).expand(len(state.mask), -1)
+        return device.send(self._start, self.device).expand(len(state.mask), -1)
 
     def _decoded(self, state: _State, given: Tensor, remember: bool) -> Tensor:
         output = self.model.get_decoder()(

@@ -41,6 +41,8 @@ class Course:
     checkpoint: Path
     tool: Tool
     events: Events
+    processes: int = 1  # that train together, where there is no GPU
+    loader_workers: int | None = None  # for each of them; none leaves it to the device
 
     def native_start(self) -> StoredModel:
         """It has no weights, unless it is pretrained."""

@@ -25,19 +25,21 @@ from mtgraph.training.callbacks import Average, KeepBest, Report
 from mtgraph.training.checkpoint import Checkpoint
 from mtgraph.training.divergence import DivergedError
 from mtgraph.training.engines.base import Course, Fitted
-from mtgraph.training.feed import Dealer, Feed, Order
+from mtgraph.training.loader import BatchLoader, is_dead_worker
 from mtgraph.training.module import Teacher
+from mtgraph.training.sharding import Shard, Sharder
 from mtgraph.training.tokens import TokenizedCorpus
 from mtgraph.training.validation import Validation
 
 _Sets = tuple[TokenizedCorpus, TokenizedCorpus]
+_LOADER_WORKERS_OF_A_GPU = 2
 
 
 @device.borrowed()
-def fit(course: Course, callbacks: Sequence[Callback] = (), processes: int = 1) -> Fitted:
-    """On each of the course's GPUs or, if it has none, in so many processes."""
+def fit(course: Course, callbacks: Sequence[Callback] = ()) -> Fitted:
+    """Train on each of the course's GPUs or, if it has none, in each of its processes."""
     device.claim(course.threads, course.gpus)
-    count = course.gpus or processes
+    count = course.gpus or course.processes
     as_rank = functools.partial(_fit_as_rank, course, _tokenized(course), callbacks)
     return ranks.run(as_rank, count, on_gpus=bool(course.gpus))
 
@@ -67,13 +69,14 @@ def _start(course: Course) -> Trainable:
 def _fit_as_rank(course: Course, sets: _Sets, callbacks: Sequence[Callback]) -> Fitted:
     count = ranks.count()
     where = device.claim(max(1, course.threads // count), course.gpus)
+    dtype = device.compute_dtype(course.recipe.precision, where)
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", module="lightning")
     trainer = Trainer(
         accelerator=where.type,
         devices=count,
         strategy=DDPStrategy(gradient_as_bucket_view=True) if count > 1 else "auto",
-        precision="bf16-mixed" if device.has_fast_bfloat16(where) else "32-true",
+        precision="bf16-mixed" if dtype == torch.bfloat16 else "32-true",
         max_epochs=-1,
         plugins=[LightningEnvironment()],  # or it would take a Slurm job for its own to manage
         num_sanity_val_steps=0,
@@ -99,12 +102,12 @@ def _fit(trainer: Trainer, course: Course, sets: _Sets, callbacks: Sequence[Call
         snapshot.assign(dict(model.network.named_parameters()), best.weights)
         model.save(course.output)
 
-    dealer = Dealer(recipe.accumulation, trainer.global_rank, trainer.world_size)
-    trainer.accumulate_grad_batches = dealer.passes
+    sharder = Sharder(recipe.accumulation, trainer.global_rank, trainer.world_size)
+    trainer.accumulate_grad_batches = sharder.passes
     # `best` must see the average before that makes way for the trained weights again.
     ours = [Report(teacher, course.events), best, average, checkpoint]
     trainer.callbacks += [*ours, *callbacks]  # type: ignore[attr-defined]
-    training, validating = _feeds(trainer, teacher, dealer, sets)
+    training, validating = _loaders(trainer, teacher, sharder, sets, course.loader_workers)
     try:
         trainer.fit(teacher, training, validating)
         if teacher.progress.validated_at < teacher.progress.updates:  # a caller's trainer stopped
@@ -117,6 +120,10 @@ def _fit(trainer: Trainer, course: Course, sets: _Sets, callbacks: Sequence[Call
             shutil.move(course.output, rescued)
             problem += f". The best model so far, which teacher.model can start from, is {rescued}"
         raise MtgraphError(problem) from None
+    finally:
+        training.close()
+        for corpus in sets:
+            corpus.unmap()
 
     if trainer.is_global_zero:
         save_best()
@@ -133,24 +140,35 @@ def _fit(trainer: Trainer, course: Course, sets: _Sets, callbacks: Sequence[Call
     )
 
 
-def _feeds(trainer: Trainer, teacher: Teacher, dealer: Dealer, sets: _Sets) -> tuple[Feed, Feed]:
-    recipe = teacher.recipe
+def _loaders(
+    trainer: Trainer, teacher: Teacher, sharder: Sharder, sets: _Sets, workers: int | None
+) -> tuple[BatchLoader, BatchLoader]:
+    recipe, where = teacher.recipe, trainer.strategy.root_device
     train, validation = (Batches(corpus, recipe.batch_tokens, teacher.seed) for corpus in sets)
 
-    def until_validation() -> Iterator[Order]:
+    def until_validation() -> Iterator[Shard]:
         progress, every = teacher.progress, recipe.validate_every
-        return dealer.orders(train, progress.place, every - progress.updates % every)
+        return sharder.shards(train, progress.place, every - progress.updates % every)
 
-    def whole_validation_set() -> Iterator[Order]:
-        return Dealer(dealer.ranks, dealer.rank, dealer.ranks).orders(validation, Place())
+    def whole_validation_set() -> Iterator[Shard]:
+        return Sharder(sharder.ranks, sharder.rank, sharder.ranks).shards(validation, Place())
 
-    on_gpu = trainer.strategy.root_device.type == "cuda"
-    return Feed(sets[0], until_validation, on_gpu), Feed(sets[1], whole_validation_set, False)
+    if workers is None:  # On a CPU, a worker would only take a core from the training.
+        workers = 0 if where.type == "cpu" else _LOADER_WORKERS_OF_A_GPU
+    training = BatchLoader(sets[0], until_validation, where, workers)
+    return training, BatchLoader(sets[1], whole_validation_set, where)
 
 
 def _explain(error: Exception, update: int) -> str:
     if isinstance(error, DivergedError):
-        return f"the loss turned NaN or infinite at update {update}; lower teacher.learning-rate"
+        return (
+            f"the loss turned NaN or infinite at update {error.update}; lower teacher.learning-rate"
+        )
+    if is_dead_worker(error):
+        return (
+            f"a loader worker died at update {update}: {str(error).strip()} "
+            "If memory ran out, lower resources.loader-workers"
+        )
     if device.is_out_of_memory(error):
         return (
             f"memory ran out at update {update}; "

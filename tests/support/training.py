@@ -1,0 +1,138 @@
+"""Trains and tunes small models without the graph, on whatever device and with whatever settings.
+
+It imports only what training itself needs, so that it also works on a bare GPU host.
+"""
+
+import itertools
+import json
+from pathlib import Path
+
+import msgspec
+from lightning import Callback
+
+from mtgraph.config import presets
+from mtgraph.config.settings import rl_finetune as rl_settings
+from mtgraph.config.settings import train_teacher as teacher_settings
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.corpus.segments import Corpus
+from mtgraph.events import Events
+from mtgraph.models import vocabulary_training
+from mtgraph.steps import rl_finetune, train_teacher
+from mtgraph.steps.job import Job
+from mtgraph.training.engines import torch as engine
+from support import toy
+
+PAIR = LanguagePair("en", "de")
+SMALL = {
+    "model": "nano",
+    "epochs": 6,
+    "width": 64,
+    "feed-forward": 128,
+    "encoder-layers": 1,
+    "decoder-layers": 1,
+    "batch-tokens": 400,
+    "learning-rate": 0.005,
+}
+_TUNING = {
+    "steps": 40,
+    "epochs": None,
+    "reward": {"chrf": 1},
+    "chrf-beta": 2,
+    "reward-scaling": False,
+    "reward-clip": 10,
+    "prompts": 16,
+    "samples": 8,
+    "max-prompts": 1000,
+    "max-prompt-tokens": 64,
+    "max-new-tokens": 40,
+    "search": "sampling",
+    "temperature": 0.7,
+    "beam-size": 4,
+    "batch-size": None,
+    "ppo-epochs": 1,
+    "optimizer": "muon",
+    "learning-rate": 0.003,
+    "final-learning-rate": 0,
+    "betas": [0.9, 0.98],
+    "weight-decay": 0,
+    "frozen-layers": 0,
+    "kl-coefficient": 0.005,
+    "kl-target": None,
+    "kl-horizon": 10_000,
+    "gamma": 1,
+    "gae-lambda": 0.95,
+    "clip-range": 0.2,
+    "value-clip-range": 0.2,
+    "value-coefficient": 0.5,
+    "validate-every": 1000,
+    "guards": {"bleu": 100, "chrf": 100, "length-ratio": 100, "kl": 1000},
+}
+
+
+class Interrupt(Callback):
+    """Ends a training after so many updates, as a kill would."""
+
+    def __init__(self, updates):
+        self.updates = updates
+
+    def on_train_batch_start(self, trainer, module, *_):
+        if module.progress.updates == self.updates:
+            raise InterruptedError
+
+
+def write_inputs(folder, pairs=600):
+    """Writes what `merge` and `vocab` would leave for the toy corpus."""
+    (folder / "start").mkdir(parents=True)
+    Corpus.at(folder, PAIR).write(toy.pairs(pairs))
+    Corpus.at(folder, PAIR, "devtest").write(toy.pairs(60, 2000))
+    text = list(itertools.chain.from_iterable(toy.pairs(pairs)))
+    (folder / "start/vocab.spm").write_bytes(vocabulary_training.train(text, 400, seed=1))
+    return folder
+
+
+def job(inputs, folder, modules=None, **resources):
+    """A second job in the same folder finds the first one's checkpoint."""
+    outputs, checkpoint = folder / "outputs", folder / "checkpoint"
+    scratch = folder / f"scratch-{len(list(folder.glob('scratch-*')))}"
+    for path in (outputs, checkpoint, scratch):
+        path.mkdir(parents=True, exist_ok=True)
+    return Job(
+        inputs=inputs,
+        outputs=outputs,
+        checkpoint=checkpoint,
+        scratch=scratch,
+        modules=modules or {},
+        events=Events(outputs / "events.jsonl"),
+        **{"threads": 1, "gpus": 0} | resources,
+    )
+
+
+def settings_for(teacher):
+    recipes = msgspec.convert(
+        presets.recipes({"engine": "torch"} | teacher), list[teacher_settings.Recipe]
+    )
+    return teacher_settings.Settings("en", "de", 1, recipes, "cross-entropy", None, {}, {})
+
+
+def train(inputs, folder, teacher=None, callbacks=(), **resources):
+    """Returns the output folder."""
+    settings, given = settings_for(SMALL | (teacher or {})), job(inputs, folder, **resources)
+    fitted = engine.fit(train_teacher.course_of(settings, given), callbacks)
+    train_teacher.record(fitted, settings, given)
+    return given.outputs
+
+
+def tune(inputs, model, folder, rl, **resources):
+    """Returns the output folder."""
+    (own_inputs := folder / "inputs").mkdir(parents=True)
+    for path in [*inputs.glob("*.zst"), model]:
+        (own_inputs / path.name).symlink_to(path)
+    modules = {"network": "mtgraph.models.networks.native", "chrf": "mtgraph.rl.rewards.chrf"}
+    given = job(own_inputs, folder, modules, **resources)
+    tuning = msgspec.convert(_TUNING | rl, rl_settings.Tuning)
+    rl_finetune.run(rl_settings.Settings("en", "de", 1, tuning, None), given)
+    return given.outputs
+
+
+def stats(outputs: Path):
+    return json.loads((outputs / "stats.json").read_text())
