@@ -42,7 +42,10 @@ def before_start_stage(
             if not _is_trusted(definitions[task_id], parameters):
                 problem = f"{label} in {group} comes from a less trusted event than this one"
                 raise config.document.error(["previous-group-ids"], problem)
-            if obstacle := obstacle_to_reuse(statuses[task_id], graph_config):
+            obstacle = obstacle_to_reuse(statuses[task_id], graph_config)
+            if not obstacle and (lost := lost_artifacts.first_lost(task_id)):
+                obstacle = f"its artifact {lost} was never uploaded"
+            if obstacle:
                 logger.warning(f"not reusing {label} from task {task_id}: {obstacle}")
             else:
                 reused |= stand_in(task_id)
@@ -71,8 +74,6 @@ def obstacle_to_reuse(status: dict[str, Any], graph_config: GraphConfig) -> str 
     deadline = json_time_from_now(graph_config["task-deadline-after"], datetime.now(UTC))
     if status["expires"] < deadline:
         return "it expires before the new tasks' deadline"
-    if lost := lost_artifacts.first_lost(status["taskId"]):
-        return f"its artifact {lost} was never uploaded"
     return None
 
 
