@@ -1,7 +1,6 @@
 """Builds a toolchain: a folder that can be moved, with `wheels/`, `bin/` and `lib/` as needed."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -23,7 +22,7 @@ def build(
     requirements = scratch / "requirements.txt"
     requirements.write_text("".join(f"{line}\n" for line in settings.requirements))
     env = {
-        **os.environ,
+        **pip.isolated_environment(),
         **settings.environment,
         "CMAKE_BUILD_PARALLEL_LEVEL": str(threads),
         "CMAKE_POLICY_VERSION_MINIMUM": "3.5",  # CMake 4 refuses older projects without it

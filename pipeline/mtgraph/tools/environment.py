@@ -37,7 +37,8 @@ def _install(folder: Path, wheels: list[Path]) -> None:
     shutil.rmtree(folder, ignore_errors=True)  # what a killed task left
     venv.create(folder, symlinks=True)
     if wheels:
-        options = ["--no-index", "--no-deps", "--no-compile"]
+        # pip would skip a package that it finds on the caller's PYTHONPATH, which the tool lacks.
+        options = ["--no-index", "--no-deps", "--no-compile", "--ignore-installed"]
         pip.run(["--python", folder / "bin/python", "install", *options, *wheels], "a toolchain")
 
 
