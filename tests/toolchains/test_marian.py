@@ -1,4 +1,6 @@
 import json
+import re
+import statistics
 import time
 
 import pytest
@@ -133,3 +135,27 @@ def test_marian_trains_and_decodes_with_split_vocabularies(project, trained):
     tasks = project.run("--set=experiment.spm-vocab-split=true", by_marian)
     assert len(list((tasks.output("train-teacher") / "model").glob("*.spm"))) == 2
     assert min(chrf_scores(tasks)) > 80
+
+
+def test_both_engines_make_updates_of_the_same_size(tmp_path):
+    """The targets are the longer side by far, since Marian itself counts only the sources."""
+    project = configured(tmp_path)
+    project.write_pairs("train", [(src, f"{trg} {trg}") for src, trg in toy.pairs(1500)])
+    recipe = {"epochs": 2, "batch-tokens": 1000, "accumulation": 4}
+    trusted = "--set=datasets.train=[{name: 'file_train.[LANG]', trusted: true}]"
+
+    def train(engine, *arguments):
+        teacher = json.dumps(TINY_TEACHER | recipe | {"engine": engine})
+        tasks = project.run(
+            "--target=train-teacher", trusted, f"--set=teacher={teacher}", *arguments
+        )
+        log = tasks.output("train-teacher").parent / "log.txt"
+        return tasks.stats("train-teacher")["updates"], log.read_text()
+
+    # With these options, Marian logs the number of target tokens in each update.
+    counts = "--set=marian-args.training-teacher={disp-freq: 1, cost-type: ce-sum}"
+    updates, log = train("marian", counts)
+    sizes = [int(size.replace(",", "")) for size in re.findall(r" @ ([\d,]+) after", log)]
+    assert len(sizes) == updates
+    assert statistics.mean(sizes) == pytest.approx(1000 * 4, rel=0.1)
+    assert updates == pytest.approx(train("torch")[0], rel=0.1)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 import os
 import random
 import shutil
@@ -9,6 +10,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
 from mtgraph.errors import MtgraphError
@@ -27,6 +29,10 @@ _CURVE = "curve.json"
 _CROSS_ENTROPY = METRICS["cross-entropy"]
 _CHECKPOINTS = 20
 _MOST_UPDATES_BETWEEN_CHECKPOINTS = 3000
+_SAMPLED_PAIRS = 20_000  # of each part of the corpus, for the mean lengths
+_MINI_BATCH = 64  # Marian's default, in pairs; with `mini-batch-words`, only the unit of a pool
+_LEAST_MAXI_BATCH = 1000
+_LEAST_UPDATES_IN_A_POOL = 100
 
 
 def fit(course: Course) -> Fitted:
@@ -35,7 +41,7 @@ def fit(course: Course) -> Fitted:
     tokens, _ = course.tokenized(start.vocabularies)
     arguments = _arguments(course, start.vocabularies)
     options = _options(course, start, folder, tokens)
-    _refuse_other_architectures(course, options, arguments)
+    _check_arguments(course, options, arguments)
 
     curve = json.loads((folder / _CURVE).read_bytes()) if (folder / _CURVE).exists() else []
     saving = False
@@ -95,9 +101,9 @@ def _options(
     course: Course, start: StoredModel, folder: Path, tokens: TokenizedCorpus
 ) -> dict[str, Any]:
     recipe, scratch, pieces = course.recipe, course.scratch, start.vocabularies
-    # Marian's batches are counted in target tokens, for each of its workers.
-    update_tokens = recipe.batch_tokens * recipe.accumulation
-    updates = max(1, recipe.epochs * tokens.epoch_tokens // update_tokens)
+    source_length, longer_length = _mean_lengths(tokens)
+    update_pairs = recipe.batch_tokens * recipe.accumulation / longer_length
+    updates = max(1, int(recipe.epochs * tokens.epoch_pairs / update_pairs))
     warmup = max(1, round(recipe.warmup_share * updates))
     between_checkpoints = min(max(10, updates // _CHECKPOINTS), _MOST_UPDATES_BETWEEN_CHECKPOINTS)
     between_validations = max(between_checkpoints, updates // recipe.epochs // 2)
@@ -117,9 +123,14 @@ def _options(
         "seed": course.settings.seed + 1,  # 0 would mean the clock
         "sync-sgd": True,
         "after": f"{recipe.epochs}e",
-        "mini-batch-words": recipe.batch_tokens,
+        # Marian reads a whole update as one batch, counted in source tokens, and then splits it
+        # into `optimizer-delay` passes for each device (graph_group_sync.cpp, tryGetSubBatches).
+        "mini-batch-words": max(1, round(update_pairs * source_length)),
         "optimizer-delay": recipe.accumulation,
-        "maxi-batch": 1000,
+        # What is left of each pool of sorted pairs makes a short update, so a pool must hold many.
+        "maxi-batch": max(
+            _LEAST_MAXI_BATCH, math.ceil(_LEAST_UPDATES_IN_A_POOL * update_pairs / _MINI_BATCH)
+        ),
         "max-length": recipe.max_tokens,
         "cost-type": _CROSS_ENTROPY,
         "label-smoothing": recipe.label_smoothing,
@@ -144,6 +155,22 @@ def _options(
     }
 
 
+def _mean_lengths(tokens: TokenizedCorpus) -> tuple[float, float]:
+    """Returns the mean length over an epoch of a pair's source, and of its longer side.
+
+    Marian sizes its batches by the first, while `batch-tokens` counts the second.
+    """
+    source = longer = 0.0
+    for part in tokens.parts:
+        if part.pairs:
+            step = math.ceil(part.pairs / _SAMPLED_PAIRS)
+            lengths = tokens.lengths(np.arange(part.start, part.start + part.pairs, step))
+            share = part.draws / tokens.epoch_pairs
+            source += share * float(lengths[0].mean())
+            longer += share * float(lengths.max(axis=0).mean())
+    return source, longer
+
+
 def _as_text(material: Material, pieces: Vocabularies, folder: Path) -> list[str]:
     """Marian has no weights for its data, so a pair is written as often as an epoch holds it."""
     paths = [folder / side.stem for side in (material.corpus.src, material.corpus.trg)]
@@ -160,10 +187,11 @@ def _as_text(material: Material, pieces: Vocabularies, folder: Path) -> list[str
     return list(map(str, paths))
 
 
-def _refuse_other_architectures(
-    course: Course, options: dict[str, Any], arguments: dict[str, str]
-) -> None:
-    """Before training, not after it. Only Marian knows what an option such as `task` stands for."""
+def _check_arguments(course: Course, options: dict[str, Any], arguments: dict[str, str]) -> None:
+    """Refuses, before training, an architecture that mtgraph cannot hold.
+
+    It asks Marian, which alone knows what an option such as `task` stands for.
+    """
     if arguments:
         lines: list[str] = []
         asking = arguments | {"dump-config": "expand"}
@@ -179,7 +207,13 @@ def _refuse_other_architectures(
         except MtgraphError:
             problem = next((line for line in lines if "rror" in line), "".join(lines[-1:]))
             raise MtgraphError(f"Marian refuses marian-args.training-teacher: {problem}") from None
-        marian_format.architecture_of(yaml.safe_load("\n".join(lines)))
+        expanded = yaml.safe_load("\n".join(lines))
+        marian_format.architecture_of(expanded)
+        if expanded.get("mini-batch-fit"):
+            course.events.note(
+                "marian-args turns on mini-batch-fit, so Marian's workspace decides the size "
+                "of a batch, and batch-tokens does not"
+            )
 
 
 def _keep(folder: Path, checkpoint: Path) -> None:
