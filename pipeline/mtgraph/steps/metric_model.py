@@ -1,9 +1,11 @@
 """Fetches a model that judges translations: COMET, or a sentence encoder."""
 
 import re
+from pathlib import Path
 
 from mtgraph.config.settings.metric_model import Settings
 from mtgraph.errors import DataError
+from mtgraph.metrics import comet_files
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools import hub
 
@@ -15,11 +17,24 @@ def run(settings: Settings, job: Job) -> None:
         commit = hub.fetch(name, settings.revision, folder, leave_out)
     else:
         hub.copy(job.inputs / "judge", folder, leave_out)
-    if name and settings.pickled and not re.fullmatch("[0-9a-f]{40}", settings.revision or ""):
+    complete = _complete_comet if settings.pickled else _complete_encoder
+    further_pins = complete(settings, commit, folder)
+    job.write_json(STATS, {"address": name, "revision": commit, **further_pins})
+
+
+def _complete_comet(settings: Settings, commit: str | None, folder: Path) -> dict[str, object]:
+    name = settings.address
+    if name and not re.fullmatch("[0-9a-f]{40}", settings.revision or ""):
         raise DataError(
             f"{name} is a pickle, which can run any code, so it must be pinned: "
             f"if you trust it as it is now, write {name}@{commit}"
         )
-    if not settings.pickled and not any(folder.rglob("*.safetensors")):
+    return {"encoders": comet_files.fetch_encoders(folder)}
+
+
+def _complete_encoder(settings: Settings, commit: str | None, folder: Path) -> dict[str, object]:
+    name = settings.address
+    conversion = name and commit and hub.add_converted_weights(name, commit, folder)
+    if not any(folder.rglob("*.safetensors")):
         raise DataError("the encoder has no safetensors weights, and mtgraph opens no pickles")
-    job.write_json(STATS, {"address": name, "revision": commit})
+    return {"weights-revision": conversion} if conversion else {}

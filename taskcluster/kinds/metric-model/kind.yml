@@ -8,5 +8,5 @@ tasks:
     for-each: {judge: judges}
     settings: "{judge.settings}"
     files: "{judge.files}"
-    online: "{judge.is-remote}"
+    online: true # even a folder: a COMET model names its tokenizer on the Hub
     worker: {hours: 2}

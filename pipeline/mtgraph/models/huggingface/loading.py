@@ -10,6 +10,7 @@ import safetensors
 import transformers
 
 from mtgraph.errors import DataError
+from mtgraph.tools import weights
 
 MODEL_TYPES = ("t5", "mt5", "marian", "m2m_100")  # NLLB is of the last
 
@@ -30,9 +31,10 @@ def ids_of_pieces(tokenizer: Any) -> dict[str, int]:
 
 
 def model(folder: Path, settings: Any) -> Any:
+    """Loads an encoder-decoder. It is an error if the folder lacks any of its weights."""
     with _reading():
-        return transformers.AutoModelForSeq2SeqLM.from_pretrained(
-            folder, config=settings, dtype="float32", use_safetensors=True, trust_remote_code=False
+        return weights.load_whole(
+            transformers.AutoModelForSeq2SeqLM, folder, config=settings, dtype="float32"
         )
 
 

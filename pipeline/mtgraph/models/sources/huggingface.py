@@ -23,6 +23,9 @@ def fetch(request: Request) -> dict[str, str]:
         pins["revision"] = commit = hub.fetch(name, settings.revision, output, _NOT_NEEDED)
         if commit != settings.revision:
             request.events.note(f"to pin {name} as it is now, write hf:{name}@{commit}")
+        if conversion := hub.add_converted_weights(name, commit, output):
+            pins["weights-revision"] = conversion
+            request.events.note(f"{name} has only pickles; its safetensors are from {conversion}")
 
     config = loading.config(output)
     if config.model_type not in loading.MODEL_TYPES:
@@ -31,8 +34,9 @@ def fetch(request: Request) -> dict[str, str]:
         )
     if not any(output.glob("*.safetensors")):
         raise DataError(
-            "the model has no safetensors weights, and mtgraph opens no pickles. On the Hub, look "
-            "among its pull requests for the one that adds them, and write hf:NAME@refs/pr/NUMBER"
+            "the model has no safetensors weights, and mtgraph opens no pickles. Have it converted "
+            "at https://huggingface.co/spaces/safetensors/convert and run again or, if you trust "
+            "it, load it in transformers and give the folder that save_pretrained writes"
         )
     chosen = _prompting(request, config.model_type, loading.tokenizer(output))
     src, trg = settings.src, settings.trg
