@@ -93,6 +93,16 @@ def test_a_config_gets_only_the_toolchains_that_it_needs(tmp_path):
     assert built("marian-bicleaner", "--set=experiment.bicleaner.default-threshold=0") == {"marian"}
 
 
+def test_marian_for_the_cpu_has_the_same_source_and_recipe_but_needs_no_cuda():
+    for_gpus, for_the_cpu = (toolchains.known()[f"marian-source{end}"] for end in ("", "-cpu"))
+    assert for_the_cpu.source == for_gpus.source
+    for file in ("recipe.sh", "driver.py"):
+        assert toolchains.file_of("marian-source-cpu", file).parent.name == "marian-source"
+    assert toolchains.with_needs(["marian-source-cpu"]) == ["marian-source-cpu"]
+    assert for_the_cpu.environment["GPU_ARCHITECTURES"] == ""
+    assert "90" in for_gpus.environment["GPU_ARCHITECTURES"].split()  # the H100
+
+
 @pytest.mark.parametrize("name", toolchains.known())
 def test_toolchains_are_pinned_and_their_drivers_stand_alone(name):
     assert all("==" in line for line in toolchains.requirements(name))

@@ -7,4 +7,5 @@ source:
   revision: 89ea9a60606f9703f7da72e255e825dd1e331ad0 # 1.12.42, like the wheel
 programs: {c++: build-essential, cmake: cmake, git: git}
 headers: {cblas.h: libopenblas-dev}
+environment: {GPU_ARCHITECTURES: "75 80 86 89 90 100 120"} # Turing, where CUDA 13 starts, to Blackwell
 alternative: set `teacher.engine` to torch

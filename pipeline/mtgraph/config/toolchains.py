@@ -24,17 +24,22 @@ class Toolchain(Record, frozen=True):
     headers: dict[str, str] = msgspec.field(default_factory=dict)  # likewise
     resolve: bool = False
     environment: dict[str, str] = msgspec.field(default_factory=dict)  # of the build
+    variant_of: str | None = None  # the toolchain that supplies the keys and files that it lacks
 
 
 @functools.cache
 def known() -> dict[str, Toolchain]:
     paths = sorted(shipped("toolchains").glob("*/toolchain.yml"))
-    return {p.parent.name: msgspec.yaml.decode(p.read_bytes(), type=Toolchain) for p in paths}
+    written = {path.parent.name: msgspec.yaml.decode(path.read_bytes()) for path in paths}
+    return {
+        name: msgspec.convert(written[keys.get("variant-of", name)] | keys, Toolchain)
+        for name, keys in written.items()
+    }
 
 
 def file_of(name: str, file: str) -> Path | None:
-    path = shipped("toolchains") / name / file
-    return path if path.exists() else None
+    paths = (shipped("toolchains") / of / file for of in (name, known()[name].variant_of or name))
+    return next((path for path in paths if path.exists()), None)
 
 
 def requirements(name: str) -> list[str]:
