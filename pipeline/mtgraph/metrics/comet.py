@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mtgraph import digest
 from mtgraph.errors import DataError
+from mtgraph.tools import weights
 from mtgraph.tools.tool import Call
 
 _CHECKPOINT = "checkpoints/model.ckpt"
@@ -17,6 +18,7 @@ class Comet:
         self._call = call
         self._checkpoint = folder / _CHECKPOINT
         self._model = {"checkpoint": self._checkpoint, "device": device}
+        weights.refuse_missing(call("missing_weights", **self._model))
         self.needs_references: bool = call("needs_references", **self._model)
 
     @property

@@ -10,8 +10,11 @@ from mtgraph.errors import DataError
 from mtgraph.filters.scorers import hub_model
 from mtgraph.filters.scorers.base import Bench
 from mtgraph.filters.scorers.direction import columns_for
+from mtgraph.tools import weights
 
 _METADATA = "metadata.yaml"
+_BATCH_ON_A_CPU = 32  # pairs; Bicleaner AI's default
+_BATCH_ON_A_GPU = 256
 
 
 def fetch(bench: Bench, model: Path | Remote) -> dict[str, str]:
@@ -24,7 +27,15 @@ def fetch(bench: Bench, model: Path | Remote) -> dict[str, str]:
 
 def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
     columns = columns_for(bench.folder / _METADATA, bench.languages)
+    model = {"folder": bench.folder, **options_for(bench.gpus)}
     with bench.tool.session() as call:
+        weights.refuse_missing(call("missing_weights", **model))
         for pairs in frames:
             rows = pairs.select(columns).rows()
-            yield call("score", folder=bench.folder, gpus=bench.gpus, pairs=rows)
+            yield call("score", pairs=rows, **model)
+
+
+def options_for(gpus: int) -> dict[str, object]:
+    """Returns the driver's options. Half precision is fast on a GPU, and slow on a CPU."""
+    batch_size = _BATCH_ON_A_GPU if gpus else _BATCH_ON_A_CPU
+    return {"needs_gpu": bool(gpus), "half_precision": bool(gpus), "batch_size": batch_size}
