@@ -168,6 +168,7 @@ def _mean_lengths(tokens: TokenizedCorpus) -> tuple[float, float]:
             share = part.draws / tokens.epoch_pairs
             source += share * float(lengths[0].mean())
             longer += share * float(lengths.max(axis=0).mean())
+    tokens.unmap()
     return source, longer
 
 
