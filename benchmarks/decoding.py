@@ -10,8 +10,8 @@ from harness import cpu_time, multi30k_config, public_data, run
 from sacrebleu import corpus_bleu
 
 from mtgraph.corpus.segments import batched
-from mtgraph.models.decoders import native
-from mtgraph.models.decoders.base import Options
+from mtgraph.inference.decoders import native
+from mtgraph.inference.decoders.base import Options
 
 ROUNDS = 2
 

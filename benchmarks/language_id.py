@@ -9,7 +9,7 @@ from harness import public_data
 
 from mtgraph.corpus.text import read_lines
 from mtgraph.filters.language_id import LanguageCheck
-from mtgraph.filters.normalize import normalize_lines
+from mtgraph.text.normalize import normalize_lines
 
 
 def main():

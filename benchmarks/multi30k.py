@@ -6,7 +6,7 @@ import yaml
 from harness import cpu_time, public_data, read_json, run
 from sacrebleu.metrics import BLEU
 
-from mtgraph.config.shipped import shipped
+from mtgraph.shipped import shipped
 
 
 def main(work_dir, *arguments):

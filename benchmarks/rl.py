@@ -20,8 +20,8 @@ from sacrebleu.significance import PairedTest
 
 from mtgraph.config import registry
 from mtgraph.corpus.segments import batched
+from mtgraph.inference.generation import generate
 from mtgraph.models import device
-from mtgraph.models.generation import generate
 from mtgraph.models.networks import native
 
 

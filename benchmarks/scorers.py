@@ -17,8 +17,8 @@ from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import frame_of
 from mtgraph.corpus.text import read_lines
-from mtgraph.filters.normalize import normalize_pairs
 from mtgraph.filters.scorers.base import Bench
+from mtgraph.text.normalize import normalize_pairs
 from mtgraph.tools.tool import Tool
 
 

@@ -83,13 +83,13 @@ def test_moving_and_reordering_change_nothing(project, before):
     [
         ("filters/rules.py", '"""The rules', '# A comment.\n"""All the rules', set()),
         ("cli/tables.py", "_LOG_LINES_SHOWN = ", "_LOG_LINES_SHOWN = 1 + ", set()),
-        ("config/schema.py", '"The corpora"', '"Corpora"', set()),
+        ("config/sections/root.py", '"The corpora"', '"Corpora"', set()),
         ("config/presets.py", "4096, 16", "4096, 8", set()),
         ("config/presets.py", "2, 128", "2, 64", AFTER_TEACHER),
         ("corpus/importers/pypi.py", '= "en"', '= "fr"', set()),
         ("filters/language_id.py", "_SHORTEST = ", "_SHORTEST = 1 + ", AFTER_CLEAN),
-        ("training/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9", AFTER_TEACHER),
-        ("rl/rewards/chrf.py", "/ 100", "/ 50", AFTER_RL),
+        ("training/optim/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9", AFTER_TEACHER),
+        ("training/rl/rewards/chrf.py", "/ 100", "/ 50", AFTER_RL),
         ("report/templates/report.css", "15px", "17px", {"report"}),
     ],
 )

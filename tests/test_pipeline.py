@@ -16,7 +16,7 @@ NAME = "<b>toy</b> {src} | `@all`"
 MODULE_SPY = """
 import atexit, json, pathlib, sys
 if "step" in sys.orig_argv:
-    import mtgraph.cli.main, mtgraph.runner.entry
+    import mtgraph.cli.main, mtgraph.executors.entry
     before = set(sys.modules)
     def note():
         loaded = [m for m in set(sys.modules) - before if m.split(".")[0] == "mtgraph"]
@@ -147,14 +147,14 @@ def test_reuse_survives_an_upgrade_and_the_report_says_so(project, first):
     assert project.mtgraph("translate", f"run:{run['name']}", stdin=source).stdout == f"{target}\n"
 
     upgraded = Project(project.folder)
-    upgraded.edit_code("training/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9")
+    upgraded.edit_code("training/optim/muon.py", "_MOMENTUM = 0.95", "_MOMENTUM = 0.9")
     assert "train-teacher" in upgraded.plan().kinds("pending")
     tasks = upgraded.run(f"--reuse={run['name']}")
     assert tasks.kinds("done") == {"report"}
     assert tasks.outputs("train-teacher") == first.outputs("train-teacher")
     assert tasks.changed_since(first) == {"report"}  # the others have their true digests
     assert (
-        "module mtgraph.training.muon changed"
+        "module mtgraph.training.optim.muon changed"
         in (tasks.output("report") / "report.html").read_text()
     )
     assert f"Reused from `{run['name']}`" in (tasks.output("report") / "summary.md").read_text()

@@ -8,8 +8,8 @@ from lightning import Callback, Trainer
 
 from mtgraph.config.load import load
 from mtgraph.errors import MtgraphError, UsageError
-from mtgraph.runner import in_process
-from mtgraph.steps import train_teacher
+from mtgraph.executors import in_process
+from mtgraph.steps import train as train_step
 from mtgraph.training import ranks
 from mtgraph.training.engines import torch as engine
 
@@ -41,12 +41,12 @@ def train(
         raise UsageError(f"{model} exists already; name another folder")
 
     with in_process.job(loaded, "train-teacher", Path(work_dir), Path(output)) as (settings, job):
-        course = train_teacher.course_of(settings, job)
+        course = train_step.course_of(settings, job)
         if trainer:
             fitted = engine.fit_with(trainer, course, callbacks)
         else:
             fitted = engine.fit(course, callbacks)
         if ranks.own() == 0:
-            train_teacher.record(fitted, settings, job)
+            train_step.record(fitted, settings, job)
         ranks.gathered(None)  # no rank returns before the model is there
     return model

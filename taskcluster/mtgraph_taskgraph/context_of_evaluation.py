@@ -1,6 +1,6 @@
 """The part of the context for metrics, the gate and publishing."""
 
-from mtgraph.config import schema_of_evaluation
+from mtgraph.config.sections import evaluation
 from mtgraph.config.settings.gate import BASELINE
 from mtgraph.config.validated import Config
 from mtgraph_taskgraph.placeholders import Context
@@ -23,7 +23,7 @@ def of(config: Config, tests: list[Context], models: list[str], may_publish: boo
 
 
 def _gate(config: Config, tests: list[Context], models: list[str]) -> Context:
-    gate = config.values.get("gate") or schema_of_evaluation.GATE({})
+    gate = config.values.get("gate") or evaluation.GATE({})
     return {
         "candidates": [name for name in models if name != BASELINE],
         "baseline": BASELINE if BASELINE in models else None,

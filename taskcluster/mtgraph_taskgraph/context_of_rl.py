@@ -1,6 +1,7 @@
 """The part of the context for reinforcement learning and its rewards."""
 
-from mtgraph.config import registry, rl, schema_of_rl
+from mtgraph.config import registry, rl
+from mtgraph.config.sections.rl import DEFAULT_STEPS
 from mtgraph.config.validated import Config
 from mtgraph_taskgraph.placeholders import Context
 
@@ -21,7 +22,7 @@ def _tuning(config: Config, pair: str, encoder_task: str | None) -> Context:
     section, rewards = config.values["rl"], config.rewards
     tuning = _OPTIONAL | {k: v for k, v in section.items() if k not in rl.KEYS_OF_REWARDS}
     if not tuning["epochs"]:
-        tuning["steps"] = tuning["steps"] or schema_of_rl.DEFAULT_STEPS
+        tuning["steps"] = tuning["steps"] or DEFAULT_STEPS
     supplies = {
         "comet": (rewards.comet and f"metric-model-{rewards.comet.slug}", "judge"),
         "embedding": (encoder_task, "judge"),

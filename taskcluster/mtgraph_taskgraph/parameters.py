@@ -12,8 +12,8 @@ from typing import Any, Literal
 import msgspec
 from taskgraph.parameters import Parameters, extend_parameters_schema
 
-from mtgraph.config.document import Document
 from mtgraph.config.load import load, validate
+from mtgraph.config.reading.document import Document
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 

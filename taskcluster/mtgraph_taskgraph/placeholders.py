@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mtgraph.config.suggest import unknown
+from mtgraph.suggest import unknown
 
 Context = dict[str, Any]  # what placeholders can name
 

@@ -10,11 +10,11 @@ import torch
 from lightning import Callback
 
 from mtgraph.errors import MtgraphError
+from mtgraph.inference import beam
+from mtgraph.inference.generation import generate
 from mtgraph.models import device
-from mtgraph.models.folder import StoredModel
-from mtgraph.models.generation import generate
+from mtgraph.models.formats.folder import StoredModel
 from mtgraph.models.networks import native
-from mtgraph.rl import beam
 from support import toy
 from support.training import Interrupt, stats, train, tune
 

@@ -4,11 +4,11 @@ import itertools
 
 import torch
 
-from mtgraph.models import vocabulary_training
-from mtgraph.models.architecture import Architecture
-from mtgraph.models.folder import StoredModel
-from mtgraph.models.transformer import Transformer
-from mtgraph.models.vocabulary import Vocabularies
+from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.tokenizers import vocabulary_training
+from mtgraph.models.tokenizers.vocabulary import Vocabularies
+from mtgraph.models.transformer.architecture import Architecture
+from mtgraph.models.transformer.network import Transformer
 from support import toy
 
 

@@ -12,12 +12,13 @@ from lightning import Callback
 
 from mtgraph.config import presets
 from mtgraph.config.settings import rl_finetune as rl_settings
-from mtgraph.config.settings import train_teacher as teacher_settings
+from mtgraph.config.settings import train as teacher_settings
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.segments import Corpus
 from mtgraph.events import Events
-from mtgraph.models import vocabulary_training
-from mtgraph.steps import rl_finetune, train_teacher
+from mtgraph.models.tokenizers import vocabulary_training
+from mtgraph.steps import rl_finetune
+from mtgraph.steps import train as train_step
 from mtgraph.steps.job import Job
 from mtgraph.training.engines import torch as engine
 from support import toy
@@ -117,8 +118,8 @@ def settings_for(teacher):
 def train(inputs, folder, teacher=None, callbacks=(), **resources):
     """Returns the output folder."""
     settings, given = settings_for(SMALL | (teacher or {})), job(inputs, folder, **resources)
-    fitted = engine.fit(train_teacher.course_of(settings, given), callbacks)
-    train_teacher.record(fitted, settings, given)
+    fitted = engine.fit(train_step.course_of(settings, given), callbacks)
+    train_step.record(fitted, settings, given)
     return given.outputs
 
 
@@ -127,7 +128,10 @@ def tune(inputs, model, folder, rl, **resources):
     (own_inputs := folder / "inputs").mkdir(parents=True)
     for path in [*inputs.glob("*.zst"), model]:
         (own_inputs / path.name).symlink_to(path)
-    modules = {"network": "mtgraph.models.networks.native", "chrf": "mtgraph.rl.rewards.chrf"}
+    modules = {
+        "network": "mtgraph.models.networks.native",
+        "chrf": "mtgraph.training.rl.rewards.chrf",
+    }
     given = job(own_inputs, folder, modules, **resources)
     tuning = msgspec.convert(_TUNING | rl, rl_settings.Tuning)
     rl_finetune.run(rl_settings.Settings("en", "de", 1, tuning, None), given)

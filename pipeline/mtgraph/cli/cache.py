@@ -13,8 +13,8 @@ from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
 from mtgraph.errors import UsageError
 
 if TYPE_CHECKING:
-    from mtgraph.runner.inventory import Item
-    from mtgraph.runner.store import Store
+    from mtgraph.store.inventory import Item
+    from mtgraph.store.store import Store
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
@@ -25,7 +25,7 @@ _NO_RUN = "no run"
 def ls(work_dir: WorkDir = DEFAULT_WORK_DIR, as_json: AsJson = False) -> None:
     """Show what the store holds, by kind and by run."""
     from mtgraph.cli import tables
-    from mtgraph.runner import inventory
+    from mtgraph.store import inventory
 
     items = inventory.items(_store(work_dir))
     by_kind, by_run = defaultdict(list), defaultdict(list)
@@ -59,7 +59,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Read every stored file against its checksum. Exits with 1 if one is damaged."""
-    from mtgraph.runner import inventory
+    from mtgraph.store import inventory
 
     store, damaged = _store(work_dir), []
     for folder in (folders := store.folders()):
@@ -89,7 +89,7 @@ def gc(
     as_json: AsJson = False,
 ) -> None:
     """Remove what was used longest ago, but nothing that a running graph needs."""
-    from mtgraph.runner import inventory
+    from mtgraph.store import inventory
 
     if older_than is None and max_size is None:
         raise UsageError("say what may go: with --older-than, --max-size or both")
@@ -111,8 +111,8 @@ def gc(
 
 
 def _store(work_dir: Path) -> "Store":
-    from mtgraph.runner import shared_cache
-    from mtgraph.runner.store import Store
+    from mtgraph.store import shared_cache
+    from mtgraph.store.store import Store
 
     if (work_dir / shared_cache.ABOUT).exists():
         raise UsageError(f"{work_dir} is a shared cache, not a work directory")

@@ -14,10 +14,10 @@ from rich.text import Text
 
 from mtgraph.cli.tables import STATE_STYLES, duration
 from mtgraph.events import Event
-from mtgraph.runner.graph import Task
-from mtgraph.runner.machine import Hardware
-from mtgraph.runner.observers import Observer
-from mtgraph.runner.outcome import Outcome
+from mtgraph.executors.machine import Hardware
+from mtgraph.executors.observers import Observer
+from mtgraph.history.outcome import Outcome
+from mtgraph.plan.graph import Task
 
 _SECONDS_BETWEEN_PLAIN_LINES = 30
 _MOST_WAITING_SHOWN = 8

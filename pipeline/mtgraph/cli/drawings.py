@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from mtgraph.history.outcome import Outcome
 from mtgraph.report.edges import direct
-from mtgraph.runner.outcome import Outcome
 
 _FILLS = {"cached": "#d6e6f5", "pending": "#fbe3b8"}
 _FAINT = "#c8c8c8"

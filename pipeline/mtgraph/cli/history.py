@@ -19,8 +19,9 @@ def runs(
 ) -> None:
     """List past runs with their scores. `compare` and `--reuse` take these names."""
     from mtgraph.cli import tables
-    from mtgraph.runner import leases, runs
-    from mtgraph.runner.store import Store
+    from mtgraph.history import runs
+    from mtgraph.store import leases
+    from mtgraph.store.store import Store
 
     running = {lease.run for lease in leases.live(Store(work_dir))}
     chosen = [runs.find(work_dir, name)] if name else runs.listed(work_dir)

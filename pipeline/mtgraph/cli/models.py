@@ -32,7 +32,7 @@ def _folder(model: str, work_dir: Path) -> Iterator[Path]:
 
     is_shelf = Path(locations.split(model).location, locations.LATEST).is_file()
     if model.startswith(evaluation.RUN):
-        from mtgraph.runner import runs
+        from mtgraph.history import runs
 
         yield runs.find(work_dir, model.removeprefix(evaluation.RUN)).best_model()
     elif locations.is_remote(model) or is_shelf:
@@ -48,7 +48,7 @@ def _folder(model: str, work_dir: Path) -> Iterator[Path]:
 def _module(model: Path, role: str) -> Any:
     """The one for this model's family. It is imported late, so that a typo fails at once."""
     from mtgraph.config import registry
-    from mtgraph.models import description
+    from mtgraph.models.formats import description
 
     name = getattr(registry.FAMILIES[description.read(model).family], role)
     try:
@@ -64,9 +64,9 @@ def translate(
     work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
     """Translate stdin to stdout, line for line."""
-    from mtgraph.models.decoders.base import Options
-    from mtgraph.models.streaming import translate_stream
-    from mtgraph.runner import machine
+    from mtgraph.executors import machine
+    from mtgraph.inference.decoders.base import Options
+    from mtgraph.inference.streaming import translate_stream
 
     with _folder(model, work_dir) as folder, tempfile.TemporaryDirectory() as scratch:
         options = Options(beam_size, machine.cores(), Path(scratch), int8)

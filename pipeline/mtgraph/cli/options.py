@@ -12,8 +12,8 @@ from mtgraph.errors import UsageError
 
 if TYPE_CHECKING:
     from mtgraph.config.validated import Config
-    from mtgraph.runner.graph import Task
-    from mtgraph.runner.store import Store
+    from mtgraph.plan.graph import Task
+    from mtgraph.store.store import Store
 
 ConfigName = Annotated[
     str, typer.Argument(metavar="CONFIG", help="A path, or the name of a shipped config.")
@@ -49,7 +49,8 @@ def print_json(document: object) -> None:
 def tasks_of(
     config: "Config", store: "Store", run: str | None, kinds: list[str] | None
 ) -> list["Task"]:
-    from mtgraph.runner import graph, reuse
+    from mtgraph.history import reuse
+    from mtgraph.plan import graph
 
     if run:
         tell = functools.partial(print, file=sys.stderr)
@@ -62,7 +63,7 @@ def tasks_of(
 def load_config(name: str, assignments: list[str] | None, target: str | None) -> "Config":
     from mtgraph.config import stages
     from mtgraph.config.load import load
-    from mtgraph.config.suggest import unknown
+    from mtgraph.suggest import unknown
 
     if target and not stages.resolve(target):
         raise UsageError(f"--target: {unknown('kind', target, stages.names())}")

@@ -20,12 +20,12 @@ from mtgraph.cli.options import (
     print_json,
     tasks_of,
 )
-from mtgraph.config.suggest import unknown
 from mtgraph.errors import UsageError
+from mtgraph.suggest import unknown
 
 if TYPE_CHECKING:
     from mtgraph.config.validated import Config
-    from mtgraph.runner.outcome import Outcome
+    from mtgraph.history.outcome import Outcome
 
 
 class Format(StrEnum):
@@ -72,7 +72,7 @@ def why(
 ) -> None:
     """Say why each pending task would run. Runs nothing and needs no network."""
     from mtgraph.cli import tables
-    from mtgraph.runner import runs, why
+    from mtgraph.history import runs, why
 
     loaded, planned = _planned(load_config(config, assignments, target), work_dir, reuse, keep)
     asked = {o.task.label for o in planned if label in (None, o.task.label, o.task.kind)}
@@ -90,8 +90,8 @@ def why(
 def _planned(
     config: "Config", work_dir: Path, reuse: str | None, keep: list[str] | None
 ) -> tuple["Config", list["Outcome"]]:
-    from mtgraph.runner import outcome, pins
-    from mtgraph.runner.store import Store
+    from mtgraph.history import outcome, pins
+    from mtgraph.store.store import Store
 
     config, store = pins.pinned(config, work_dir, offline=True), Store(work_dir)
     planned = list(outcome.plan(tasks_of(config, store, reuse, keep), store))

@@ -105,10 +105,11 @@ def _run(
     detach: bool = False,
 ) -> None:
     from mtgraph.cli import display, tables
-    from mtgraph.runner import execution, pins
-    from mtgraph.runner.results import Results
-    from mtgraph.runner.slurm.run import run_on_slurm
-    from mtgraph.runner.store import Store
+    from mtgraph.executors import execution
+    from mtgraph.executors.slurm.run import run_on_slurm
+    from mtgraph.history import pins
+    from mtgraph.history.results import Results
+    from mtgraph.store.store import Store
 
     config, store = pins.pinned(config, work_dir, offline=False), Store(work_dir)
     for note in config.notes:

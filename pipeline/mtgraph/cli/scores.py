@@ -9,8 +9,8 @@ import typer
 
 from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
 from mtgraph.config import measures
-from mtgraph.config.suggest import unknown
 from mtgraph.errors import GateError, UsageError
+from mtgraph.suggest import unknown
 
 if TYPE_CHECKING:
     from mtgraph.metrics.gate import Trial
@@ -125,9 +125,9 @@ def _measured(
     comet_model: str | None,
     work_dir: Path,
 ) -> list["Measured"]:
-    from mtgraph.config import languages
     from mtgraph.metrics.files import read_parallel
     from mtgraph.metrics.measuring import TestSet, measure
+    from mtgraph.text import languages
 
     if not (language := languages.canonical(trg)):
         raise UsageError(f'--trg: "{trg}" is not a language code such as de or pt-BR')
@@ -141,7 +141,7 @@ def _measured(
     with contextlib.ExitStack() as stack:
         comet = None
         if "comet" in metrics:
-            from mtgraph.runner import in_process
+            from mtgraph.executors import in_process
 
             comet = stack.enter_context(in_process.comet(comet_model, work_dir))
         return [measure(lines, test, metrics, comet) for lines in texts[: len(systems)]]
@@ -151,9 +151,9 @@ def _trials_of_runs(first: str, second: str, work_dir: Path) -> Iterator["Trial"
     """Their best models, on the test sets whose references they share."""
     import sys
 
+    from mtgraph.history import runs
     from mtgraph.metrics.gate import Trial
     from mtgraph.metrics.measured import Measured
-    from mtgraph.runner import runs
 
     before, after = (
         {

@@ -16,8 +16,8 @@ def cancel(
     work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
     """Cancel the Slurm jobs of a run. Its checkpoints stay."""
-    from mtgraph.runner.slurm import submission
-    from mtgraph.runner.store import Store
+    from mtgraph.executors.slurm import submission
+    from mtgraph.store.store import Store
 
     store = Store(work_dir)
     names = sorted(submission.active(store))
@@ -36,6 +36,6 @@ def job(
     label: Annotated[str, typer.Argument(help="The task's.")],
 ) -> None:
     """Run one task of a run on Slurm. This is what its jobs call."""
-    from mtgraph.runner.slurm.job import run_job
+    from mtgraph.executors.slurm.job import run_job
 
     run_job(run, label)

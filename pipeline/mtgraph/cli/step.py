@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from mtgraph.config import stages
-from mtgraph.config.suggest import unknown
 from mtgraph.errors import UsageError
+from mtgraph.suggest import unknown
 
 
 def step(
@@ -22,7 +22,7 @@ def step(
     sockets: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run one step. This is what every task calls."""
-    from mtgraph.runner import entry, scratch
+    from mtgraph.executors import entry, scratch
 
     if name not in stages.kinds():
         raise UsageError(unknown("step", name, stages.kinds()))
@@ -30,4 +30,4 @@ def step(
         scratch.keep_sockets_in(sockets)
     if lifeline is not None:
         entry.die_with_parent(lifeline, sockets)
-    entry.run_step(name, settings, inputs, outputs, checkpoint, threads, gpus)
+    entry.run_step(stages.steps()[name], settings, inputs, outputs, checkpoint, threads, gpus)

@@ -14,9 +14,9 @@ from rich.console import Console
 from rich.text import Text
 
 from mtgraph.config.measures import HEADLINE, METRICS
-from mtgraph.runner.outcome import Outcome
-from mtgraph.runner.results import Results
-from mtgraph.runner.why import Explanation
+from mtgraph.history.outcome import Outcome
+from mtgraph.history.results import Results
+from mtgraph.history.why import Explanation
 
 STATE_STYLES = {
     "cached": "blue",

@@ -24,8 +24,8 @@ def submit(
     assignments: Assignments = None,
 ) -> None:
     """Start the train action on Taskcluster, and print the address of its task group."""
-    from mtgraph.runner.taskcluster.resources.repository import project_name
-    from mtgraph.runner.taskcluster.submit import submit
+    from mtgraph.executors.taskcluster.resources.repository import project_name
+    from mtgraph.executors.taskcluster.submit import submit
 
     if ref and pr:
         raise UsageError("give --ref or --pr, not both")
@@ -64,8 +64,8 @@ def deployment(
     ] = False,
 ) -> None:
     """Print the pools, roles and hooks that Taskcluster needs, and Treeherder's entries."""
-    from mtgraph.runner.taskcluster.resources import documents
-    from mtgraph.runner.taskcluster.resources.repository import read_repository
+    from mtgraph.executors.taskcluster.resources import documents
+    from mtgraph.executors.taskcluster.resources.repository import read_repository
 
     described = read_repository(repository, checkout)
     resources = documents.as_json(described, owner, provider, root_url)
@@ -88,6 +88,6 @@ def task(
     outputs: Annotated[Path, typer.Option(help="The folder that the worker uploads.")],
 ) -> None:
     """Run the Taskcluster task that TASK_ID names. This is what workers call."""
-    from mtgraph.runner.taskcluster.worker import run_task
+    from mtgraph.executors.taskcluster.worker import run_task
 
     run_task(outputs)

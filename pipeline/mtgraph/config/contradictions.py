@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from mtgraph.config import evaluation, locations, presets, rl
-from mtgraph.config.document import Problem
-from mtgraph.config.suggest import unknown
+from mtgraph.config.reading.document import Problem
 from mtgraph.config.validated import Config
+from mtgraph.suggest import unknown
 
 _BICLEANER = ("experiment", "bicleaner")
 _MARIAN_OPTIONS_OF_OURS = {

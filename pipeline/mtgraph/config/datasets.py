@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 
 from mtgraph import digest
 from mtgraph.config import registry
-from mtgraph.config.document import EntryError
-from mtgraph.config.suggest import closest, unknown
+from mtgraph.config.reading.document import EntryError
+from mtgraph.suggest import closest, unknown
 
 LANGUAGE_MARK = "[LANG]"
 ROLES = ("train", "devtest", "test", "prompts", "preferences")

@@ -8,7 +8,7 @@ from typing import Any
 
 from mtgraph.config import judges, locations, measures, registry, start
 from mtgraph.config.datasets import Dataset, located
-from mtgraph.config.document import Document, EntryError, KeyPath, Problem
+from mtgraph.config.reading.document import Document, EntryError, KeyPath, Problem
 from mtgraph.config.start import Start
 
 MAIN = "main"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mtgraph import digest
 from mtgraph.config.datasets import located, sanitize
-from mtgraph.config.document import EntryError
+from mtgraph.config.reading.document import EntryError
 from mtgraph.config.start import HUB_NAME
 
 

@@ -6,24 +6,16 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import (
-    datasets,
-    document,
-    evaluation,
-    mozilla,
-    overrides,
-    rl,
-    scorer_model,
-    start,
-)
+from mtgraph.config import datasets, evaluation, mozilla, rl, scorer_model, start
 from mtgraph.config.contradictions import contradictions, leftovers
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.document import Document, EntryError, KeyPath, Problem
-from mtgraph.config.schema import SCHEMA
-from mtgraph.config.shipped import shipped
-from mtgraph.config.suggest import unknown
+from mtgraph.config.reading import document, overrides
+from mtgraph.config.reading.document import Document, EntryError, KeyPath, Problem
+from mtgraph.config.sections.root import SCHEMA
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
+from mtgraph.shipped import shipped
+from mtgraph.suggest import unknown
 
 
 def load(name: str, assignments: Iterable[str] = ()) -> Config:

@@ -116,13 +116,13 @@ ENGINES = {
     "torch": "mtgraph.training.engines.torch",
     "marian": "mtgraph.training.engines.marian",
 }
-MARIAN_DECODER = "mtgraph.models.decoders.marian"
+MARIAN_DECODER = "mtgraph.inference.decoders.marian"
 EXPORT_FORMATS = ["ctranslate2", "huggingface", "marian"]
 
 
 def _family(name: str, formats: list[str], image: str | None) -> Family:
-    roles = ("sources", "networks", "decoders", "exporters")
-    source, network, decoder, exporter = (f"mtgraph.models.{role}.{name}" for role in roles)
+    roles = ("models.sources", "models.networks", "inference.decoders", "models.exporters")
+    source, network, decoder, exporter = (f"mtgraph.{role}.{name}" for role in roles)
     return Family(source, network, decoder, exporter, formats, image)
 
 
@@ -138,7 +138,7 @@ CRITERIA = {name: name for name in ("cross-entropy", "chrf", "bleu")} | {
 }
 COMET_MODEL = "Unbabel/wmt22-comet-da@2760a223ac957f30acfb18c8aa649b01cf1d75f2"
 REWARDS = {
-    name: Reward(f"mtgraph.rl.rewards.{name}", description, name in ("chrf", "bleu"))
+    name: Reward(f"mtgraph.training.rl.rewards.{name}", description, name in ("chrf", "bleu"))
     for name, description in {
         "chrf": "Sentence chrF",
         "bleu": "Smoothed sentence BLEU",

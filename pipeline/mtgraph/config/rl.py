@@ -7,7 +7,7 @@ from typing import Any
 
 from mtgraph.config import judges, registry
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.document import Document, Problem
+from mtgraph.config.reading.document import Document, Problem
 
 _ONLY_PPO = ("gamma", "gae-lambda", "value-clip-range", "value-coefficient")
 KEYS_OF_REWARDS = {

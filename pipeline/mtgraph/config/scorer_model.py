@@ -7,7 +7,7 @@ from typing import Any
 
 from mtgraph.config import registry
 from mtgraph.config.datasets import located
-from mtgraph.config.document import EntryError
+from mtgraph.config.reading.document import EntryError
 from mtgraph.config.start import HUB_NAME
 
 

@@ -2,14 +2,14 @@
 
 import functools
 from fnmatch import fnmatchcase
-from pathlib import Path
 
-from mtgraph.config.shipped import shipped
+import msgspec
+
+from mtgraph.shipped import shipped
 
 WHOLE_GRAPH = "all"
 LATER = "later"  # a stage of Mozilla's that lies beyond, or beside, all of ours
 TOOL_KINDS = ("docker-image", "fetch", "toolchain")
-_STEPS = Path(__file__).parents[1] / "steps"
 
 _MOZILLAS = {
     "clean": "clean-corpus corpus-clean-parallel analyze-corpus corpus-analyze-parallel",
@@ -27,9 +27,20 @@ _MOZILLAS = {
 
 
 @functools.cache
+def steps() -> dict[str, str]:
+    """Return the step that each kind runs. Kinds that run none, such as `lint`, are left out."""
+    paths = sorted(shipped("taskcluster").glob("kinds/*/kind.yml"))
+    declared = {path.parent.name: msgspec.yaml.decode(path.read_bytes()) for path in paths}
+    return {
+        name: kind["step"]
+        for folder, kind in declared.items()
+        if "step" in kind
+        for name in kind.get("shown-as", [folder])
+    }
+
+
 def kinds() -> tuple[str, ...]:
-    every = (kind.parent.name for kind in shipped("taskcluster").glob("kinds/*/kind.yml"))
-    return tuple(sorted(k for k in every if (_STEPS / f"{k.replace('-', '_')}.py").exists()))
+    return tuple(sorted(steps()))
 
 
 def names() -> tuple[str, ...]:

@@ -11,8 +11,8 @@ from typing import Any
 
 from mtgraph.config import locations, model_files, presets
 from mtgraph.config.datasets import located
-from mtgraph.config.document import EntryError
-from mtgraph.config.suggest import unknown
+from mtgraph.config.reading.document import EntryError
+from mtgraph.suggest import unknown
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 URL = re.compile(r"https?://[^\s/]+/\S*")

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
-from mtgraph.config import languages
 from mtgraph.config.datasets import LANGUAGE_MARK
 from mtgraph.errors import UsageError
+from mtgraph.text import languages
 
 _TEMPLATE = Path(__file__).with_name("starter.yml")
 _WITHOUT_FILES = "pypi_Django==6.1.4  # its interface strings: enough to try mtgraph, no more"

@@ -8,7 +8,7 @@ import msgspec
 
 from mtgraph.config.settings import fetch
 from mtgraph.config.settings.base import Record
-from mtgraph.config.shipped import shipped
+from mtgraph.shipped import shipped
 
 
 class Toolchain(Record, frozen=True):

@@ -8,8 +8,8 @@ from typing import Any
 
 from mtgraph.config import judges
 from mtgraph.config.datasets import Dataset
-from mtgraph.config.document import Document, KeyPath
 from mtgraph.config.evaluation import Evaluation
+from mtgraph.config.reading.document import Document, KeyPath
 from mtgraph.config.rl import Rewards
 from mtgraph.config.scorer_model import Pretrained
 from mtgraph.config.start import Start

@@ -4,8 +4,8 @@ import random
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from mtgraph import placeholders
 from mtgraph.corpus.segments import Pair
+from mtgraph.text import placeholders
 
 Change = Callable[[Pair, random.Random], list[Pair]]
 

@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from mtgraph.config import languages
 from mtgraph.corpus.importers.opus import codes
 from mtgraph.errors import DataError
 from mtgraph.events import Events
+from mtgraph.text import languages
 from mtgraph.tools.download import download
 
 _HOLD_TEST_SETS = {

@@ -8,9 +8,9 @@ from mtgraph.config.settings.clean import Settings
 from mtgraph.corpus.frames import SIDES, Block, block_of
 from mtgraph.filters.held_out import Candidates
 from mtgraph.filters.language_id import LanguageCheck
-from mtgraph.filters.normalize import normalize_pairs
 from mtgraph.filters.repair import repair
 from mtgraph.filters.rules import measured, surface_rules
+from mtgraph.text.normalize import normalize_pairs
 
 _SAMPLES_PER_RULE = 10
 _WRONG_LANGUAGE = "wrong-language"

@@ -11,11 +11,10 @@ import polars as pl
 import pycld2
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from mtgraph.config import languages
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.filters import scripts
-from mtgraph.filters.normalize import change_where
 from mtgraph.filters.rules import MARKED, prose
+from mtgraph.text import languages, scripts
+from mtgraph.text.normalize import change_where
 
 _SHORTEST = 25  # letters of prose, or their equal
 # Any language borrows a Latin name or two, or a Greek symbol.

@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from mtgraph.filters.hash_index import HashIndex
-from mtgraph.filters.scripts import UNSPACED
+from mtgraph.text.scripts import UNSPACED
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]

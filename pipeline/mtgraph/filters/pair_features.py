@@ -5,7 +5,7 @@ import polars as pl
 
 from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, links
-from mtgraph.filters.scripts import width
+from mtgraph.text.scripts import width
 
 _COPY_PROBABILITY = 0.7  # of a token that stands on both sides, such as a name
 _LEAST_DOUBT = 0.1  # any word may be left untranslated

@@ -6,7 +6,7 @@ import re
 
 import polars as pl
 
-from mtgraph.filters.normalize import change_where
+from mtgraph.text.normalize import change_where
 
 _ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 # UTF-8 read as Latin-1 or cp1252: a leading byte, then what a continuation byte turns into.

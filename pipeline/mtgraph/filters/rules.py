@@ -9,12 +9,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from mtgraph import placeholders
 from mtgraph.config.settings.clean import Rules
 from mtgraph.corpus.frames import SIDES
-from mtgraph.filters import agreement
-from mtgraph.filters.scripts import UNSPACED, width
 from mtgraph.filters.twins import twin_key
+from mtgraph.text import agreement, placeholders
+from mtgraph.text.scripts import UNSPACED, width
 
 _SRC, _TRG = pl.col("src"), pl.col("trg")
 _CHARACTERS_PER_WORD = 6

@@ -9,7 +9,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from mtgraph.corpus.frames import lines_of
-from mtgraph.filters.normalize import change_where
+from mtgraph.text.normalize import change_where
 
 _IGNORED = r"[\p{P}\s]+"
 _ASCII_IGNORED = b"!\"#%&'()*,-./:;?@[\\]_{} \t\v\f\r"

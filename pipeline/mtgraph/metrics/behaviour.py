@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from mtgraph import placeholders
-from mtgraph.filters import agreement
+from mtgraph.text import agreement, placeholders
 
 _FEWEST_WORDS_OF_A_COPY = 3  # "OK" and a name are often their own translations
 # A word three times running, a phrase twice, or a few characters four times.

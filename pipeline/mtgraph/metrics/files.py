@@ -6,8 +6,8 @@ from pathlib import Path
 from mtgraph.corpus.segments import read_segments
 from mtgraph.corpus.text import read_lines
 from mtgraph.errors import DataError, UsageError
-from mtgraph.filters.normalize import normalize_lines
 from mtgraph.metrics.measuring import TestSet
+from mtgraph.text.normalize import normalize_lines
 
 
 def read_parallel(paths: list[Path]) -> list[list[str]]:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from mtgraph.filters.language_id import LanguageCheck
-from mtgraph.filters.normalize import normalize_lines
+from mtgraph.text.normalize import normalize_lines
 
 
 def in_another_language(translations: list[str], language: str) -> list[bool]:

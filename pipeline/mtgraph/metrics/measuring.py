@@ -11,11 +11,12 @@ from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
-from mtgraph import digest, placeholders
+from mtgraph import digest
 from mtgraph.metrics import behaviour, sacre, significance
 from mtgraph.metrics.comet import Comet
 from mtgraph.metrics.language import in_another_language
 from mtgraph.metrics.measured import Measured
+from mtgraph.text import placeholders
 
 _MISCASED_SHARE = 0.3  # of the words that the reference has too
 

@@ -13,8 +13,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from mtgraph.models.architecture import Weights
-from mtgraph.models.tokenizer import Tokenizers
+from mtgraph.models.tokenizers.base import Tokenizers
+from mtgraph.models.transformer.architecture import Weights
 
 
 class State(Protocol):

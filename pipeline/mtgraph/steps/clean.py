@@ -12,9 +12,9 @@ from mtgraph.filters.cleaner import Cleaner, sample_of
 from mtgraph.filters.funnel import LOSSES, Funnel
 from mtgraph.filters.held_out import Candidates
 from mtgraph.filters.language_id import mix_up
-from mtgraph.filters.normalize import normalize_pairs
 from mtgraph.filters.parallel import clean_all
 from mtgraph.steps.job import STATS, Job
+from mtgraph.text.normalize import normalize_pairs
 
 _FIRST_PAIRS = 1000
 

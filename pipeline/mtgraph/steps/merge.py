@@ -16,8 +16,8 @@ from mtgraph.filters.deduplicate import Ledger
 from mtgraph.filters.funnel import LOSSES, Funnel
 from mtgraph.filters.held_out import Candidates
 from mtgraph.filters.language_id import mix_up
-from mtgraph.filters.normalize import normalize_pairs
 from mtgraph.steps.job import STATS, Job
+from mtgraph.text.normalize import normalize_pairs
 
 _FEW_HELD_OUT = 100
 

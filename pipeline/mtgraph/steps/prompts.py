@@ -8,9 +8,9 @@ from mtgraph.config.settings.prompts import Settings
 from mtgraph.corpus.frames import frame_of, read_frames, write_frames
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError
-from mtgraph.filters.normalize import normalize_pairs
 from mtgraph.filters.twins import twin_keys
 from mtgraph.steps.job import STATS, Job
+from mtgraph.text.normalize import normalize_pairs
 
 
 def run(settings: Settings, job: Job) -> None:

@@ -7,9 +7,9 @@ from mtgraph.config.settings.reward_model import Settings
 from mtgraph.corpus.segments import Corpus, Pair, batched
 from mtgraph.errors import DataError
 from mtgraph.models import device
-from mtgraph.rl import preferences
-from mtgraph.rl.ranker import Encoder, Ranker
 from mtgraph.steps.job import STATS, Job
+from mtgraph.training.rl import preferences
+from mtgraph.training.rl.ranker import Encoder, Ranker
 
 _HELD_OUT_SHARE = 0.15
 _FEWEST_SOURCES = 10

@@ -7,13 +7,13 @@ from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError, MtgraphError
 from mtgraph.models import device
-from mtgraph.rl.prompts import prompts_of
-from mtgraph.rl.rewards.base import Supplies
-from mtgraph.rl.rewards.mixture import mixing
-from mtgraph.rl.tuning import Session
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
 from mtgraph.training import ranks
+from mtgraph.training.rl.prompts import prompts_of
+from mtgraph.training.rl.rewards.base import Supplies
+from mtgraph.training.rl.rewards.mixture import mixing
+from mtgraph.training.rl.tuning import Session
 
 
 def run(settings: Settings, job: Job) -> None:

@@ -5,14 +5,17 @@ import itertools
 from mtgraph.config.settings.vocab import Settings
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
-from mtgraph.models import slots, vocabulary, vocabulary_training
+from mtgraph.inference import masking
+from mtgraph.models.tokenizers import vocabulary, vocabulary_training
 from mtgraph.steps.job import STATS, Job
 
 
 def run(settings: Settings, job: Job) -> None:
     corpus = Corpus.at(job.inputs, settings)
     wanted = settings.size or vocabulary_training.size_for(corpus.count())
-    pairs = list(slots.mask_pairs(reservoir(corpus, -(-settings.sample_size // 2), settings.seed)))
+    pairs = list(
+        masking.mask_pairs(reservoir(corpus, -(-settings.sample_size // 2), settings.seed))
+    )
     texts = {vocabulary.FILE_NAME: list(itertools.chain.from_iterable(pairs))}
     if settings.split:
         sides = map(list, zip(*pairs, strict=True))

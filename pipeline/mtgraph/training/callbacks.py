@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from lightning import Callback, LightningModule, Trainer
 
-from mtgraph.config.settings.train_teacher import Criterion
+from mtgraph.config.settings.train import Criterion
 from mtgraph.events import Events
 from mtgraph.training import snapshot
 from mtgraph.training.criterion import merit

@@ -1,6 +1,6 @@
 """Which of two validation scores is the better."""
 
-from mtgraph.config.settings.train_teacher import Criterion
+from mtgraph.config.settings.train import Criterion
 
 
 def merit(criterion: Criterion, score: float) -> float:

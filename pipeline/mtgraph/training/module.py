@@ -11,13 +11,14 @@ import torch
 from lightning import LightningModule
 from torch import Tensor
 
-from mtgraph.config.settings.train_teacher import Recipe
+from mtgraph.config.settings.train import Recipe
 from mtgraph.models import device
 from mtgraph.models.network import Network
-from mtgraph.training import optimizers, ranks, schedule
+from mtgraph.training import ranks
+from mtgraph.training.data.loader import Batch
 from mtgraph.training.divergence import DivergedError
-from mtgraph.training.loader import Batch
 from mtgraph.training.loss import summed_cross_entropy
+from mtgraph.training.optim import optimizers, schedule
 from mtgraph.training.progress import Progress
 from mtgraph.training.validation import Validation
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from mtgraph.training.batches import Place
+from mtgraph.training.data.batches import Place
 
 # A `step`, and what was measured there. With `float` alone, step 7 would be resumed as 7.0.
 Point = dict[str, int | float]

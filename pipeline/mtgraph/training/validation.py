@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from mtgraph.config.settings.train_teacher import Criterion
+from mtgraph.config.settings.train import Criterion
+from mtgraph.inference.generation import generate
 from mtgraph.metrics.sacre import score_corpus
-from mtgraph.models.generation import generate
 from mtgraph.models.network import Network
 from mtgraph.models.padding import Padded
-from mtgraph.models.tokenizer import Tokenizer
+from mtgraph.models.tokenizers.base import Tokenizer
 from mtgraph.training import ranks
-from mtgraph.training.loader import Batch
+from mtgraph.training.data.loader import Batch
 
 
 @dataclass

@@ -1,5 +1,6 @@
 title: Prepare a scorer
 loader: mtgraph_taskgraph.loader:steps
+step: bicleaner-model
 kind-dependencies: [docker-image, toolchain, clean]
 
 tasks:

@@ -1,5 +1,6 @@
 title: Score pairs
 loader: mtgraph_taskgraph.loader:steps
+step: bicleaner-score
 kind-dependencies: [docker-image, toolchain, clean, bicleaner-model]
 
 tasks:

@@ -1,5 +1,6 @@
 title: Apply the thresholds
 loader: mtgraph_taskgraph.loader:steps
+step: bicleaner
 kind-dependencies: [docker-image, clean, bicleaner-score]
 
 tasks:

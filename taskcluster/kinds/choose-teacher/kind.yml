@@ -1,5 +1,6 @@
 title: Choose the best teacher
 loader: mtgraph_taskgraph.loader:steps
+step: choose-teacher
 kind-dependencies: [docker-image, train-teacher]
 
 tasks:

@@ -1,5 +1,6 @@
 title: Clean a training set
 loader: mtgraph_taskgraph.loader:steps
+step: clean
 kind-dependencies: [docker-image, dataset]
 
 tasks:

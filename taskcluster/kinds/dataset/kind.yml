@@ -1,5 +1,6 @@
 title: Read a dataset
 loader: mtgraph_taskgraph.loader:steps
+step: dataset
 kind-dependencies: [docker-image]
 
 tasks:

@@ -1,5 +1,6 @@
 title: Translate a test set
 loader: mtgraph_taskgraph.loader:steps
+step: translate
 kind-dependencies: [docker-image, toolchain, merge, pretrained, train-teacher, rl-finetune]
 
 tasks:

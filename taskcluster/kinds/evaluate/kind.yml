@@ -1,5 +1,6 @@
 title: Score translations
 loader: mtgraph_taskgraph.loader:steps
+step: evaluate
 kind-dependencies: [docker-image, toolchain, metric-model, merge, decode]
 
 tasks:

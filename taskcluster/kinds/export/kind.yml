@@ -1,5 +1,6 @@
 title: Export the model
 loader: mtgraph_taskgraph.loader:steps
+step: export
 kind-dependencies: [docker-image, pretrained, train-teacher, choose-teacher, rl-finetune]
 
 tasks:

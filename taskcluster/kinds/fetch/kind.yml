@@ -1,5 +1,6 @@
 title: Fetch source code
 loader: mtgraph_taskgraph.loader:steps
+step: fetch
 kind-dependencies: [docker-image]
 
 tasks:

@@ -1,5 +1,6 @@
 title: Judge the best model
 loader: mtgraph_taskgraph.loader:steps
+step: gate
 kind-dependencies: [docker-image, pretrained, train-teacher, rl-finetune, evaluate]
 
 tasks:

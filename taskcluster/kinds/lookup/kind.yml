@@ -1,5 +1,6 @@
 title: Score the naive systems
 loader: mtgraph_taskgraph.loader:steps
+step: lookup
 kind-dependencies: [docker-image, merge]
 
 tasks:

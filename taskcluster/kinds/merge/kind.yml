@@ -1,5 +1,6 @@
 title: Merge the training sets
 loader: mtgraph_taskgraph.loader:steps
+step: merge
 kind-dependencies: [docker-image, dataset, clean, bicleaner]
 
 tasks:

@@ -1,5 +1,6 @@
 title: Fetch a metric's model
 loader: mtgraph_taskgraph.loader:steps
+step: metric-model
 kind-dependencies: [docker-image]
 
 tasks:

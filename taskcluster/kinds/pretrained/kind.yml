@@ -1,5 +1,6 @@
 title: Fetch a pretrained model
 loader: mtgraph_taskgraph.loader:steps
+step: pretrained
 kind-dependencies: [docker-image]
 
 tasks:

@@ -1,5 +1,6 @@
 title: Join the prompts
 loader: mtgraph_taskgraph.loader:steps
+step: prompts
 kind-dependencies: [docker-image, dataset, merge]
 
 tasks:

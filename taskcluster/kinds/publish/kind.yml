@@ -1,5 +1,6 @@
 title: Publish the model
 loader: mtgraph_taskgraph.loader:steps
+step: publish
 kind-dependencies:
   [docker-image, merge, pretrained, train-teacher, choose-teacher, rl-finetune, export, gate, report]
 

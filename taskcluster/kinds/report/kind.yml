@@ -1,5 +1,6 @@
 title: Write the report
 loader: mtgraph_taskgraph.loader:steps
+step: report
 kind-dependencies:
   [docker-image, dataset, clean, bicleaner, merge, pretrained, train-teacher, choose-teacher,
    reward-model, rl-finetune, evaluate, lookup, gate]

@@ -1,5 +1,6 @@
 title: Learn a reward
 loader: mtgraph_taskgraph.loader:steps
+step: reward-model
 kind-dependencies: [docker-image, dataset, metric-model]
 
 tasks:

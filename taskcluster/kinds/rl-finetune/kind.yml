@@ -1,5 +1,6 @@
 title: Tune with RL
 loader: mtgraph_taskgraph.loader:steps
+step: rl-finetune
 kind-dependencies:
   - docker-image
   - toolchain

@@ -1,5 +1,6 @@
 title: Build a toolchain
 loader: mtgraph_taskgraph.loader:steps
+step: toolchain
 kind-dependencies: [docker-image, fetch]
 
 tasks:

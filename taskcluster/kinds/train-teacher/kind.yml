@@ -1,5 +1,6 @@
 title: Train the teacher
 loader: mtgraph_taskgraph.loader:steps
+step: train
 kind-dependencies: [docker-image, toolchain, merge, vocab, pretrained]
 
 tasks:

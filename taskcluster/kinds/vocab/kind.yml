@@ -1,5 +1,6 @@
 title: Learn the vocabulary
 loader: mtgraph_taskgraph.loader:steps
+step: vocab
 kind-dependencies: [docker-image, merge]
 
 tasks:

@@ -16,8 +16,8 @@ from taskgraph.parameters import Parameters
 from taskgraph.util import taskcluster
 
 from mtgraph.config.stages import TOOL_KINDS
-from mtgraph.config.suggest import unknown
 from mtgraph.errors import UsageError
+from mtgraph.suggest import unknown
 from mtgraph_taskgraph.actions import groups
 from mtgraph_taskgraph.job_names import name_for_treeherder
 from mtgraph_taskgraph.parameters import exit_on_usage_error

@@ -8,8 +8,8 @@ from taskgraph.decision import taskgraph_decision
 from taskgraph.parameters import Parameters
 from taskgraph.util import taskcluster
 
-from mtgraph.config.document import Document
 from mtgraph.config.load import validate
+from mtgraph.config.reading.document import Document
 from mtgraph.errors import UsageError
 from mtgraph_taskgraph import decision, earlier_runs
 from mtgraph_taskgraph.actions import groups

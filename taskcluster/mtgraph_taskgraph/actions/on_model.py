@@ -7,7 +7,9 @@ from taskgraph.config import GraphConfig
 from taskgraph.parameters import Parameters
 from taskgraph.util import taskcluster
 
-from mtgraph.config import json_schema, schema, schema_of_rl, stages
+from mtgraph.config import stages
+from mtgraph.config.schema import json_schema
+from mtgraph.config.sections import rl, root
 from mtgraph.errors import UsageError
 from mtgraph_taskgraph import earlier_runs
 from mtgraph_taskgraph.actions.launch import launch
@@ -18,7 +20,7 @@ MODEL_KINDS = (*_SUPERVISED_KINDS, "rl-finetune")
 
 
 def evaluate_schema(graph_config: GraphConfig) -> dict[str, Any]:
-    sections = json_schema.of(schema.ROOT)["properties"]
+    sections = json_schema.of(root.ROOT)["properties"]
     keys = {"test": sections["datasets"]["properties"]["test"], "decoding": sections["decoding"]}
     return json_schema.form(keys, prefilled={"test": [], "decoding": {}})
 
@@ -38,7 +40,7 @@ def evaluate(
 
 
 def rl_finetune_schema(graph_config: GraphConfig) -> dict[str, Any]:
-    keys = json_schema.of(schema_of_rl.RL)["properties"]
+    keys = json_schema.of(rl.RL)["properties"]
     prefilled = {key: keys[key]["default"] for key in ("algorithm", "reward")}
     return json_schema.form(keys, prefilled)
 
@@ -53,7 +55,7 @@ def rl_finetune(
 def _config_of(parameters: Parameters) -> dict[str, Any]:
     """What it reused is in the parameters already."""
     written = copy.deepcopy(parameters["training_config"])
-    return {key: value for key, value in written.items() if key not in schema.REUSE_KEYS}
+    return {key: value for key, value in written.items() if key not in root.REUSE_KEYS}
 
 
 def _kind(task: str) -> str:

@@ -5,15 +5,17 @@ from typing import Any
 from taskgraph.config import GraphConfig
 from taskgraph.parameters import Parameters
 
-from mtgraph.config import document, json_schema, schema
-from mtgraph.config.spec import CONFIG_FOLDER
+from mtgraph.config.reading import document
+from mtgraph.config.schema import json_schema
+from mtgraph.config.sections import root
+from mtgraph.plan.spec import CONFIG_FOLDER
 from mtgraph_taskgraph.actions.launch import launch
 from mtgraph_taskgraph.parameters import CI_CONFIG, REPOSITORY_ROOT, exit_on_usage_error
 
 
 def input_schema(graph_config: GraphConfig) -> dict[str, Any]:
     """Describe a whole config. The form starts as the one that each push runs, as an example."""
-    derived = json_schema.of(schema.ROOT)
+    derived = json_schema.of(root.ROOT)
     folder = {
         "type": "string",
         "description": "Where the paths of file_ datasets start, from the root of the repository",

@@ -1,6 +1,6 @@
-"""Binds a task to the step that its kind is named after: settings, inputs and code.
+"""Binds a task to the step that its kind names: settings, inputs and code.
 
-The result is the `step` attribute, a `mtgraph.config.spec.Step`, which is all that a runner needs.
+The result is the `step` attribute, a `mtgraph.plan.spec.Step`, which is all that a runner needs.
 """
 
 import functools
@@ -13,8 +13,9 @@ import taskgraph
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
-from mtgraph import digest
-from mtgraph.config import checksums, spec, toolchains
+from mtgraph import checksums, digest
+from mtgraph.config import toolchains
+from mtgraph.plan import spec
 from mtgraph_taskgraph.parameters import in_repository
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, image_of, validated
 
@@ -42,12 +43,13 @@ _SCHEMA = {
 
 
 def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    settings_type = import_module(spec.settings_module(config.kind)).Settings
+    step_name = config.config["step"]
+    settings_type = import_module(spec.settings_module(step_name)).Settings
     is_local = config.params["runs_on"] == "local"
     code_of = functools.cache(digest.code_of)
     for task in tasks:
         uses = task.pop("uses", {})
-        code = code_of(tuple(spec.entry_points(config.kind, uses)))
+        code = code_of(tuple(spec.entry_points(step_name, uses)))
         resources = msgspec.convert(task.pop("resources", {}), spec.Resources)
         image = image_of(task["worker"], resources.gpus)
         inputs, files = _inputs(task.pop("inputs")), dict(task.pop("files", {}))
@@ -57,7 +59,8 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
                 output = spec.Input(f"toolchain-{built}", "toolchain")
                 inputs[f"toolchains/{name}/built/{built}"] = output
         step = spec.Step(
-            name=config.kind,
+            kind=config.kind,
+            name=step_name,
             # The round trip gives the canonical form: 1 and 1.0 are the same rate.
             settings=msgspec.to_builtins(msgspec.convert(task.pop("settings"), settings_type)),
             uses=uses,

@@ -1,8 +1,8 @@
 """Which way round a file is that names its own source and target language."""
 
-from mtgraph.config import languages
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 
 
 def is_reversed(source: str | None, target: str | None, ours: LanguagePair, where: str) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import langcodes
 
-from mtgraph.config import languages
 from mtgraph.config.settings.base import LanguagePair
+from mtgraph.text import languages
 
 _ROLES = (
     {"source", "src", "original", "msgid", "input"},

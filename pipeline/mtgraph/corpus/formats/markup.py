@@ -7,10 +7,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from mtgraph import placeholders
 from mtgraph.corpus import compression
 from mtgraph.corpus.text import LONGEST_LINE, read_text
 from mtgraph.errors import DataError
+from mtgraph.text import placeholders
 
 _DEEPEST = 100
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")

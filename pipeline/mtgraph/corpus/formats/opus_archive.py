@@ -7,12 +7,12 @@ import zlib
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from mtgraph.config import languages
 from mtgraph.corpus import compression
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.formats.base import Source, renamed
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 from mtgraph.tools import archives
 
 _LICENCE = re.compile(r"^\s*License: *(\S.*)", re.MULTILINE)

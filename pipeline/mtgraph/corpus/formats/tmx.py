@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from mtgraph.config import languages
 from mtgraph.corpus.formats import markup
 from mtgraph.corpus.formats.base import Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 
 
 def read(source: Source) -> Iterator[Pair]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from mtgraph.config import languages
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 
 
 def code_for(language: str, codes: Collection[str], provider: str) -> str:

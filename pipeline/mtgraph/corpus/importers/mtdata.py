@@ -9,12 +9,12 @@ from typing import Any
 
 import platformdirs
 
-from mtgraph.config.suggest import unknown
 from mtgraph.corpus.formats import direction
 from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError, MtgraphError
+from mtgraph.suggest import unknown
 from mtgraph.tools import archives
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import langcodes
 import msgspec
 
-from mtgraph.config import languages
 from mtgraph.corpus.formats import opus_archive
 from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
+from mtgraph.text import languages
 
 # Each corpus keeps the codes of its makers. These follow no rule.
 _IRREGULAR_CODES = {

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from mtgraph.config import languages
 from mtgraph.corpus.formats import tmx
 from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 
 
 def read(request: Request) -> Iterator[Pair]:

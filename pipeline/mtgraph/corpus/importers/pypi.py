@@ -5,12 +5,12 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtgraph.config import languages
 from mtgraph.corpus.formats import gettext
 from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 from mtgraph.tools import archives, pip
 
 _ORIGINAL_LANGUAGE = "en"

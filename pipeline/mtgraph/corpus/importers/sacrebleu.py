@@ -9,13 +9,13 @@ from typing import Any
 
 from sacrebleu.dataset import DATASETS
 
-from mtgraph.config import languages
-from mtgraph.config.suggest import unknown
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
+from mtgraph.suggest import unknown
+from mtgraph.text import languages
 from mtgraph.tools import archives
 
 

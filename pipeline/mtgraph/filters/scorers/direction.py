@@ -4,9 +4,9 @@ from pathlib import Path
 
 import yaml
 
-from mtgraph.config import languages
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 
 _ANY_LANGUAGE = ("xx", "xxx")
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from mtgraph.errors import UsageError
-from mtgraph.models.huggingface import conversion
+from mtgraph.models.formats import conversion
 
 
 def export(model: Path, form: str, folder: Path, int8: bool) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from mtgraph.models import ctranslate, marian_format, transformers_format
-from mtgraph.models.folder import StoredModel
+from mtgraph.models.formats import ctranslate, marian_format, transformers_format
+from mtgraph.models.formats.folder import StoredModel
 
 
 def export(model: Path, form: str, folder: Path, int8: bool) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import langcodes
 
-from mtgraph.config import languages
 from mtgraph.config.settings.pretrained import Settings
 from mtgraph.errors import DataError
-from mtgraph.models.description import Prompting
+from mtgraph.models.formats.description import Prompting
+from mtgraph.text import languages
 
 _OPUS_TOKEN = re.compile(r">>(.+)<<")
 _M2M_TOKEN = re.compile(r"__([a-z]{2,3})__|([a-z]{3}_[A-Z][a-z]{3})")  # M2M-100's, or NLLB's

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from mtgraph.models import device
-from mtgraph.models.folder import WEIGHTS
+from mtgraph.models.formats.folder import WEIGHTS
 from mtgraph.models.huggingface import loading
-from mtgraph.models.huggingface.tokenizers import HubTokenizers
 from mtgraph.models.network import Network, Trainable
+from mtgraph.models.tokenizers.huggingface import HubTokenizers
 
 
 @dataclass

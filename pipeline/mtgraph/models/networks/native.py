@@ -3,10 +3,10 @@
 import dataclasses
 from pathlib import Path
 
-from mtgraph.models.folder import StoredModel
+from mtgraph.models.formats.folder import StoredModel
 from mtgraph.models.network import Trainable
-from mtgraph.models.transformer import Transformer
-from mtgraph.models.vocabulary import Vocabularies
+from mtgraph.models.tokenizers.vocabulary import Vocabularies
+from mtgraph.models.transformer.network import Transformer
 
 
 def load(folder: Path, dropout: float = 0.0) -> Trainable:

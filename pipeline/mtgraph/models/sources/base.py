@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from mtgraph.config import languages, locations, model_files
+from mtgraph.config import locations, model_files
 from mtgraph.config.settings.pretrained import Settings
 from mtgraph.corpus.compression import uncompressed
 from mtgraph.errors import DataError
 from mtgraph.events import Events
+from mtgraph.text import languages
 from mtgraph.tools import archives, releases
 from mtgraph.tools.download import download
 

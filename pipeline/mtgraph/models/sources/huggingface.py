@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from mtgraph.config.languages import AmbiguousError
 from mtgraph.errors import DataError
-from mtgraph.models import description
-from mtgraph.models.description import Description, Prompting
+from mtgraph.models.formats import description
+from mtgraph.models.formats.description import Description, Prompting
 from mtgraph.models.huggingface import loading, prompting
 from mtgraph.models.sources.base import Request
+from mtgraph.text.languages import AmbiguousError
 from mtgraph.tools import hub
 
 _NOT_NEEDED = [*hub.PICKLES, *hub.OTHER_FRAMEWORKS, "*.md", "*.py", "*.npz", ".git*"]

@@ -8,10 +8,11 @@ from pathlib import Path
 from mtgraph import digest
 from mtgraph.config import model_files
 from mtgraph.errors import DataError
-from mtgraph.models import description, marian_format, vocabulary
-from mtgraph.models.folder import WEIGHTS, StoredModel
+from mtgraph.models.formats import description, marian_format
+from mtgraph.models.formats.folder import WEIGHTS, StoredModel
 from mtgraph.models.sources.base import Request
-from mtgraph.models.vocabulary import Vocabularies
+from mtgraph.models.tokenizers import vocabulary
+from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.tools.download import NotFoundError, download
 
 Find = Callable[[str], Path | None]  # a file of the model's, by its name

@@ -7,17 +7,17 @@ from typing import Any, Protocol
 
 import msgspec
 
-from mtgraph.config.settings.train_teacher import Recipe, Settings
+from mtgraph.config.settings.train import Recipe, Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError
 from mtgraph.events import Events
-from mtgraph.models.architecture import Architecture
-from mtgraph.models.folder import StoredModel
-from mtgraph.models.tokenizer import Tokenizers
-from mtgraph.models.vocabulary import Vocabularies
+from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.tokenizers.base import Tokenizers
+from mtgraph.models.tokenizers.vocabulary import Vocabularies
+from mtgraph.models.transformer.architecture import Architecture
 from mtgraph.tools.tool import Tool
-from mtgraph.training.material import Material
-from mtgraph.training.tokens import TokenizedCorpus, tokenize
+from mtgraph.training.data.material import Material
+from mtgraph.training.data.tokens import TokenizedCorpus, tokenize
 
 _UNKNOWN_SHARE_WORTH_A_WARNING = 0.005
 

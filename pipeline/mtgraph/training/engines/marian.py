@@ -14,15 +14,15 @@ import numpy as np
 import yaml
 
 from mtgraph.errors import MtgraphError
-from mtgraph.models import marian_format
-from mtgraph.models.folder import StoredModel
-from mtgraph.models.vocabulary import Vocabularies
+from mtgraph.models.formats import marian_format
+from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.tools import marian
-from mtgraph.training import marian_log
+from mtgraph.training.data.material import Material
+from mtgraph.training.data.tokens import TokenizedCorpus
+from mtgraph.training.engines import marian_log
 from mtgraph.training.engines.base import Course, Fitted
-from mtgraph.training.marian_log import METRICS
-from mtgraph.training.material import Material
-from mtgraph.training.tokens import TokenizedCorpus
+from mtgraph.training.engines.marian_log import METRICS
 
 _MODEL = "model.npz"
 _CURVE = "curve.json"

@@ -20,15 +20,15 @@ from mtgraph.models import device
 from mtgraph.models.network import Trainable
 from mtgraph.models.networks import native
 from mtgraph.training import ranks, snapshot
-from mtgraph.training.batches import Batches, Place
 from mtgraph.training.callbacks import Average, KeepBest, Report
 from mtgraph.training.checkpoint import Checkpoint
+from mtgraph.training.data.batches import Batches, Place
+from mtgraph.training.data.loader import BatchLoader, is_dead_worker
+from mtgraph.training.data.sharding import Shard, Sharder
+from mtgraph.training.data.tokens import TokenizedCorpus
 from mtgraph.training.divergence import DivergedError
 from mtgraph.training.engines.base import Course, Fitted
-from mtgraph.training.loader import BatchLoader, is_dead_worker
 from mtgraph.training.module import Teacher
-from mtgraph.training.sharding import Shard, Sharder
-from mtgraph.training.tokens import TokenizedCorpus
 from mtgraph.training.validation import Validation
 
 _Sets = tuple[TokenizedCorpus, TokenizedCorpus]

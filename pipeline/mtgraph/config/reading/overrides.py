@@ -1,0 +1,60 @@
+"""`--set dotted.key=VALUE`."""
+
+from typing import Any
+
+from mtgraph.config.reading.document import Document, KeyPath, parse
+from mtgraph.errors import UsageError
+
+# Its keys are dataset names, which may hold dots themselves.
+_FREE_FORM = "dataset-thresholds"
+
+
+def apply(document: Document, assignment: str) -> None:
+    """Set one value, written in YAML. `null` removes the key."""
+    origin = f"--set {assignment}"
+    dotted, text = _split(assignment)
+    head, free_form, name = dotted.partition(f".{_FREE_FORM}.")
+    keys = head.split(".") + ([_FREE_FORM, name] if free_form else [])
+    if not text or not all(keys):
+        raise UsageError(f"{origin}: write it as dotted.key=VALUE, such as teacher.epochs=3")
+    value = parse(text, origin).data
+
+    if document.data is None:
+        document.data = {}
+    parent: Any = document.data
+    path: KeyPath = ()
+    for depth, key in enumerate(keys, 1):
+        slot = _slot(parent, key, origin)
+        path = (*path, slot)
+        if depth < len(keys):
+            if isinstance(parent, dict) and parent.get(key) is None:
+                parent[key] = {}
+                document.origins[path] = origin
+            parent = parent[slot]
+
+    if value is not None:
+        parent[slot] = value
+    elif isinstance(parent, list) or slot in parent:
+        del parent[slot]
+    else:
+        raise UsageError(f"{origin}: the config has no {dotted} to remove")
+    document.origins = {p: line for p, line in document.origins.items() if p[: len(path)] != path}
+    document.origins[path] = origin
+
+
+def _split(assignment: str) -> tuple[str, str]:
+    if f".{_FREE_FORM}." in assignment:  # the key may hold `==`, as in pypi_Django==6.1.4
+        dotted, _, text = assignment.rpartition("=")
+    else:
+        dotted, _, text = assignment.partition("=")
+    return dotted, text
+
+
+def _slot(parent: object, key: str, origin: str) -> Any:
+    if isinstance(parent, dict):
+        return key
+    if not isinstance(parent, list):
+        raise UsageError(f'{origin}: "{key}" cannot be set inside the plain value {parent!r}')
+    if not key.isdecimal() or int(key) >= len(parent):
+        raise UsageError(f'{origin}: "{key}" is not a position in a list of {len(parent)}')
+    return int(key)

@@ -1,0 +1,42 @@
+"""What must be there before a run starts, so that it does not fail for that after hours."""
+
+import os
+import subprocess
+import sys
+
+from mtgraph.config import toolchains
+from mtgraph.errors import UsageError
+from mtgraph.history.outcome import Outcome
+from mtgraph.tools import prerequisites
+
+
+def check(planned: list[Outcome], gpus: tuple[str, ...]) -> None:
+    """`gpus` are those of this machine that the tasks will be given."""
+    pending = [outcome.task for outcome in planned if outcome.state == "pending"]
+    to_build = {task.step.settings["name"] for task in pending if task.kind == "toolchain"}
+    prerequisites.check(
+        name for name in toolchains.with_needs(sorted(to_build)) if name in to_build
+    )
+    for task in pending:
+        if absent := [
+            name for name, version in task.step.environment.items() if version == "absent"
+        ]:
+            packages = " ".join(name.replace("_", "-") for name in absent)
+            raise UsageError(f"{task.label} needs more libraries: `pip install {packages}`")
+    steps = (task.step for task in pending if task.step.resources.gpus != "none")
+    if gpus and any("torch" in step.environment for step in steps):
+        _try_gpus(gpus)
+
+
+def _try_gpus(gpus: tuple[str, ...]) -> None:
+    """Try them in a process of its own, so that the runner keeps none of their memory."""
+    result = subprocess.run(
+        [sys.executable, "-P", "-m", "mtgraph.models.gpu_check", str(len(gpus))],
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ",".join(gpus)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode:
+        last_words = result.stderr.strip().rpartition("\n")[2]
+        raise UsageError(result.stdout.strip() or f"torch cannot try the GPUs: {last_words}")

@@ -1,0 +1,142 @@
+"""Runs `mtgraph step` as a child that cannot outlive us, and neither can its own children."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from mtgraph.executors import scratch
+from mtgraph.executors.entry import Binding
+from mtgraph.executors.machine import Hardware
+from mtgraph.executors.step_log import StepLog
+from mtgraph.plan.spec import Step
+from mtgraph.store import full_disks
+
+_SECONDS_BETWEEN_CHECKS = 0.2
+_THREAD_LIMITS = [
+    "MKL_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "RAYON_NUM_THREADS",
+]
+
+
+@dataclass(frozen=True)
+class Folders:
+    work: Path  # holds `inputs`; may be removed afterwards
+    outputs: Path
+    checkpoint: Path
+
+    @property
+    def inputs(self) -> Path:
+        return self.work / "inputs"
+
+    @property
+    def scratch(self) -> Path:
+        return self.work / "tmp"
+
+    def link_inputs(self, sources: Mapping[str, Path]) -> None:
+        self.inputs.mkdir(parents=True, exist_ok=True)
+        for name, source in sources.items():
+            (self.inputs / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.inputs / name).symlink_to(source)
+
+
+def run(
+    step: Step,
+    folders: Folders,
+    hardware: Hardware,
+    *,
+    log: int,
+    keep_going: Callable[[], bool],
+    inherit: Sequence[int] = (),
+) -> int:
+    """Returns the exit status: negative for a signal, as when `keep_going` says no.
+
+    Raises `FullDiskError` if the step failed for want of space, and the `OSError` if `log` could
+    not be written.
+    """
+    binding, was_stopped = folders.work / "settings.json", False
+    with full_disks.writing("its temporary files", folders.work):
+        binding.write_bytes(msgspec.json.encode(Binding(step.settings, step.uses, step.resources)))
+        folders.scratch.mkdir()
+    with contextlib.ExitStack() as stack:
+        temporary = stack.enter_context(scratch.short_link_to(folders.scratch))
+        printed = stack.enter_context(StepLog(log))
+        lifeline, held_by_us = os.pipe()
+        stack.callback(os.close, lifeline)
+        stack.callback(os.close, held_by_us)
+        options = {
+            "settings": binding,
+            "inputs": folders.inputs,
+            "outputs": folders.outputs,
+            "checkpoint": folders.checkpoint,
+            "threads": hardware.cores,
+            "gpus": len(hardware.gpus),
+            "lifeline": lifeline,
+            "sockets": temporary.parent,
+        }
+        arguments = [f"--{name}={value}" for name, value in options.items()]
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "mtgraph", "step", step.kind, *arguments],
+            env=os.environ | _environment(hardware, temporary),
+            stdin=subprocess.DEVNULL,
+            stdout=printed.pipe,
+            stderr=printed.pipe,
+            pass_fds=[lifeline, *inherit],
+            start_new_session=True,
+        )
+        try:
+            while child.poll() is None and not printed.failure:
+                if was_stopped := not keep_going():
+                    break
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    child.wait(_SECONDS_BETWEEN_CHECKS)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+        status = child.wait()
+    if status and not was_stopped:
+        full_disks.check_room("its output", folders.outputs)
+    if printed.failure:
+        raise printed.failure
+    if status and not was_stopped:
+        full_disks.check_last_words(printed.last_words, _places_written(folders))
+    return status
+
+
+def describe_status(status: int) -> str:
+    if status >= 0:
+        return f"exit status {status}"
+    hint = "; did memory run out?" if -status == signal.SIGKILL else ""
+    return f"killed by signal {-status} ({signal.strsignal(-status)}){hint}"
+
+
+def _places_written(folders: Folders) -> dict[str, Path]:
+    models = os.environ.get("HF_HOME") or platformdirs.user_cache_path("huggingface")
+    return {
+        "its temporary files": folders.work,
+        "mtgraph's cache folder": platformdirs.user_cache_path("mtgraph"),
+        "Hugging Face's cache folder": Path(models),
+        "shared memory": Path("/dev/shm"),  # through which loader workers pass batches
+    }
+
+
+def _environment(hardware: Hardware, temporary: Path) -> dict[str, str]:
+    return dict.fromkeys(_THREAD_LIMITS, str(hardware.cores)) | {
+        "CUDA_VISIBLE_DEVICES": ",".join(hardware.gpus),
+        "OMP_WAIT_POLICY": "PASSIVE",  # spinning threads starve each other on a busy machine
+        "TOKENIZERS_PARALLELISM": "false",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONUTF8": "1",
+        "TMPDIR": str(temporary),
+    }

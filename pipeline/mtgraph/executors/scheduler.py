@@ -1,0 +1,40 @@
+"""Decides which of the ready tasks start, and on what. Nothing is ever oversubscribed."""
+
+from collections.abc import Iterable, Iterator
+
+from mtgraph.executors.machine import Hardware
+from mtgraph.history.outcome import Outcome
+from mtgraph.history.results import fails_gate
+from mtgraph.plan.graph import Task
+
+
+def skip(task: Task, parents: list[Outcome]) -> Outcome | None:
+    """The task's outcome, if what has become of its parents rules it out."""
+    if lost := next((p for p in parents if p.state in ("failed", "skipped")), None):
+        reason = lost.reason if lost.state == "skipped" else f"{lost.task.label} failed"
+        return Outcome(task, "skipped", reason=reason)
+    if task.kind == "publish" and any(p.entry and fails_gate(p.entry.output) for p in parents):
+        return Outcome(task, "skipped", reason="the model failed the gate")
+    return None
+
+
+def assign(
+    ready: list[Task], machine: Hardware, in_use: Iterable[Hardware]
+) -> Iterator[tuple[Task, Hardware]]:
+    """Tasks that want the whole machine go last, so that they do not start on a sliver of it."""
+    in_use = list(in_use)
+    free_cores = machine.cores - sum(grant.cores for grant in in_use)
+    free_gpus = [gpu for gpu in machine.gpus if not any(gpu in grant.gpus for grant in in_use)]
+
+    queue = sorted(ready, key=lambda task: task.step.resources.cores == "all")
+    sharing = sum(task.step.resources.cores != "all" for task in queue)
+    for position, task in enumerate(queue):
+        wants = task.step.resources
+        gpus = {"none": 0, "one": min(1, len(machine.gpus)), "all": len(machine.gpus)}[wants.gpus]
+        if wants.cores == "all":
+            cores = max(1, machine.cores * gpus // len(machine.gpus)) if gpus else machine.cores
+        else:
+            cores = max(1, free_cores // (sharing - position)) if wants.cores == "share" else 1
+        if cores <= free_cores and gpus <= len(free_gpus):
+            yield task, Hardware(cores, tuple(free_gpus[:gpus]))
+            free_cores, free_gpus = free_cores - cores, free_gpus[gpus:]

@@ -1,0 +1,123 @@
+"""`mtgraph job`: one task as a Slurm job, by the same wrapper as on a laptop."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+from mtgraph.errors import MtgraphError, UsageError
+from mtgraph.events import Event
+from mtgraph.executors import scheduler, signals
+from mtgraph.executors.machine import Hardware
+from mtgraph.executors.observers import Observer
+from mtgraph.executors.slurm.board import SECONDS_TO_SHOW, Board, Order
+from mtgraph.executors.trackers import Trackers
+from mtgraph.executors.wrapper import Attempt, Surroundings
+from mtgraph.history.outcome import Outcome, entries_of
+from mtgraph.plan.graph import Task
+from mtgraph.store import full_disks, removal
+from mtgraph.store.shared_cache import SharedCache
+from mtgraph.tools import slurm
+
+TIME_IS_SHORT = signal.SIGUSR1
+
+
+def run_job(run_folder: Path, label: str) -> None:
+    """Raises unless the jobs that depend on this one can go ahead."""
+    signal.signal(TIME_IS_SHORT, (time_is_short := signals.Stop()).handle)
+    if not (job := os.environ.get("SLURM_JOB_ID")):
+        raise UsageError("this command runs inside a Slurm job; see `mtgraph run --on slurm`")
+    board = Board(run_folder)
+    order = board.order()
+    board.withdraw(label)  # what an earlier start of this job said
+    planned = {outcome.task.label: outcome for outcome in order.planned}
+    task = planned[label].task
+    parents = [_ended(board, planned[parent]) for parent in task.dependencies]
+
+    with signals.stopping() as stop:
+        if not (outcome := scheduler.skip(task, parents)):
+            attempt = _attempt(task, parents, board, order, stop)
+            arguments = (job, attempt.checkpoint, time_is_short)
+            threading.Thread(target=_requeue_in_time, args=arguments, daemon=True).start()
+            outcome = attempt.execute()
+        if stop.is_set() and not outcome.entry:
+            if slurm.was_preempted(job):  # some sites cancel what they pre-empt
+                with contextlib.suppress(MtgraphError):  # and the others have requeued it
+                    slurm.requeue(job)
+            raise MtgraphError("stopped by Slurm")
+        board.post(outcome)
+        try:
+            board.update_record(order)
+        except (MtgraphError, OSError) as error:  # no reason to cancel the jobs that follow
+            print(f"warning: the run's record is behind: {error}", file=sys.stderr)
+    if outcome.state == "failed":
+        raise MtgraphError(f"{label} failed: {outcome.reason}")
+
+
+def _ended(board: Board, parent: Outcome) -> Outcome:
+    deadline = time.monotonic() + SECONDS_TO_SHOW
+    while (outcome := board.outcome(parent)).state == "pending":
+        if time.monotonic() > deadline:
+            raise MtgraphError(f"this node cannot see what {parent.task.label} has left")
+        time.sleep(1)
+    return outcome
+
+
+def _attempt(
+    task: Task, parents: list[Outcome], board: Board, order: Order, stop: threading.Event
+) -> Attempt:
+    request, observer = order.requests[task.label], _Telling(board)
+    # The GPUs are not looked for: if they are missing, the step is to fail.
+    granted = os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, range(request.gpus)))
+    hardware = Hardware(request.cores, tuple(granted.split(",")[: request.gpus]))
+    around = Surroundings(
+        board.store,
+        SharedCache(order.shared, observer) if order.shared else None,
+        board.record(order),
+        observer,
+        Trackers(order.tracking, order.about["experiment"], board.store.work_dir),
+    )
+    if task.step.reads_run_record:
+        board.update_record(order)
+    observer.started(task, hardware)
+    return Attempt(task, entries_of(parents), hardware, around, stop)
+
+
+def _requeue_in_time(job: str, checkpoint: Path, time_is_short: threading.Event) -> None:
+    """Only with a new checkpoint: without one, the job would go round for ever."""
+    at_start = _last_saved(checkpoint)
+    time_is_short.wait()
+    while _last_saved(checkpoint) <= at_start:
+        time.sleep(0.5)
+    try:
+        slurm.requeue(job)
+    except MtgraphError as error:
+        print(f"warning: this job cannot be requeued: {error}", file=sys.stderr)
+
+
+def _last_saved(checkpoint: Path) -> float:
+    times = [0.0]
+    for path in removal.listed(checkpoint):
+        with contextlib.suppress(FileNotFoundError):
+            if path.suffix != ".draft":
+                times.append(path.stat().st_mtime)
+    return max(times)
+
+
+class _Telling(Observer):
+    def __init__(self, board: Board) -> None:
+        self._board = board
+
+    def started(self, task: Task, hardware: Hardware) -> None:
+        self.reported(task, {"event": "started", **dataclasses.asdict(hardware)})
+
+    def reported(self, task: Task, event: Event) -> None:
+        if event["event"] != "metrics":
+            path = self._board.events(task.label)
+            with full_disks.writing("its events", path), path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(event) + "\n")

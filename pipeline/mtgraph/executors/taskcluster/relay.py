@@ -1,0 +1,92 @@
+"""Carries a step's checkpoint folder from one Taskcluster run or task to the next.
+
+A worker that is pre-empted may upload nothing, so the folder goes up while the step runs. The
+index is told only afterwards, and therefore always points at a whole one.
+"""
+
+import dataclasses
+import sys
+import tarfile
+import time
+from pathlib import Path
+
+import taskcluster
+
+from mtgraph.config.settings.base import Record
+from mtgraph.errors import MtgraphError
+from mtgraph.executors.taskcluster import artifacts, deployment
+
+_KEPT_FOR = "14 days"
+
+
+class Terms(Record, frozen=True):
+    namespace: str  # in the index; the same for every task of this digest
+    upload_every: float  # seconds
+    stop_after: float
+
+
+class Relay:
+    def __init__(self, terms: Terms, uploader: artifacts.Uploader, folder: Path) -> None:
+        self._terms = terms
+        self._uploader = uploader
+        self._folder = folder
+        self._packed = folder.with_name("checkpoint.tar")
+        self._began = self._uploaded_at = time.monotonic()
+        self._uploads = 0
+        self._uploaded: dict[str, int] = {}
+        self.has_stopped = False
+
+    def restore(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+        try:
+            with deployment.calling("look for a checkpoint"):
+                found = deployment.client("Index").findTask(self._terms.namespace)
+        except deployment.NotFoundError:
+            return
+        where = found["data"]
+        try:
+            artifacts.download(found["taskId"], where["artifact"], self._packed, where["run"])
+        except deployment.NotFoundError:
+            problem = f"the checkpoint of task {found['taskId']} is no longer kept"
+            print(f"warning: {problem}, so the step starts from its beginning", file=sys.stderr)
+            return
+        with tarfile.open(self._packed) as archive:
+            archive.extractall(self._folder, filter="data")
+        self._packed.unlink()
+        self._uploaded = self._stamps()
+        print(f"took the checkpoint of task {found['taskId']}, run {where['run']}", file=sys.stderr)
+
+    def keep_going(self) -> bool:
+        """No, once the time is up and a new checkpoint is safe."""
+        now = time.monotonic()
+        is_late = now - self._began >= self._terms.stop_after
+        is_due = is_late or now - self._uploaded_at >= self._terms.upload_every
+        if is_due and (stamps := self._stamps()) != self._uploaded:
+            self._uploaded_at = now
+            try:
+                self._upload(list(stamps))
+            except MtgraphError as error:
+                print(f"warning: {error}", file=sys.stderr)
+            else:
+                self._uploaded, self.has_stopped = stamps, is_late
+        return not self.has_stopped
+
+    def _stamps(self) -> dict[str, int]:
+        files = (path for path in self._folder.glob("[!.]*") if path.suffix != ".draft")
+        return {path.name: path.stat().st_mtime_ns for path in files if path.is_file()}
+
+    def _upload(self, names: list[str]) -> None:
+        with tarfile.open(self._packed, "w") as archive:
+            for name in names:
+                with (self._folder / name).open("rb") as file:  # stays whole if it is replaced
+                    archive.addfile(archive.gettarinfo(arcname=name, fileobj=file), file)
+        self._uploads += 1
+        artifact = f"public/checkpoints/{self._uploads}.tar"
+        expires = min(taskcluster.fromNowJSON(_KEPT_FOR), self._uploader.expires)
+        uploader = dataclasses.replace(self._uploader, expires=expires)
+        uploader.upload(self._packed, artifact)
+        entry = {"taskId": uploader.task_id, "rank": int(time.time()), "expires": expires}
+        entry["data"] = {"run": uploader.run, "artifact": artifact}
+        with deployment.calling("index a checkpoint"):
+            deployment.client("Index").insertTask(self._terms.namespace, entry)
+        self._packed.unlink()

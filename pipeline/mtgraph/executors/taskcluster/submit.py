@@ -1,0 +1,123 @@
+"""Triggers the `train` action of a push or a pull request."""
+
+import contextlib
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import jsone
+import yaml
+
+from mtgraph.config.validated import Config
+from mtgraph.errors import UsageError
+from mtgraph.executors.taskcluster import artifacts, deployment
+from mtgraph.plan.spec import CONFIG_FOLDER
+from mtgraph.shipped import shipped
+
+_MAIN = "main"
+
+
+def submit(
+    config: Config,
+    project: str,
+    ref: str | None,
+    pull_request: int | None,
+    trust_domain: str | None = None,
+) -> str:
+    """Returns the address of the new task group."""
+    given = config.document.data | {CONFIG_FOLDER: _folder_in_repository(config)}
+    domain = trust_domain or _shipped_trust_domain()
+    decision = _find_decision(domain, project, ref or _MAIN, pull_request)
+    action = _train_action(decision)
+    _require_same_files(config, action["hookPayload"]["decision"]["push"]["revision"])
+    context = {"input": given, "taskId": None, "taskGroupId": decision}
+    with deployment.calling("trigger the train action"):
+        triggered = deployment.client("Hooks").triggerHook(
+            action["hookGroupId"], action["hookId"], jsone.render(action["hookPayload"], context)
+        )
+    # The action's task is the decision task of the new group.
+    task_id, root = triggered["status"]["taskId"], deployment.root_url()
+    print(
+        f"If the group gets no further tasks, the log of {root}/tasks/{task_id} "
+        "links to the cached results, or says why the config was refused.",
+        file=sys.stderr,
+    )
+    return f"{root}/tasks/groups/{task_id}"
+
+
+def _folder_in_repository(config: Config) -> str:
+    if not config.local_paths:
+        return "."
+    prefix = _git(config.base, "rev-parse", "--show-prefix")
+    if prefix is None:
+        raise UsageError(
+            f"{config.document.name} names local files, but is not in a git repository; "
+            "workers can read only what is committed"
+        )
+    return prefix or "."
+
+
+def _require_same_files(config: Config, revision: str) -> None:
+    """The workers read the files of that revision, not those on this disk."""
+    paths = [str(path) for _, path in config.local_paths]
+    if not paths:
+        return
+    arguments = ["--literal-pathspecs", "diff", "--name-only", "-z", revision, "--", *paths]
+    changed = _git(config.base, *arguments)
+    if changed is None:
+        raise UsageError(f"cannot compare the datasets with commit {revision}; run `git fetch`")
+    if changed:
+        name = changed.partition("\0")[0]
+        raise UsageError(f"{name} differs from the one in commit {revision[:12]}; push it first")
+
+
+def _shipped_trust_domain() -> str:
+    graph_config = yaml.safe_load((shipped("taskcluster") / "config.yml").read_bytes())
+    return str(graph_config["trust-domain"])
+
+
+def _find_decision(domain: str, project: str, ref: str, pull_request: int | None) -> str:
+    """The routes are those that .taskcluster.yml gives to decision tasks."""
+    if pull_request is not None:
+        what, places = f"pull request {pull_request}", [f"{project}-pr.{pull_request}"]
+    elif ref == _MAIN:
+        what, places = _MAIN, [f"{project}.latest"]
+    else:
+        what, places = ref, [f"{project}.level-{level}.{_revision(ref)}" for level in (3, 1)]
+
+    for place in places:
+        with contextlib.suppress(deployment.NotFoundError), deployment.calling("search the index"):
+            route = f"{domain}.v2.{place}.taskgraph.decision"
+            return str(deployment.client("Index").findTask(route)["taskId"])
+    raise UsageError(
+        f"{project} has no finished decision task for {what}. "
+        "Has it been pushed? A pull request from outside the team has no actions."
+    )
+
+
+def _revision(ref: str) -> str:
+    if re.fullmatch("[0-9a-f]{40}", ref):
+        return ref
+    for name in (f"origin/{ref}", ref):
+        arguments = ["rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"]
+        if revision := _git(Path.cwd(), *arguments):
+            return revision
+    raise UsageError(f'--ref: git knows no "{ref}" here; give a whole commit id instead')
+
+
+def _train_action(decision: str) -> dict[str, Any]:
+    with tempfile.NamedTemporaryFile() as file:
+        artifacts.download(decision, "public/actions.json", Path(file.name))
+        actions: list[dict[str, Any]] = json.load(file)["actions"]
+    if action := next((action for action in actions if action["name"] == "train"), None):
+        return action
+    raise UsageError(f"the decision task {decision} offers no train action")
+
+
+def _git(folder: Path, *arguments: str) -> str | None:
+    git = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)
+    return None if git.returncode else git.stdout.rstrip("\n")

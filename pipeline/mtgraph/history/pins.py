@@ -1,0 +1,41 @@
+"""Pins a config's moving models for a run on this machine."""
+
+import contextlib
+import json
+from pathlib import Path
+
+from mtgraph.config import evaluation, pinning
+from mtgraph.config.validated import Config
+from mtgraph.errors import UsageError
+from mtgraph.history import runs
+from mtgraph.store import full_disks
+
+
+def pinned(config: Config, work_dir: Path, offline: bool) -> Config:
+    """Offline, a remote location's latest version is the one that the last run found."""
+    path = work_dir / "pins.json"
+    known: dict[str, str | None] = {}
+    with contextlib.suppress(OSError, ValueError):
+        known = json.loads(path.read_bytes())
+
+    def of_run(name: str) -> str | None:
+        if name == evaluation.MAIN:  # only Taskcluster knows that
+            return None
+        try:
+            # Or a model that failed would be its own baseline next time, and pass.
+            run = runs.find(work_dir, name.removeprefix(evaluation.RUN), only_done=True)
+            return str(run.best_model())
+        except runs.NoRunError:
+            return None
+        except UsageError as error:
+            raise config.document.error(("gate", "baseline"), str(error)) from None
+
+    def of_published(location: str) -> str | None:
+        if not offline:
+            known[location] = pinning.latest_published(location)
+            with full_disks.writing("the store", work_dir):
+                work_dir.mkdir(parents=True, exist_ok=True)
+                path.write_text(json.dumps(known))
+        return known.get(location)
+
+    return pinning.pinned(config, of_run, of_published)

@@ -1,0 +1,67 @@
+"""What a finished run has to show for itself."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from mtgraph.config.settings.gate import VERDICT
+from mtgraph.errors import DataError
+from mtgraph.history.outcome import Outcome
+from mtgraph.steps.job import STATS
+from mtgraph.training.selection import best_on_validation
+
+_MODEL_KINDS = ("pretrained", "train-teacher", "rl-finetune")
+
+
+@dataclass(frozen=True)
+class Results:
+    scores: list[dict[str, Any]]  # the `metrics.json` of each evaluation, and its `folder`
+    best_model: tuple[str, Path] | None  # its name and its folder
+    report: Path | None
+    gate: Path | None  # its verdict
+
+    @classmethod
+    def of_outcomes(cls, outcomes: Iterable[Outcome]) -> Self:
+        return cls.of((o.task.label, o.task.kind, o.entry.output) for o in outcomes if o.entry)
+
+    @classmethod
+    def of(cls, outputs: Iterable[tuple[str, str, Path]]) -> Self:
+        """From each finished task's label, kind and output folder."""
+        models: dict[str, Path] = {}
+        scores, report, gate = [], None, None
+        for label, kind, folder in outputs:
+            if kind in _MODEL_KINDS:  # KIND-SRC-TRG, and a suffix if there are several
+                _, _, *suffix = label.removeprefix(f"{kind}-").split("-")
+                models["-".join([kind, *suffix])] = folder
+            elif kind == "evaluate":
+                scores.append(_read(folder / "metrics.json") | {"folder": folder})
+            elif kind == "report":
+                report = folder / "report.html"
+            elif kind == "gate":
+                gate = folder / VERDICT
+        best = best_on_validation({name: _read(out / STATS) for name, out in models.items()})
+        return cls(scores, (best, models[best] / "model") if best in models else None, report, gate)
+
+    @property
+    def passed(self) -> bool | None:
+        return not fails_gate(self.gate.parent) if self.gate else None
+
+    @property
+    def scores_of_best(self) -> list[dict[str, Any]]:
+        return [
+            row for row in self.scores if self.best_model and row["model"] == self.best_model[0]
+        ]
+
+
+def fails_gate(output: Path) -> bool:
+    """Of the output folder of `gate` or `report`."""
+    return (output / VERDICT).exists() and not _read(output / VERDICT)["passed"]
+
+
+def _read(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        raise DataError(f"{path} has been damaged or removed; a new run makes it again") from None

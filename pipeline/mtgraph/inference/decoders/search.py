@@ -1,0 +1,49 @@
+"""Beam search by CTranslate2, on the CPU."""
+
+import itertools
+from pathlib import Path
+
+import ctranslate2
+
+from mtgraph.inference.decoders.base import Options
+from mtgraph.inference.translator import Translator
+from mtgraph.models.tokenizers.base import Tokenizers
+
+_BATCH_TOKENS = 1024
+# CTranslate2 stops once a beam's worth of hypotheses have ended. Where a model is sure, the beam
+# fills up with unlikely early endings, and the right translation would be cut off.
+_PATIENCE = 2
+_LONGEST = 500  # OPUS-MT has 512 positions
+
+
+def translator(
+    converted: Path, tokenizers: Tokenizers, options: Options, first_token: str | None = None
+) -> Translator:
+    # Whole batches go to single threads, so the output does not depend on their number.
+    engine = ctranslate2.Translator(str(converted), inter_threads=options.threads, intra_threads=1)
+    given = [first_token] if first_token else []
+
+    def search(sources: list[list[int]]) -> list[list[int]]:
+        # Sources of like length go together, so that a short one cannot ramble on for long.
+        def limit(index: int) -> int:
+            return min(_LONGEST, 3 * (1 << max(len(sources[index]), 8).bit_length()))
+
+        results: dict[int, ctranslate2.AsyncTranslationResult] = {}
+        for most_tokens, group in itertools.groupby(sorted(range(len(sources)), key=limit), limit):
+            indices = list(group)
+            futures = engine.translate_batch(
+                [tokenizers.src.pieces_of(sources[index]) for index in indices],
+                target_prefix=[given] * len(indices) if given else None,
+                beam_size=options.beam_size,
+                patience=_PATIENCE,
+                max_batch_size=_BATCH_TOKENS,
+                batch_type="tokens",
+                max_decoding_length=most_tokens,
+                disable_unk=True,
+                asynchronous=True,
+            )
+            results.update(zip(indices, futures, strict=True))
+        best = (results[index].result().hypotheses[0] for index in range(len(sources)))
+        return [tokenizers.trg.ids_of(pieces[len(given) :]) for pieces in best]
+
+    return Translator(tokenizers, search)

@@ -1,0 +1,50 @@
+"""Writes a model in CTranslate2's format."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2.specs import TransformerSpec
+
+from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.transformer.architecture import LAYER_NORM_EPSILON, Weights, position_encodings
+
+
+def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
+    shape, weights = model.architecture, model.weights
+    layers = (shape.encoder_layers, shape.decoder_layers)
+    spec = TransformerSpec.from_config(layers, shape.heads, pre_norm=False)
+    spec.config.layer_norm_epsilon = LAYER_NORM_EPSILON
+    spec.config.bos_token = spec.config.decoder_start_token = spec.config.eos_token
+    spec.decoder.start_from_zero_embedding = True
+
+    target = weights["embedding.weight"]
+    spec.decoder.embeddings.weight = spec.decoder.projection.weight = target
+    spec.encoder.embeddings[0].weight = weights.get("source_embedding.weight", target)
+    spec.decoder.projection.bias = weights["output_bias"]
+    for name, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
+        stack.position_encodings.encodings = position_encodings(shape.width)
+        for index, layer in enumerate(stack.layer):
+            _set_layer(layer, weights, f"{name}.{index}")
+
+    spec.register_source_vocabulary(model.vocabularies.src.pieces())
+    spec.register_target_vocabulary(model.vocabularies.trg.pieces())
+    spec.validate()
+    spec.optimize("int8" if int8 else None)
+    spec.save(str(folder))
+
+
+def _set_layer(layer: Any, weights: Weights, prefix: str) -> None:
+    def set_block(spec: Any, block: str, linears: list[Any], fused: list[list[str]]) -> None:
+        for linear, names in zip(linears, fused, strict=True):
+            for part in ("weight", "bias"):
+                stacked = [weights[f"{prefix}.{block}.{name}.{part}"] for name in names]
+                setattr(linear, part, np.concatenate(stacked))
+        spec.layer_norm.gamma = weights[f"{prefix}.{block}.norm.weight"]
+        spec.layer_norm.beta = weights[f"{prefix}.{block}.norm.bias"]
+
+    own, ffn = layer.self_attention, layer.ffn
+    set_block(own, "attention", own.linear, [["query", "key", "value"], ["output"]])
+    set_block(ffn, "feed_forward", [ffn.linear_0, ffn.linear_1], [["up"], ["down"]])
+    if context := getattr(layer, "attention", None):
+        set_block(context, "context", context.linear, [["query"], ["key", "value"], ["output"]])

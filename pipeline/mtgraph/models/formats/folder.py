@@ -1,0 +1,44 @@
+"""The `model/` folder of a native model: Marian's transformer. Reading it needs no torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import safetensors
+import safetensors.numpy
+
+from mtgraph.errors import DataError
+from mtgraph.models.formats import description
+from mtgraph.models.formats.description import Description
+from mtgraph.models.tokenizers.vocabulary import Vocabularies
+from mtgraph.models.transformer.architecture import Architecture, Weights
+
+WEIGHTS = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    src: str
+    trg: str
+    architecture: Architecture
+    weights: Weights  # named as in `Transformer.state_dict`
+    vocabularies: Vocabularies
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir()
+        described = Description(self.src, self.trg, description.FORMAT, "native", self.architecture)
+        described.write(folder)
+        (folder / WEIGHTS).write_bytes(safetensors.numpy.save(self.weights))
+        self.vocabularies.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        described = description.read(folder)
+        if not described.architecture:
+            raise DataError("this is a Hugging Face model: write hf: before its address")
+        try:
+            weights = safetensors.numpy.load_file(folder / WEIGHTS)
+            pieces = Vocabularies.load(folder)
+        except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+            raise DataError(f"{folder}: the model is damaged: {error}") from None
+        return cls(described.src, described.trg, described.architecture, weights, pieces)

@@ -1,0 +1,61 @@
+"""A Hugging Face tokenizer as our two, with the prefix and language token that the model needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from mtgraph.corpus.text import one_line
+from mtgraph.errors import DataError
+from mtgraph.inference import masking
+from mtgraph.models.formats import description
+from mtgraph.models.formats.description import Prompting
+from mtgraph.models.huggingface import loading
+
+
+class Side:
+    def __init__(self, tokenizer: Any, keyword: str, prefix: str, token: str | None) -> None:
+        self._tokenizer = tokenizer
+        self._keyword = keyword
+        self._prefix = prefix
+        self._head = self.ids_of([token] if token else [])
+        self._special = set(tokenizer.all_special_ids)
+        self.unknown: int = tokenizer.unk_token_id
+
+    def encode(self, segments: Sequence[str]) -> list[list[int]]:
+        texts = [self._prefix + masking.spelt(segment) for segment in segments]
+        if not texts:
+            return []
+        # A "</s>" in the text is text.
+        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+        encoded = self._tokenizer(**{self._keyword: texts}, **options)["input_ids"]
+        return [[*self._head, *ids, self._tokenizer.eos_token_id] for ids in encoded]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        pieces = self.pieces_of([id_ for id_ in ids if id_ not in self._special])
+        # A model's matrix may have more rows than its vocabulary has pieces.
+        text = self._tokenizer.convert_tokens_to_string(list(filter(None, pieces)))
+        return masking.recognised(one_line(text).strip())
+
+    def pieces_of(self, ids: Sequence[int]) -> list[str]:
+        return list(self._tokenizer.convert_ids_to_tokens(list(ids)))
+
+    def ids_of(self, pieces: Sequence[str]) -> list[int]:
+        return list(self._tokenizer.convert_tokens_to_ids(list(pieces)))
+
+
+@dataclass(frozen=True)
+class HubTokenizers:
+    src: Side
+    trg: Side  # without the target token, which the decoder is given rather than asked for
+    prompting: Prompting
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        if not (prompting := description.read(folder).prompting):
+            raise DataError(f"{folder} is not a Hugging Face model")
+        tokenizer = loading.tokenizer(folder)
+        # OPUS-MT cuts the two sides by different models. Others would ask for their languages.
+        keyword = "text_target" if hasattr(tokenizer, "spm_target") else "text"
+        source = Side(tokenizer, "text", prompting.prefix, prompting.source_token)
+        return cls(source, Side(tokenizer, keyword, "", None), prompting)

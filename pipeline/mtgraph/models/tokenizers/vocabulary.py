@@ -1,0 +1,79 @@
+"""A SentencePiece vocabulary in Marian's convention: `</s>` is 0, `<unk>` is 1, and no more."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import sentencepiece
+
+from mtgraph.corpus.text import one_line
+from mtgraph.inference import masking
+
+FILE_NAME = "vocab.spm"
+SPLIT_FILE_NAMES = ("vocab.src.spm", "vocab.trg.spm")
+EOS = 0
+UNK = 1
+
+
+class Vocabulary:
+    unknown = UNK
+
+    def __init__(self, path: Path) -> None:
+        self.serialized = path.read_bytes()
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=self.serialized)
+        self._has_slots = UNK not in self.ids_of(masking.SLOTS)
+
+    def __len__(self) -> int:
+        return len(self._processor)
+
+    def pieces(self) -> list[str]:
+        return self.pieces_of(range(len(self)))
+
+    def pieces_of(self, ids: Sequence[int]) -> list[str]:
+        return list(self._processor.id_to_piece(list(ids)))
+
+    def ids_of(self, pieces: Sequence[str]) -> list[int]:
+        return list(self._processor.piece_to_id(list(pieces)))
+
+    def encode(self, segments: Sequence[str]) -> list[list[int]]:
+        """Each ends in `EOS`."""
+        ids: list[list[int]] = self._processor.encode(
+            list(map(self.spelt, segments)), add_eos=True, num_threads=1
+        )
+        return ids
+
+    def decode(self, ids: Sequence[int]) -> str:
+        # A model can spell any byte, a line end too.
+        text = one_line(self._processor.decode(list(ids))).strip()
+        return text if self._has_slots else masking.recognised(text)
+
+    def spelt(self, text: str) -> str:
+        """As SentencePiece is to get it."""
+        return text if self._has_slots else masking.spelt(text)
+
+
+@dataclass(frozen=True)
+class Vocabularies:
+    """The source's and the target's: one and the same, unless they are split."""
+
+    src: Vocabulary
+    trg: Vocabulary
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        if (folder / SPLIT_FILE_NAMES[0]).exists():
+            return cls(*(Vocabulary(folder / name) for name in SPLIT_FILE_NAMES))
+        shared = Vocabulary(folder / FILE_NAME)
+        return cls(shared, shared)
+
+    @property
+    def are_split(self) -> bool:
+        return self.src is not self.trg
+
+    def save(self, folder: Path) -> list[str]:
+        """Returns the source's path and the target's."""
+        names = SPLIT_FILE_NAMES if self.are_split else (FILE_NAME, FILE_NAME)
+        for name, vocabulary in zip(names, (self.src, self.trg), strict=True):
+            (folder / name).write_bytes(vocabulary.serialized)
+        return [str(folder / name) for name in names]

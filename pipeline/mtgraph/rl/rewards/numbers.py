@@ -1,8 +1,0 @@
-"""A penalty of the share of the source's numbers that the translation has lost."""
-
-from mtgraph.metrics import behaviour
-from mtgraph.rl.rewards.base import Reward, Supplies
-
-
-def create(supplies: Supplies) -> Reward:
-    return lambda attempts: [-behaviour.lost_numbers(a.source, a.translation) for a in attempts]

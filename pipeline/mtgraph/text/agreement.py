@@ -1,0 +1,54 @@
+"""What the two sides of a good pair have in common: numbers, addresses and placeholders.
+
+These run in Python, on the few pairs that the rules' quick tests leave in doubt.
+"""
+
+import re
+import unicodedata
+
+from mtgraph.text import placeholders
+
+URL = r"(?:https?://|www\.)[^\s<>\"']+"
+_HOST = re.compile(r"(?:https?://(?:www\.)?|www\.)([A-Za-z0-9-]+)")
+NUMBER = re.compile(r"\d+(?:[.,:'\s]\d+)*")
+_HOURS = range(13, 25)
+
+
+def numbers_differ(src: str, trg: str) -> bool:
+    """Both sides have numbers, and share none. One side may well spell its number out."""
+    ours, theirs = readings(src), readings(trg)
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def readings(text: str) -> set[str]:
+    """Each way of reading each number, without its zeros: 1,200,000 is 1.2 million, and 120万."""
+    found = set()
+    for number in NUMBER.findall(text):
+        parts = [
+            "".join(str(unicodedata.digit(d)) for d in part) for part in re.findall(r"\d+", number)
+        ]
+        found |= {digits.strip("0") or "0" for digits in [*parts, "".join(parts)]}
+        if len(parts[0]) == 2 and int(parts[0]) in _HOURS:  # 15 Uhr is 3 pm
+            found.add(str(int(parts[0]) - 12).strip("0"))
+    return found
+
+
+def urls_differ(src: str, trg: str) -> bool:
+    """By the first label of the host: a translation may link to its own language's page."""
+
+    def lacks_one_of(text: str, other: str) -> bool:
+        return any(
+            host.lower() not in text.lower() for host in _HOST.findall(other) if len(host) > 2
+        )
+
+    return lacks_one_of(src, trg) or lacks_one_of(trg, src)
+
+
+def placeholders_differ(src: str, trg: str) -> bool:
+    return _placeholders(src) != _placeholders(trg)
+
+
+def _placeholders(text: str) -> set[str]:
+    """A tag counts by its name, since attributes get translated, and `%1$s` as `%s`."""
+    found = (match[0] for match in placeholders.find(text))
+    return {re.sub(r"^(</?[\w:.-]+).*|\d+\$|\s", r"\1", placeholder) for placeholder in found}

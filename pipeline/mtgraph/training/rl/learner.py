@@ -1,0 +1,182 @@
+"""One round of PPO or GRPO: translate some prompts, reward that, and learn from it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from torch import Tensor
+
+from mtgraph.config.settings.rl_finetune import Tuning
+from mtgraph.models import device
+from mtgraph.models.network import Trainable
+from mtgraph.training import ranks
+from mtgraph.training.divergence import DivergedError
+from mtgraph.training.optim import optimizers, schedule
+from mtgraph.training.rl import advantages, losses
+from mtgraph.training.rl.controllers import Moments, adapted_kl_coefficient
+from mtgraph.training.rl.policy import Judgement, Policy
+from mtgraph.training.rl.prompts import Prompt
+from mtgraph.training.rl.rewards.mixture import Mixture
+from mtgraph.training.rl.rollouts import Rollouts, respond
+
+_VALUE_HEAD_LEARNING_RATE = 1e-3  # it starts from nothing, unlike the model
+_RATES_TIMES_WIDTH = {"muon": 0.064, "adamw": 0.0128}
+_GRADIENT_NORM = 1.0
+
+
+class Controls(msgspec.Struct):
+    kl_coefficient: float
+    rewards: Moments = msgspec.field(default_factory=Moments)
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class _Experience:
+    rollouts: Rollouts
+    old: Judgement
+    advantages: Tensor
+    returns: Tensor | None
+
+
+def updates_per_round(tuning: Tuning) -> int:
+    return tuning.ppo_epochs * _minibatches(tuning)
+
+
+def _minibatches(tuning: Tuning) -> int:
+    rollouts = tuning.prompts * tuning.samples
+    return math.ceil(rollouts / (tuning.batch_size or rollouts))
+
+
+class Learner:
+    def __init__(self, model: Trainable, reward: Mixture, tuning: Tuning, steps: int) -> None:
+        self._tokenizer = model.tokenizers.trg
+        self._reward = reward
+        self._tuning = tuning
+        self._steps = steps
+        self.controls = Controls(tuning.kl_coefficient)
+        dtype = device.compute_dtype(tuning.precision, model.network.device)
+        self.policy = Policy(model.network, tuning.temperature, dtype)
+        self.policy.freeze(tuning.frozen_layers)
+        self.reference = self.policy.reference()
+
+        width = model.network.output_layer()[0].shape[1]
+        usual = _RATES_TIMES_WIDTH[tuning.optimizer] / width
+        self._peak = usual if tuning.learning_rate is None else tuning.learning_rate
+        head: dict[str, Any] = {"params": list(self.policy.value_head.parameters())}
+        self.optimizer = optimizers.create(
+            model.network, tuning.optimizer, tuning.betas, tuning.weight_decay, dtype, head
+        )
+
+    def round(self, prompts: list[Prompt]) -> Iterator[dict[str, float]]:
+        """Yields after each update. All ranks are given the same prompts, and take their shares."""
+        experience, metrics, judged = self._experience(prompts[ranks.own() :: ranks.count()])
+        for _ in range(self._tuning.ppo_epochs):
+            for rows in self._shuffled(experience.rollouts, by_chance=judged is None):
+                yield metrics | self._update(experience, rows, judged)
+
+    def _shuffled(self, rollouts: Rollouts, by_chance: bool) -> list[list[int]]:
+        """A prompt's rollouts stay together, so that they share one pass of the encoder."""
+        rows = np.arange(len(rollouts)).reshape(-1, self._tuning.samples)
+        rows = rows[torch.randperm(len(rows)).numpy()] if by_chance else rows
+        return [part.tolist() for part in np.array_split(rows.ravel(), _minibatches(self._tuning))]
+
+    def _experience(
+        self, prompts: list[Prompt]
+    ) -> tuple[_Experience, dict[str, float], Judgement | None]:
+        tuning, controls, where = self._tuning, self.controls, self.policy.network.device
+        with self.policy.autocast():
+            responses = respond(self.policy.network, prompts, tuning)
+        rollouts = Rollouts.of(prompts, responses, where)
+        attempts = [
+            prompts[index].attempt(self._tokenizer.decode(response))
+            for index, response in zip(rollouts.source_rows, responses, strict=True)
+        ]
+        rewards = self._reward(attempts).total
+
+        # With a single update, the pass that judges the rollouts can also give its gradient.
+        judged = self.policy(rollouts) if updates_per_round(tuning) == 1 else None
+        old = Judgement(*map(torch.detach, judged or self._judged(self.policy, rollouts)))
+        reference = self._judged(self.reference, rollouts)
+        log_ratios = old.log_probabilities - reference.log_probabilities
+        shares = ranks.gathered((rewards, log_ratios.sum(dim=1).tolist()))
+        all_rewards = [reward for own, _ in shares for reward in own]
+        kls = [kl for _, own in shares for kl in own]
+
+        controls.rewards.add(all_rewards)
+        scale = controls.rewards.spread if tuning.reward_scaling else 1.0
+        scaled = torch.tensor(rewards, device=where) / scale
+        scores = scaled.clamp(-tuning.reward_clip, tuning.reward_clip)
+        costs, mask = controls.kl_coefficient * log_ratios, rollouts.response.mask
+        estimates = advantages.estimate(scores, costs, old.values, mask, tuning)
+        metrics = {"reward": fmean(all_rewards), "kl": fmean(kls)}
+        if tuning.kl_target:
+            metrics["kl_coefficient"] = controls.kl_coefficient
+            controls.kl_coefficient = adapted_kl_coefficient(
+                controls.kl_coefficient, fmean(kls), tuning.kl_target, len(kls), tuning.kl_horizon
+            )
+        return _Experience(rollouts, old, *estimates), metrics, judged
+
+    @torch.no_grad()
+    def _judged(self, policy: Policy, rollouts: Rollouts) -> Judgement:
+        """In minibatches, since all at once might not fit."""
+        ids = rollouts.response.ids
+        whole = Judgement(*torch.zeros(2, *ids.shape, device=ids.device))
+        for rows in filter(len, self._shuffled(rollouts, by_chance=False)):
+            for into, part in zip(whole, policy(rollouts.take(rows)), strict=True):
+                into[rows[0] : rows[-1] + 1, : part.shape[1]] = part
+        return whole
+
+    def _update(
+        self, experience: _Experience, rows: list[int], judged: Judgement | None
+    ) -> dict[str, float]:
+        self.optimizer.zero_grad()
+        tokens = max(1, sum(ranks.gathered(experience.rollouts.tokens_in(rows))))
+        ratios = torch.zeros((), device=self.policy.network.device)
+        if rows:  # another rank may have all of a small minibatch
+            loss, ratios = self._summed_loss(experience, rows, judged)
+            torch.autograd.backward(loss / tokens)
+        ranks.sum_gradients([p for p in self.policy.parameters() if p.requires_grad])
+        norm = torch.zeros_like(ratios)
+        for part in (self.policy.network, self.policy.value_head):
+            norm += torch.nn.utils.clip_grad_norm_(part.parameters(), _GRADIENT_NORM)
+
+        head, *groups = self.optimizer.param_groups
+        head["lr"] = _VALUE_HEAD_LEARNING_RATE
+        for group in groups:
+            group["lr"] = self._rate()
+        self.optimizer.step()
+        # The one reading from the device. Weights that have diverged are not kept in any case.
+        total_norm, total_ratio = torch.stack([norm, ranks.summed(ratios)]).tolist()
+        if not math.isfinite(total_norm):
+            raise DivergedError(self.controls.step + 1)
+        self.controls.step += 1
+        return {"ratio": total_ratio / tokens}
+
+    def _summed_loss(
+        self, experience: _Experience, rows: list[int], judged: Judgement | None
+    ) -> tuple[Tensor, Tensor]:
+        """Also the sum of the ratios of new to old probabilities."""
+        tuning, rollouts = self._tuning, experience.rollouts.take(rows)
+        new, response = judged or self.policy(rollouts), rollouts.response
+        indices = device.send(rows, response.ids.device)
+
+        def own(tensor: Tensor) -> Tensor:
+            return response.without_padding(tensor[indices, : response.ids.shape[1]])
+
+        new_log_probabilities, new_values = map(response.without_padding, new)
+        log_ratios = new_log_probabilities - own(experience.old.log_probabilities)
+        loss = losses.of_policy(log_ratios, own(experience.advantages), tuning.clip_range)
+        if experience.returns is not None:
+            values = new_values, own(experience.old.values), own(experience.returns)
+            value_loss = losses.of_values(*values, tuning.value_clip_range)
+            loss = loss + tuning.value_coefficient * value_loss
+        return loss.sum(), log_ratios.detach().exp().sum()
+
+    def _rate(self) -> float:
+        step, final = self.controls.step, min(self._peak, self._tuning.final_learning_rate)
+        return final + (self._peak - final) * schedule.cosine(step / self._steps)

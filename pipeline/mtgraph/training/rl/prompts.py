@@ -1,0 +1,55 @@
+"""Source sentences to translate, each bound to its reference if it has one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtgraph.corpus.segments import Pair
+from mtgraph.inference import masking
+from mtgraph.models.tokenizers.base import Tokenizer
+from mtgraph.training.data.shuffle import shuffled
+from mtgraph.training.rl.rewards.base import Attempt
+
+_ROUNDS_SORTED_TOGETHER = 8
+
+
+@dataclass(frozen=True)
+class Prompt:
+    source: str
+    reference: str | None
+    ids: list[int]
+    placeholders: list[str]
+
+    def attempt(self, translation: str) -> Attempt:
+        """A reward sees real text, in which a placeholder that was dropped stays dropped."""
+        return Attempt(self.source, self.reference, masking.filled(translation, self.placeholders))
+
+
+def prompts_of(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int) -> list[Prompt]:
+    """Those with longer sources are left out."""
+    masked = [masking.mask(src) for src, _ in pairs]
+    encoded = tokenizer.encode([text for text, _ in masked])
+    return [
+        Prompt(src, trg or None, ids, placeholders)
+        for (src, trg), ids, (_, placeholders) in zip(pairs, encoded, masked, strict=True)
+        if len(ids) <= max_tokens
+    ]
+
+
+def of_round(prompts: list[Prompt], size: int, seed: int, number: int) -> list[Prompt]:
+    """Of like length. The rounds take all the prompts before any comes again."""
+    pool, turn = divmod(number, _ROUNDS_SORTED_TOGETHER)
+    positions = np.arange(size * _ROUNDS_SORTED_TOGETHER) + size * _ROUNDS_SORTED_TOGETHER * pool
+    epochs, places = np.divmod(positions, len(prompts))
+    drawn = [
+        prompts[index]
+        for epoch in np.unique(epochs).tolist()
+        for index in shuffled(places[epochs == epoch], len(prompts), [seed, epoch])
+    ]
+    start = size * np.random.default_rng([seed, pool]).permutation(_ROUNDS_SORTED_TOGETHER)[turn]
+    return sorted(drawn, key=by_length)[start : start + size]
+
+
+def by_length(prompt: Prompt) -> int:
+    return len(prompt.ids)

@@ -1,0 +1,42 @@
+"""The user's own function: `(sources, translations, references)` to a number for each."""
+
+import contextlib
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from importlib import util
+from pathlib import Path
+
+from mtgraph.errors import MtgraphError
+from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+
+
+def create(supplies: Supplies) -> Reward:
+    folder = supplies.inputs / "function"  # holds only the files that were hashed
+    file_name, _, name = str(supplies.settings.function).rpartition(":")
+    sys.path.append(str(folder))
+    spec = util.spec_from_file_location("reward_function", folder / file_name)
+    assert spec
+    assert spec.loader
+    module = sys.modules[spec.name] = util.module_from_spec(spec)
+    with _explained(folder):
+        spec.loader.exec_module(module)
+        function = getattr(module, name)
+
+    def reward(attempts: Sequence[Attempt]) -> list[float]:
+        fields = ("source", "translation", "reference")
+        with _explained(folder):
+            return list(map(float, function(*([getattr(a, f) for a in attempts] for f in fields))))
+
+    return reward
+
+
+@contextlib.contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
+        where = f"{Path(own[-1].filename).resolve()}:{own[-1].lineno}" if own else "rl.function"
+        raise MtgraphError(f"{where}: {type(error).__name__}: {error}") from None

@@ -1,0 +1,18 @@
+"""A penalty of 1 for a translation that is clearly in another language, or a copy."""
+
+from collections.abc import Sequence
+
+from mtgraph.metrics import behaviour
+from mtgraph.metrics.language import in_another_language
+from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+
+
+def create(supplies: Supplies) -> Reward:
+    def penalty(attempts: Sequence[Attempt]) -> list[float]:
+        foreign = in_another_language([a.translation for a in attempts], supplies.settings.trg)
+        return [
+            -float(is_foreign or behaviour.copies(a.source, a.translation))
+            for a, is_foreign in zip(attempts, foreign, strict=True)
+        ]
+
+    return penalty

@@ -1,0 +1,163 @@
+"""The loop of RL fine-tuning: rounds, validations and checkpoints."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+import msgspec
+import torch
+
+from mtgraph.config.settings.rl_finetune import Settings
+from mtgraph.errors import DataError
+from mtgraph.events import Events
+from mtgraph.models import device
+from mtgraph.models.network import Trainable
+from mtgraph.training import ranks, snapshot
+from mtgraph.training.divergence import DivergedError
+from mtgraph.training.progress import Point
+from mtgraph.training.rl import guards
+from mtgraph.training.rl.learner import Controls, Learner, updates_per_round
+from mtgraph.training.rl.prompts import Prompt, of_round
+from mtgraph.training.rl.rewards.mixture import Mixture
+
+_POINTS = 100
+
+
+class Validated(msgspec.Struct):
+    step: int
+    scores: guards.Scores
+    objections: list[str]
+
+
+class Progress(msgspec.Struct):
+    """With the tensors, this is all that a checkpoint holds."""
+
+    controls: Controls
+    rounds: int = 0
+    recent: list[dict[str, float]] = []  # since the last point of the curve
+    curve: list[Point] = []
+    validations: list[Validated] = []
+    chosen: int = 0  # among those; the first is the starting model
+    diverged: bool = False
+
+    @property
+    def verdict(self) -> str:
+        start, last, chosen = (self.validations[index] for index in (0, -1, self.chosen))
+        if chosen.step:
+            rise = f"from {start.scores['reward']:.4f} to {chosen.scores['reward']:.4f}"
+            return f"step {chosen.step} is chosen: the reward rose {rise}, and every guard held"
+        why = f"at step {last.step}, {' and '.join(last.objections)}"
+        return f"the starting model stays: {why if last.step else 'the policy diverged'}"
+
+
+@dataclass
+class Session:
+    model: Trainable
+    reward: Mixture
+    settings: Settings
+    prompts: list[Prompt]
+    validation: list[Prompt]
+    checkpoint: Path
+    events: Events
+
+    def __post_init__(self) -> None:
+        tuning = self.settings.tuning
+        rounds = math.ceil((tuning.epochs or 0) * len(self.prompts) / tuning.prompts)
+        self._steps = tuning.steps or rounds * updates_per_round(tuning)
+        torch.manual_seed(self.settings.seed)
+        self._learner = Learner(self.model, self.reward, tuning, self._steps)
+        self._progress = Progress(self._learner.controls)
+        self._trained: snapshot.Tensors = {
+            name: weight
+            for name, weight in self._learner.policy.named_parameters()
+            if weight.requires_grad
+        }
+        self._best = snapshot.copied(self._trained)
+        self._path, self._speaks = self.checkpoint / "tuning.safetensors", ranks.own() == 0
+
+    def tune(self) -> Progress:
+        """Leaves the chosen weights in the model."""
+        try:
+            if not self._resume():
+                self._validate()
+        except DivergedError:
+            raise DataError("the starting model or its reward gives NaN on validation") from None
+        pace = snapshot.Pace(self._steps, self._step)
+        try:
+            while self._step < self._steps:
+                self._round()
+                if pace.is_due(self._step):
+                    self._save()
+                    pace.restart(self._step)
+        except DivergedError:
+            self._progress.diverged = True
+        snapshot.assign(self._trained, self._best)
+        return self._progress
+
+    @property
+    def _step(self) -> int:
+        return self._learner.controls.step
+
+    def _round(self) -> None:
+        progress, seed, tuning = self._progress, self.settings.seed, self.settings.tuning
+        # Seeded by its number, a round needs no saved random state.
+        for where in {self.model.network.device, torch.device("cpu")}:
+            device.seed(where, seed, progress.rounds, ranks.own())
+        prompts = of_round(self.prompts, tuning.prompts, seed, progress.rounds)
+        progress.rounds += 1
+        for metrics in self._learner.round(prompts):
+            progress.recent.append(metrics)
+            is_last = self._step == self._steps
+            if is_last or self._step % math.ceil(self._steps / _POINTS) == 0:
+                self._report({name: fmean(m[name] for m in progress.recent) for name in metrics})
+                progress.recent = []
+            if is_last or self._step % tuning.validate_every == 0:
+                self._validate()
+            if self._speaks:
+                self.events.progress("tuning", self._step, self._steps)
+            if is_last:
+                return
+
+    def _validate(self) -> None:
+        progress, tuning = self._progress, self.settings.tuning
+        scores = guards.validate(
+            self._learner,
+            self.validation,
+            self.model.tokenizers.trg,
+            self.reward,
+            tuning,
+            self.settings.trg,
+        )
+        if not all(map(math.isfinite, scores.values())):
+            raise DivergedError(self._step)
+        earlier = progress.validations
+        objections = guards.objections(scores, earlier[0].scores, tuning.guards) if earlier else []
+        earlier.append(Validated(self._step, scores, objections))
+        if not objections and scores["reward"] > earlier[progress.chosen].scores["reward"]:
+            progress.chosen, self._best = len(earlier) - 1, snapshot.copied(self._trained)
+        self._report({f"validation_{name.replace('-', '_')}": v for name, v in scores.items()})
+
+    def _report(self, values: dict[str, float]) -> None:
+        self._progress.curve.append({"step": self._step, **values})
+        if self._speaks:
+            self.events.metrics(self._step, **values)
+
+    def _save(self) -> None:
+        if self._speaks:
+            state = snapshot.of_optimizer(self._learner.optimizer)
+            groups = {"policy": self._trained, "best": self._best, "optimizer": state}
+            snapshot.save(self._path, self._progress, groups)
+
+    def _resume(self) -> bool:
+        if not (loaded := snapshot.load(self._path, Progress)):
+            if self._speaks and self._path.exists():
+                self.events.warning("the checkpoint is damaged, so tuning starts again")
+            return False
+        self._progress, groups = loaded
+        self._learner.controls, self._best = self._progress.controls, groups["best"]
+        snapshot.assign(self._trained, groups["policy"])
+        snapshot.restore_optimizer(self._learner.optimizer, groups["optimizer"])
+        if self._speaks:
+            self.events.note(f"resuming from step {self._step}")
+        return True

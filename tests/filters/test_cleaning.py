@@ -1,0 +1,159 @@
+import random
+from collections import Counter
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtgraph.config.sections.root import ROOT
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.config.settings.clean import Rules, Settings
+from mtgraph.corpus.formats import aligned
+from mtgraph.corpus.frames import block_of, frame_of
+from mtgraph.filters.cleaner import Cleaner
+from mtgraph.filters.language_id import mix_up
+from mtgraph.filters.parallel import clean_all
+from mtgraph.text.normalize import normalize_lines
+from support import toy
+
+NTREX = ["de", "hi", "ja", "no", "ru", "zh"]
+
+
+def defaults(trg="de", **changes):
+    config = ROOT({"experiment": {"src": "en", "trg": trg}, "datasets": {"train": ["x"]}})
+    rules = msgspec.convert(config["experiment"]["clean"] | changes, Rules)
+    return Settings(src="en", trg=trg, rules=rules, held_out=None)
+
+
+def clean(pairs, trg="de", **changes):
+    """The kept pairs, and the count of each rule that dropped any."""
+    cleaned = Cleaner(defaults(trg, **changes)).clean(block_of(frame_of(pairs)))
+    return cleaned.kept.frame().rows(), +Counter(cleaned.dropped)
+
+
+def ntrex(public_data, language):
+    return list(aligned.read_files(*(public_data / f"ntrex/news.{x}" for x in ("en", language))))
+
+
+def test_normalisation_mends_spacing_and_composes():
+    assert normalize_lines(["\ufeff a\t\tb\u2028\x1b[32mc\x00 e\u0301 "]) == ["a b c é"]
+
+
+@pytest.mark.parametrize("text", ["می\u200cخواهم", "Voilà\u202f!", "किताबें", "全角\u3000空白", "x²"])
+def test_normalisation_leaves_spelling_alone(text):
+    assert normalize_lines([text]) == [text]
+
+
+@given(st.text() | st.text("e\u0301 \u00a0\u00ad\r\x1f"))
+def test_normalised_text_is_one_line_and_stays_as_it_is(text):
+    [once] = normalize_lines([text])
+    assert len(once.splitlines()) <= 1
+    assert normalize_lines([once]) == [once]
+
+
+@pytest.mark.parametrize(
+    ("src", "trg", "rule"),
+    [
+        ("Hello", "", "empty"),
+        ("Size", "Gr\ufffd\ufffde", "broken-characters"),
+        ("word " * 151, "Wort " * 151, "too-long"),
+        ("Yes.", "Das ist ein viel längerer Satz als der andere.", "length-ratio"),
+        ("12:30 | 14:45 | 16:00 h", "12:30 | 14:45 | 16:00 Uhr", "few-letters"),
+        ('<div class="row"><br/></div>', '<div class="Zeile"><br/></div>', "few-letters"),
+        ("This was never translated at all.", "This was never translated at all", "untranslated"),
+        ("It costs 25 euros.", "Es kostet 31 Euro.", "numbers"),
+        ("Visit https://example.com now", "Besuche https://beispiel.test jetzt", "urls"),
+        ("Delete %(count)d files", "Lösche %(Anzahl)d Dateien", "placeholders"),
+        (
+            "The children are playing in the garden.",
+            "Les enfants jouent dans le jardin de la maison.",
+            "wrong-language",
+        ),
+    ],
+)
+def test_each_rule_drops_and_counts(src, trg, rule):
+    good = [("OK", "OK"), ("Page 3", "Seite 3"), *toy.pairs(20)]
+    assert clean([(src, trg), *good]) == (good, {rule: 1})
+
+
+def test_a_rule_can_be_switched_off():
+    pairs = [("It costs 25 euros.", "Es kostet 31 Euro.")]
+    assert clean(pairs, numbers=False) == (pairs, {})
+
+
+def test_entities_and_mojibake_are_repaired():
+    broken = [("Tom &amp; Jerry&#39;s size", "Tom &amp;amp; Jerrys GrÃ¶ÃŸe")]
+    assert clean(broken) == ([("Tom & Jerry's size", "Tom & Jerrys Größe")], {})
+
+
+TWELVE_WORDS = "We would like to thank everyone who helped us during last year."
+
+
+@pytest.mark.parametrize(
+    ("language", "src", "trg"),
+    [
+        ("zh", TWELVE_WORDS, "我们要感谢去年帮助过我们的每一个人。"),
+        ("ja", TWELVE_WORDS, "昨年お世話になった皆様に感謝いたします。"),
+        ("th", TWELVE_WORDS, "เราขอขอบคุณทุกคนที่ช่วยเหลือเราในปีที่ผ่านมา"),
+        ("hi", TWELVE_WORDS, "पिछले साल हमारी मदद करने वाले सभी लोगों को धन्यवाद।"),
+        (
+            "fa",
+            "I want to read all of these books.",
+            "می\u200cخواهم همهٔ این کتاب\u200cها را بخوانم.",
+        ),
+        ("nn", TWELVE_WORDS, "Vi vil gjerne takke alle som hjalp oss i løpet av fjoråret."),
+        ("gsw", "The children are playing in the garden.", "D Chind sind im Garte am Spiile gsi."),
+        ("de", "It opens at 3 pm and costs 1,200.50.", "Es öffnet um 15 Uhr und kostet 1.200,50."),
+        ("de", "Move %1$s to %2$s", "Nach %2$s kommt %1$s"),
+        ("ru", "Google Cloud", "Google Cloud"),
+        ("pt", "NO, SAO PAULO IS FAR", "NÃO, SÃO PAULO É LONGE"),
+    ],
+)
+def test_good_text_is_kept_intact(language, src, trg):
+    assert clean([(src, trg)], language) == ([(src, trg)], {})
+
+
+def test_an_unknown_language_is_said_to_be_unchecked():
+    assert Cleaner(defaults("gsw")).unchecked_languages == ["gsw"]
+
+
+@pytest.mark.parametrize("language", NTREX)
+def test_news_is_kept_and_noise_in_it_is_dropped(public_data, language):
+    pairs = ntrex(public_data, language)
+    assert len(clean(pairs, language)[0]) >= 0.98 * len(pairs)
+
+    others = [ntrex(public_data, other) for other in NTREX if other != language]
+    generator = random.Random(1)
+    noise = {
+        "copied": [(src, src) for src, _ in pairs],
+        "wrong language": [generator.choice(others)[i] for i in range(len(pairs))],
+        "markup": [(f'<td id="a{i}"><br/></td>', f'<td id="b{i}"><br/></td>') for i in range(99)],
+    }
+    for name, bad in noise.items():
+        assert len(clean(bad, language)[0]) <= 0.05 * len(bad), name
+
+
+def test_swapped_sides_and_a_wrong_language_are_reported(public_data):
+    pairs = frame_of(ntrex(public_data, "de"))
+    assert mix_up(pairs, LanguagePair("en", "de")) is None
+    assert "look swapped" in mix_up(pairs, LanguagePair("de", "en"))
+    assert mix_up(pairs, LanguagePair("en", "fr")) == "the target looks like de, not fr"
+
+
+@given(st.lists(st.text() | st.text("ab1 <%s>&#10;\u2028Ã¶\ufffe"), min_size=1, max_size=8))
+def test_no_text_misaligns_a_pair(texts):
+    texts = [text.replace("\n", " ").encode(errors="ignore").decode() for text in texts]
+    pairs = [(f"source {i} {text}", f"Ziel {i} {text[::-1]}") for i, text in enumerate(texts)]
+    kept, dropped = clean(pairs)
+    assert len(kept) + dropped.total() == len(pairs)
+    assert [src.split()[1] for src, _ in kept] == [trg.split()[1] for _, trg in kept]
+
+
+def test_twelve_blocks_keep_their_order_on_any_number_of_cores(monkeypatch):
+    for name in ("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS"):
+        monkeypatch.setenv(name, "1")
+    chunks = [toy.pairs(20, 20 * index) for index in range(12)]
+    for cores in (1, 2):
+        blocks = (block_of(frame_of([*chunk, ("Hello", "")])) for chunk in chunks)
+        assert [c.kept.frame().rows() for c in clean_all(blocks, defaults(), cores)] == chunks

@@ -1,0 +1,273 @@
+"""The arithmetic of PPO and GRPO, and the learner on a model with random weights."""
+
+import math
+from statistics import pstdev
+
+import msgspec
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mtgraph.config.sections.rl import RL
+from mtgraph.config.settings.rl_finetune import Guards, Settings, Tuning
+from mtgraph.events import Events
+from mtgraph.inference import beam
+from mtgraph.inference.generation import generate
+from mtgraph.models.formats import transformers_format
+from mtgraph.models.networks.native import trainable
+from mtgraph.models.padding import PaddedArrays
+from mtgraph.training.rl import advantages, losses
+from mtgraph.training.rl.controllers import Moments, adapted_kl_coefficient
+from mtgraph.training.rl.guards import objections
+from mtgraph.training.rl.learner import Learner
+from mtgraph.training.rl.policy import Policy
+from mtgraph.training.rl.prompts import Prompt, of_round, prompts_of
+from mtgraph.training.rl.rewards.mixture import Mixture
+from mtgraph.training.rl.rollouts import Rollouts
+from mtgraph.training.rl.tuning import Session
+from support import toy
+from support.models import random_model
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    return random_model(tmp_path_factory.mktemp("model"))
+
+
+def tuning(**changes):
+    optional = dict.fromkeys(["steps", "epochs", "batch-size", "learning-rate", "kl-target"])
+    section = RL({key.replace("_", "-"): value for key, value in changes.items()})
+    return msgspec.convert(optional | section | {"reward": {"toy": 1}}, Tuning)
+
+
+def share_of_digits(attempts):
+    """No piece is part digit, so there is no local optimum to get stuck in."""
+    return [sum(map(str.isdigit, a.translation)) / max(len(a.translation), 1) for a in attempts]
+
+
+DIGITS = Mixture({"toy": share_of_digits}, {"toy": 1})
+
+
+def prompts(stored, *sources):
+    return prompts_of([(source, "1 2") for source in sources], stored.vocabularies.src, 64)
+
+
+@given(st.lists(st.tuples(st.floats(-2, 2), st.floats(-2, 2)), min_size=1, max_size=9))
+def test_gae_is_the_weighted_mean_of_the_n_step_estimates(steps):
+    gamma, lambda_ = 0.9, 0.6
+    rewards, values = ([*side, 0.0] for side in zip(*steps, strict=True))
+
+    def expected(start):
+        left = len(steps) - start
+        estimates = [
+            sum(gamma**k * rewards[start + k] for k in range(n)) + gamma**n * values[start + n]
+            for n in range(1, left + 1)
+        ]
+        weights = [(1 - lambda_) * lambda_**n for n in range(left - 1)] + [lambda_ ** (left - 1)]
+        return sum(w * e for w, e in zip(weights, estimates, strict=True)) - values[start]
+
+    found = advantages.generalized(torch.tensor([rewards]), torch.tensor([values]), gamma, lambda_)
+    assert found[0].tolist() == pytest.approx([*map(expected, range(len(steps))), 0], abs=1e-4)
+
+
+def test_the_score_goes_to_the_last_token_and_every_token_pays_its_cost():
+    mask = torch.tensor([[True, True, False]])
+    rewards = advantages.token_rewards(torch.tensor([0.7]), torch.tensor([[0.1, -0.2, 0.0]]), mask)
+    assert rewards[0].tolist() == pytest.approx([-0.1, 0.9, 0.0])
+
+
+def test_grpo_compares_within_each_group():
+    found = advantages.group_relative(torch.tensor([1.0, 3.0, 50.0, 50.0]), samples=2)
+    assert found.tolist() == pytest.approx([-1, 1, 0, 0], abs=1e-3)
+
+
+def test_clipping_removes_the_gain_but_not_the_loss():
+    found = losses.of_policy(torch.tensor([2.0, 2.0]).log(), torch.tensor([1.0, -1.0]), 0.2)
+    assert found.tolist() == pytest.approx([-1.2, 2.0])
+    values, old, returns = torch.tensor([[1.0, -1.0], [0.0, 0.0], [1.0, 1.0]])
+    assert losses.of_values(values, old, returns, 0.2).tolist() == pytest.approx([0.32, 2.0])
+
+
+@pytest.mark.parametrize(
+    ("kl", "expected"), [(6, 0.05), (6.6, 0.050128), (60, 0.050256), (0, 0.049744)]
+)
+def test_the_kl_controller_matches_a_hand_calculation(kl, expected):
+    # 0.05 * (1 + error * 256 / 10,000), where the error is 0, 0.1, and clipped to 0.2 either way.
+    assert adapted_kl_coefficient(0.05, kl, 6, 256, 10_000) == pytest.approx(expected)
+
+
+def test_the_rewards_spread_covers_all_rounds():
+    moments = Moments()
+    for values in ([1, 2], [10], [4, 4, 7]):
+        moments.add(values)
+    assert moments.spread == pytest.approx(pstdev([1, 2, 10, 4, 4, 7]))
+
+
+def test_the_rounds_take_each_prompt_once_in_an_epoch():
+    everything = [Prompt(str(n), None, [0] * (n % 7 + 1), []) for n in range(64)]
+    taken = [p.source for number in range(16) for p in of_round(everything, 4, 1, number)]
+    assert sorted(taken) == sorted(prompt.source for prompt in everything)
+
+
+@torch.no_grad()
+def test_rollouts_and_their_probabilities_do_not_depend_on_padding(stored):
+    network = trainable(stored).network
+    asked = prompts(stored, "Hi", *(src for src, _ in toy.pairs(3)))
+    responses = generate(network, [prompt.ids for prompt in asked])
+    assert responses == [generate(network, [prompt.ids])[0] for prompt in asked]
+
+    policy, rollouts = Policy(network, 0.7), Rollouts.of(asked, responses, CPU)
+    together = policy(rollouts).log_probabilities
+    alone = policy(rollouts.take([0])).log_probabilities
+    assert alone.shape[1] < together.shape[1]
+    torch.testing.assert_close(together[:1, : alone.shape[1]], alone)
+
+    def wider(padded):
+        ids, mask = (np.pad(tensor, [(0, 0), (0, 5)]) for tensor in (padded.ids, padded.mask))
+        return PaddedArrays(ids, mask).to(CPU)
+
+    rollouts.source, rollouts.response = wider(rollouts.source), wider(rollouts.response)
+    padded = policy(rollouts)
+    torch.testing.assert_close(padded.log_probabilities[:, :-5], together)
+    assert not padded.log_probabilities[:, -5:].any()
+
+
+def test_beam_search_finds_what_transformers_finds(stored, tmp_path):
+    network = trainable(stored).network
+    network.output_bias.data[network.eos] += 5  # so that responses end, at several lengths
+    stored = type(stored)("en", "de", stored.architecture, network.weights(), stored.vocabularies)
+    transformers_format.write(stored, tmp_path)
+    sources = stored.vocabularies.src.encode([src for src, _ in toy.pairs(6)])
+    ours = beam.search(network, sources, best=1, width=4, max_tokens=20)
+    assert len(set(map(len, ours))) > 1
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(tmp_path)
+    options = {
+        "num_beams": 4,
+        "max_length": 21,
+        "early_stopping": False,
+        "forced_eos_token_id": None,
+    }
+    assert ours == [
+        model.generate(torch.tensor([ids]), **options)[0, 1:].tolist() for ids in sources
+    ]
+
+
+@pytest.mark.parametrize("batch_size", [16, 5])
+def test_before_the_first_update_the_ratio_is_1_and_the_kl_0(stored, batch_size):
+    settings = tuning(prompts=2, temperature=0.7, batch_size=batch_size, learning_rate=0.01)
+    learner = Learner(trainable(stored, dropout=0.3), DIGITS, settings, steps=9)
+    first, *later = learner.round(prompts(stored, "a", "The cat"))
+    assert (first["ratio"], first["kl"]) == pytest.approx((1, 0), abs=1e-5)
+    assert len(later) == math.ceil(16 / batch_size) - 1
+    assert all(update["ratio"] != pytest.approx(1, abs=1e-5) for update in later)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"algorithm": "ppo"},
+        {"algorithm": "grpo"},
+        {"prompts": 16, "samples": 1, "batch_size": 8, "ppo_epochs": 2, "reward_scaling": True},
+    ],
+    ids=["ppo", "grpo", "ppo without groups"],
+)
+def test_a_toy_reward_is_learned_to_its_optimum(stored, changes):
+    torch.manual_seed(0)
+    common = {"prompts": 2, "learning_rate": 0.005, "kl_coefficient": 0, "max_new_tokens": 8}
+    settings = tuning(**common | changes)
+    learner = Learner(trainable(stored), DIGITS, settings, steps=10_000)
+    asked = prompts(stored, *"ae" * (settings.prompts // 2))
+    rewards = [list(learner.round(asked))[-1]["reward"] for _ in range(80)]
+    assert rewards[0] < 0.3
+    assert max(rewards[-5:]) > 0.95
+
+
+def test_frozen_layers_stay_and_the_kl_coefficient_adapts(stored):
+    model = trainable(stored)
+    settings = tuning(prompts=2, frozen_layers=1, kl_target=6, kl_horizon=160, learning_rate=0.01)
+    learner = Learner(model, DIGITS, settings, steps=9)
+    list(learner.round(prompts(stored, "a", "e")))
+    changed = {n for n, w in model.network.weights().items() if (w != stored.weights[n]).any()}
+    assert {name[:9] for name in changed} == {"encoder.1", "decoder.1"}
+    assert learner.controls.kl_coefficient == pytest.approx(0.98 * settings.kl_coefficient)
+
+
+def session(stored, folder, reward=DIGITS, **changes):
+    asked = prompts(stored, *"aeiou")
+    settings = Settings("en", "de", 1, tuning(prompts=2, max_new_tokens=8, **changes), None)
+    return Session(
+        trainable(stored), reward, settings, asked, asked, folder, Events(folder / "events")
+    )
+
+
+@pytest.mark.parametrize("rate", [1000, 1e30])
+def test_after_a_huge_learning_rate_the_starting_model_stays(stored, tmp_path, rate):
+    start = {
+        generate(trainable(stored).network, [p.ids], max_tokens=8)[0][0]
+        for p in prompts(stored, *"aeiou")
+    }
+    words = {stored.vocabularies.trg.decode([id_]) for id_ in start}
+
+    def likeness(attempts):
+        return [
+            a.translation.startswith(tuple(words)) - len(a.translation) % 3 / 99 for a in attempts
+        ]
+
+    reward = Mixture({"toy": likeness}, {"toy": 1})
+    tuner = session(stored, tmp_path, reward, steps=3, learning_rate=rate, validate_every=1)
+    assert tuner.tune().verdict.startswith("the starting model stays: ")
+    assert all((w == stored.weights[n]).all() for n, w in tuner.model.network.weights().items())
+
+
+def test_a_higher_reward_is_not_chosen_against_a_guard():
+    start = {"reward": 0.5, "bleu": 30, "chrf": 55, "length-ratio": 0.97, "kl": 0}
+    guards = Guards(bleu=0.2, chrf=0.2, length_ratio=0.05, kl=25)
+    assert (
+        objections(start | {"reward": 0.6, "bleu": 29.9, "length-ratio": 1.05}, start, guards) == []
+    )
+    assert objections(
+        start | {"reward": 0.6, "bleu": 24.7, "length-ratio": 1.2, "kl": 40}, start, guards
+    ) == [
+        "BLEU fell by 5.30",
+        "the length ratio went from 0.97 to 1.20",
+        "the KL reached 40.0",
+    ]
+    assert objections(start, start, guards) == ["the reward did not rise"]
+
+
+def test_an_interrupted_tuning_ends_as_an_undisturbed_one(stored, tmp_path):
+    changes = {
+        "epochs": 4,
+        "batch_size": 8,
+        "kl_target": 1,
+        "reward_scaling": True,
+        "validate_every": 5,
+    }
+    changes |= {
+        "learning_rate": 0.003,
+        "guards": {"chrf": 100, "bleu": 100, "length-ratio": 99, "kl": 999},
+    }
+    (tmp_path / "whole").mkdir()
+    whole = session(stored, tmp_path / "whole", **changes)
+    expected = whole.tune()
+    assert expected.controls.step == 20
+
+    calls = iter(range(9))
+
+    def failing(attempts):
+        if next(calls) == 8:
+            raise KeyboardInterrupt
+        return share_of_digits(attempts)
+
+    with pytest.raises(KeyboardInterrupt):
+        session(stored, tmp_path, Mixture({"toy": failing}, {"toy": 1}), **changes).tune()
+    resumed = session(stored, tmp_path, **changes)
+    assert resumed.tune() == expected
+    assert "resuming from step" in (tmp_path / "events").read_text()
+    ours, theirs = (tuner.model.network.weights() for tuner in (resumed, whole))
+    assert all((ours[name] == theirs[name]).all() for name in ours)
