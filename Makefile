@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: setup quickstart test lint pytest test-gpu test-toolchains test-large-toolchains test-slurm faults pins
+.PHONY: setup quickstart test lint pytest test-downloads test-gpu test-toolchains test-large-toolchains test-slurm faults pins
 
 setup: $(INSTALLED)
 
@@ -29,6 +29,10 @@ test: lint pytest
 
 pytest: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# `make test` skips these tests, which download models from the Hugging Face Hub.
+test-downloads: $(INSTALLED)
+	$(BIN)/pytest --downloads
 
 # Needs only what tests/gpu/requirements.txt lists, and takes that from $(VENV) if it is set up.
 GPU_PYTHON := PYTHONPATH=pipeline:tests:$$PYTHONPATH $(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON))

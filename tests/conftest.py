@@ -11,7 +11,7 @@ pytest.register_assert_rewrite("support")
 from support import s3 as s3_server  # noqa: E402
 from support.project import Project  # noqa: E402
 
-_HUB_CACHE = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
+pytest_plugins = ["support.tiers"]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -22,7 +22,8 @@ def _isolated(tmp_path_factory):
     """Keeps the tests away from the user's cache and deployment."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("HF_HOME", _HUB_CACHE)  # but a model is downloaded only once
+        if "HF_HOME" not in os.environ:  # with --downloads, a model is downloaded only once
+            patch.setenv("HF_HOME", str(Path.home() / ".cache/huggingface"))
         for name in [name for name in os.environ if name.startswith(("TASKCLUSTER_", "TASK_ID"))]:
             patch.delenv(name)  # when the tests are themselves a task
         yield
