@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +13,7 @@ from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
 from mtgraph.errors import UsageError
 
 if TYPE_CHECKING:
-    from mtgraph.store.inventory import Item
+    from mtgraph.store.inventory import Item, PastRun
     from mtgraph.store.store import Store
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -27,7 +27,7 @@ def ls(work_dir: WorkDir = DEFAULT_WORK_DIR, as_json: AsJson = False) -> None:
     from mtgraph.cli import tables
     from mtgraph.store import inventory
 
-    items = inventory.items(_store(work_dir))
+    items = inventory.items(_store(work_dir), _past_runs(work_dir))
     by_kind, by_run = defaultdict(list), defaultdict(list)
     for item in sorted(items, key=lambda item: item.kind):
         by_kind[item.kind].append(item)
@@ -95,7 +95,7 @@ def gc(
         raise UsageError("say what may go: with --older-than, --max-size or both")
     age = _amount("--older-than", older_than, _SECONDS, "", "an age such as 12h or 30d")
     most = _amount("--max-size", max_size, _BYTES, "b", "a size such as 500M or 20G")
-    collected = inventory.collect(_store(work_dir), age, most, dry_run)
+    collected = inventory.collect(_store(work_dir), _past_runs(work_dir), age, most, dry_run)
     if as_json:
         lists = {"removed": collected.removed, "in-use": collected.spared}
         listed = {name: list(map(_to_json, items)) for name, items in lists.items()}
@@ -119,6 +119,15 @@ def _store(work_dir: Path) -> "Store":
     if not work_dir.is_dir():
         raise UsageError(f"there is no work directory {work_dir}; name one with --work-dir")
     return Store(work_dir)
+
+
+def _past_runs(work_dir: Path) -> Iterator["PastRun"]:
+    """Read the records lazily, so that `gc` sees them only once no further run can begin."""
+    from mtgraph.history import runs
+    from mtgraph.store.inventory import PastRun
+
+    for run in runs.listed(work_dir.absolute()):
+        yield PastRun(run.name, run.started.timestamp(), {t.folder for t in run.tasks.values()})
 
 
 def _amount(

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from mtgraph.executors import scheduler, signals
 from mtgraph.executors.machine import Hardware
-from mtgraph.executors.wrapper import Attempt, Surroundings
+from mtgraph.executors.wrapper import Attempt, RunContext
 from mtgraph.history.outcome import INTERRUPTED, Outcome, entries_of
 from mtgraph.plan.graph import Task
 from mtgraph.store.store import Entry, key_of
@@ -15,7 +15,7 @@ from mtgraph.store.store import Entry, key_of
 def execute(
     planned: list[Outcome],
     machine: Hardware,
-    around: Surroundings,
+    context: RunContext,
     only: Collection[str] | None = None,
 ) -> list[Outcome]:
     """Of the pending tasks, or `only` of those with these labels. The others stay as they are.
@@ -25,7 +25,7 @@ def execute(
     pending = [outcome.task for outcome in planned if outcome.state == "pending"]
     chosen = [task for task in pending if only is None or task.label in only]
     with signals.stopping() as stop:
-        return _Run(planned, chosen, machine, around, stop).execute()
+        return _Run(planned, chosen, machine, context, stop).execute()
 
 
 class _Run:
@@ -34,11 +34,11 @@ class _Run:
         planned: list[Outcome],
         chosen: list[Task],
         machine: Hardware,
-        around: Surroundings,
+        context: RunContext,
         stop: threading.Event,
     ) -> None:
         self._machine = machine
-        self._around = around
+        self._around = context
         self._stop = stop
         self._outcomes = {outcome.task.label: outcome for outcome in planned}
         self._blocked = chosen  # parents first

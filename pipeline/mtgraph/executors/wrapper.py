@@ -31,7 +31,7 @@ _WAITING = {"event": "progress", "activity": "waiting for another run", "done": 
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class RunContext:
     """What all the tasks of a run have in common."""
 
     store: Store
@@ -46,7 +46,7 @@ class Attempt:
     task: Task
     parents: Mapping[str, Entry]
     hardware: Hardware
-    around: Surroundings
+    context: RunContext
     stop: threading.Event
 
     @functools.cached_property
@@ -59,11 +59,11 @@ class Attempt:
 
     @property
     def _store(self) -> Store:
-        return self.around.store.holding(self.task.step)
+        return self.context.store.holding(self.task.step)
 
     @property
     def _log(self) -> Path:
-        return self.around.record.log(self.task.label)
+        return self.context.record.log(self.task.label)
 
     def execute(self) -> Outcome:
         try:
@@ -75,13 +75,13 @@ class Attempt:
                 log = self._log if self._log.exists() else None
                 outcome = Outcome(self.task, "failed", reason=str(error), log=log)
         finally:
-            self.around.trackers.finish(self.task.label)
-        if outcome and outcome.entry and self.around.shared:
-            self.around.shared.offer(self.task, outcome.entry)
+            self.context.trackers.finish(self.task.label)
+        if outcome and outcome.entry and self.context.shared:
+            self.context.shared.offer(self.task, outcome.entry)
         return outcome or Outcome(self.task, "skipped", reason=INTERRUPTED)
 
     def _find_or_make(self) -> Outcome | None:
-        shared = self.around.shared
+        shared = self.context.shared
         while not self.stop.is_set():
             with self._store.claim(self.key) as claim:
                 if entry := self._store.find(self.task.step, self.key):
@@ -90,7 +90,7 @@ class Attempt:
                     return Outcome(self.task, "cached", entry, FETCHED)
                 if claim:
                     return Outcome(self.task, "done", self._build(claim))
-            self.around.observer.reported(self.task, _WAITING)
+            self.context.observer.reported(self.task, _WAITING)
             self.stop.wait(_SECONDS_BETWEEN_LOCK_TRIES)
         return None
 
@@ -134,7 +134,7 @@ class Attempt:
     def _sources(self) -> dict[str, Path]:
         step = self.task.step
         sources = store.sources_of(step, self.parents)
-        return sources | ({RUN_RECORD: self.around.record.path} if step.reads_run_record else {})
+        return sources | ({RUN_RECORD: self.context.record.path} if step.reads_run_record else {})
 
     def _run_step(self, folders: process.Folders, lock: int) -> int:
         task, reader = self.task, EventReader(folders.outputs / events.FILE_NAME)
@@ -146,8 +146,8 @@ class Attempt:
                 check_code_at.clear()
                 self._unchanged_code()
             for event in reader.read_new():
-                self.around.observer.reported(task, event)
-                self.around.trackers.report(task.label, task.digest, event)
+                self.context.observer.reported(task, event)
+                self.context.trackers.report(task.label, task.digest, event)
             return not self.stop.is_set()
 
         with full_disks.writing("its log", self._log), self._log.open("ab") as log:

@@ -4,18 +4,24 @@ import contextlib
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from mtgraph import digest
 from mtgraph.errors import DataError
-from mtgraph.history import runs
 from mtgraph.store import leases, manifest
 from mtgraph.store.leases import Lease
 from mtgraph.store.store import Entry, Store
 
 CHECKPOINT = "checkpoint"
+
+
+@dataclass(frozen=True)
+class PastRun:
+    name: str
+    started: float
+    entry_folders: set[Path | None]
 
 
 @dataclass(frozen=True)
@@ -43,15 +49,15 @@ class Collected:
     size: int  # of what is left
 
 
-def items(store: Store) -> list[Item]:
+def items(store: Store, runs: Iterable[PastRun]) -> list[Item]:
     users = defaultdict(list)
-    for run in runs.listed(store.work_dir):
-        for folder in {task.folder for task in run.tasks.values()}:
+    for run in runs:
+        for folder in run.entry_folders:
             users[folder].append(run)
 
     def item(folder: Path, kind: str) -> Item:
         size, written = _measure(folder)
-        used = max([written, *(run.started.timestamp() for run in users[folder])])
+        used = max([written, *(run.started for run in users[folder])])
         names = [run.name for run in users[folder]]
         return Item(folder, kind, size, used, names, _described(folder))
 
@@ -78,14 +84,16 @@ def discard(store: Store, folder: Path) -> bool:
         return bool(claim)
 
 
-def collect(store: Store, age: float | None, most: float | None, dry_run: bool) -> Collected:
+def collect(
+    store: Store, runs: Iterable[PastRun], age: float | None, most: float | None, dry_run: bool
+) -> Collected:
     """Removes what has not been used for `age` seconds, and then more until `most` bytes remain."""
     removed, spared = [], []
     since = time.time() - (math.inf if age is None else age)
     if not dry_run:
         store.sweep()
     with leases.frozen(store) as held:
-        everything = list(_in_order_of_going(items(store)))
+        everything = list(_in_order_of_going(items(store, runs)))
         size = sum(item.size for item in everything)
         for item in everything:
             if item.used >= since and (most is None or size <= most):

@@ -7,7 +7,7 @@ LOCATION/KIND/KEY.tar.zst     an entry of the store; appears whole or not at all
 import json
 import tarfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 import zstandard
@@ -17,7 +17,7 @@ from mtgraph.config import locations, storage
 from mtgraph.config.datasets import located
 from mtgraph.config.validated import Config
 from mtgraph.errors import DataError, MtgraphError
-from mtgraph.executors.observers import Observer
+from mtgraph.events import Event
 from mtgraph.plan.graph import Task
 from mtgraph.store import full_disks, packing, store
 from mtgraph.store.store import Claim, Entry, Store
@@ -26,6 +26,11 @@ FORMAT = 1
 ABOUT = "cache.json"
 _IN_ARCHIVE = "entry"
 _ARCHIVE = _IN_ARCHIVE + packing.SUFFIX
+
+
+class Observer(Protocol):
+    def told(self, message: str) -> None: ...
+    def reported(self, task: Task, event: Event) -> None: ...
 
 
 class Access(msgspec.Struct, frozen=True):

@@ -17,7 +17,7 @@ from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.executors.slurm.board import SECONDS_TO_SHOW, Board, Order
 from mtgraph.executors.trackers import Trackers
-from mtgraph.executors.wrapper import Attempt, Surroundings
+from mtgraph.executors.wrapper import Attempt, RunContext
 from mtgraph.history.outcome import Outcome, entries_of
 from mtgraph.plan.graph import Task
 from mtgraph.store import full_disks, removal
@@ -75,7 +75,7 @@ def _attempt(
     # The GPUs are not looked for: if they are missing, the step is to fail.
     granted = os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, range(request.gpus)))
     hardware = Hardware(request.cores, tuple(granted.split(",")[: request.gpus]))
-    around = Surroundings(
+    context = RunContext(
         board.store,
         SharedCache(order.shared, observer) if order.shared else None,
         board.record(order),
@@ -85,7 +85,7 @@ def _attempt(
     if task.step.reads_run_record:
         board.update_record(order)
     observer.started(task, hardware)
-    return Attempt(task, entries_of(parents), hardware, around, stop)
+    return Attempt(task, entries_of(parents), hardware, context, stop)
 
 
 def _requeue_in_time(job: str, checkpoint: Path, time_is_short: threading.Event) -> None:

@@ -10,7 +10,7 @@ from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.executors.slurm import requests, submission, watch
 from mtgraph.executors.slurm.board import FORMAT, Board, Order
-from mtgraph.executors.wrapper import Surroundings
+from mtgraph.executors.wrapper import RunContext
 from mtgraph.history.outcome import INTERRUPTED, Outcome
 from mtgraph.locks import wait_for_lock
 from mtgraph.plan.graph import Task
@@ -25,15 +25,15 @@ def run_on_slurm(
 ) -> list[Outcome]:
     """Tasks stay pending if the run goes on without this process."""
     graph = digest.of_value([[task.label, task.digest] for task in tasks])
-    with execution.begun(config, tasks, store, observer) as around:
+    with execution.start_run(config, tasks, store, observer) as context:
         with wait_for_lock(store.lock(f"slurm-{graph[:32]}")):
             if found := _under_way(store, graph):
                 board, order = found
-                around = dataclasses.replace(around, record=board.record(order))
+                context = dataclasses.replace(context, record=board.record(order))
                 _attach(board, order, config, observer)
             else:
                 _recall_losses(tasks, store, observer)
-                board, order = Board(around.record.folder), _order(config, tasks, graph, around)
+                board, order = Board(context.record.folder), _order(config, tasks, graph, context)
                 _submit(board, order, observer)
 
         outcomes = _follow(board, order, observer, detach) if order.requests else order.planned
@@ -44,8 +44,8 @@ def run_on_slurm(
                     f"warning: until then, these are not submitted: {', '.join(held_back)}"
                 )
             return outcomes
-        outcomes = local.execute(outcomes, _login_node(), around)
-        execution.share(outcomes, around)
+        outcomes = local.execute(outcomes, _login_node(), context)
+        execution.share(outcomes, context)
     return outcomes
 
 
@@ -89,13 +89,13 @@ def _recall_losses(tasks: list[Task], store: Store, observer: Observer) -> None:
             observer.told(f"warning: in the run {board.run}, {task.label} was lost: {lost}")
 
 
-def _order(config: Config, tasks: list[Task], graph: str, around: Surroundings) -> Order:
+def _order(config: Config, tasks: list[Task], graph: str, context: RunContext) -> Order:
     """Where the nodes are offline, the downloads are done first, and here."""
     is_offline = config.values["slurm"]["offline-nodes"]
     asked = {task.label: requests.of(task, config) for task in tasks}
-    planned = execution.plan(tasks, around)
+    planned = execution.plan(tasks, context)
     first, last = _online(planned) if is_offline else (set(), set())
-    planned = local.execute(planned, _login_node(), around, only=first)
+    planned = local.execute(planned, _login_node(), context, only=first)
 
     outcomes = {outcome.task.label: outcome for outcome in planned}
     is_interrupted = any(outcome.was_interrupted for outcome in planned)
@@ -106,17 +106,17 @@ def _order(config: Config, tasks: list[Task], graph: str, around: Surroundings) 
                 Outcome(outcome.task, "skipped", reason=INTERRUPTED) if is_interrupted else None
             )
             if skipped := scheduler.skip(outcome.task, parents) or stopped:
-                around.observer.finished(skipped)
+                context.observer.finished(skipped)
                 outcomes[label] = skipped
     pending = [label for label, outcome in outcomes.items() if outcome.state == "pending"]
     return Order(
         format=FORMAT,
         graph=graph,
-        about=around.record.about,
+        about=context.record.about,
         planned=list(outcomes.values()),
         requests={label: asked[label] for label in pending if label not in last},
         tracking=trackers.settings_of(config),
-        shared=around.shared.access if around.shared and not is_offline else None,
+        shared=context.shared.access if context.shared and not is_offline else None,
     )
 
 
