@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lightning import Callback, Trainer
 
-from mtgraph.config.load import load
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.executors import in_process
+from mtgraph.plan.load import load
 from mtgraph.steps import train as train_step
 from mtgraph.training import ranks
 from mtgraph.training.engines import torch as engine

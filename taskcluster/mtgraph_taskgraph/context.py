@@ -12,8 +12,8 @@ from typing import Any
 import msgspec
 
 from mtgraph.config import judges, registry, toolchains
-from mtgraph.config.datasets import ROLES, Dataset
 from mtgraph.config.validated import Config
+from mtgraph.plan.datasets import ROLES, Dataset
 from mtgraph_taskgraph import context_of_evaluation, context_of_models, context_of_rl
 from mtgraph_taskgraph.parameters import training_config
 from mtgraph_taskgraph.placeholders import Context

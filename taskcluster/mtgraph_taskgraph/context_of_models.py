@@ -3,8 +3,8 @@
 from dataclasses import asdict
 
 from mtgraph.config import presets, registry
-from mtgraph.config.start import Start
 from mtgraph.config.validated import Config
+from mtgraph.plan.addresses import Start
 from mtgraph_taskgraph.placeholders import Context
 
 _SPLIT_VOCABULARIES = ["vocab.src.spm", "vocab.trg.spm"]

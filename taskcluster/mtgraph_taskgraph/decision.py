@@ -9,9 +9,10 @@ from typing import Any
 
 from taskgraph.config import GraphConfig
 
-from mtgraph.config import locations, pinning
-from mtgraph.config.load import load
+from mtgraph.config import locations
 from mtgraph.config.validated import Config
+from mtgraph.plan import pinning
+from mtgraph.plan.load import load
 from mtgraph_taskgraph import earlier_runs, main_model, parameters
 from mtgraph_taskgraph.parameters import CI_CONFIG, REPOSITORY_ROOT, exit_on_usage_error
 

@@ -12,9 +12,10 @@ from taskgraph.util import taskcluster
 from taskgraph.util.time import json_time_from_now
 from taskgraph.util.yaml import load_yaml
 
-from mtgraph.config import datasets, stages
+from mtgraph.config import stages
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
+from mtgraph.plan import datasets
 from mtgraph.text import languages
 from mtgraph_taskgraph import lost_artifacts
 

@@ -6,8 +6,8 @@ from taskgraph.util import taskcluster
 
 from mtgraph import digest
 from mtgraph.config import evaluation
-from mtgraph.config.datasets import sanitize
 from mtgraph.config.validated import Config
+from mtgraph.plan.datasets import sanitize
 from mtgraph_taskgraph import earlier_runs
 
 

@@ -12,10 +12,10 @@ from typing import Any, Literal
 import msgspec
 from taskgraph.parameters import Parameters, extend_parameters_schema
 
-from mtgraph.config.load import load, validate
 from mtgraph.config.reading.document import Document
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
+from mtgraph.plan.load import load, validate
 
 REPOSITORY_ROOT = Path(__file__).resolve().parents[2]
 CI_CONFIG = Path("configs/ci.yml")  # what each push and pull request runs

@@ -3,9 +3,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtgraph.config.load import load
 from mtgraph.config.reading import document
 from mtgraph.errors import UsageError
+from mtgraph.plan.load import load
 from mtgraph.shipped import shipped
 from mtgraph.text import languages
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from mtgraph.config import mozilla
-from mtgraph.config.load import load
+from mtgraph.plan.load import load
 from support.project import REPOSITORY
 
 REFUSED = {

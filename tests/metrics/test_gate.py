@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 import yaml
 
-from mtgraph.config.load import load
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.executors import in_process
 from mtgraph.models.formats.folder import StoredModel
+from mtgraph.plan.load import load
 from mtgraph.report import markdown, page
 from mtgraph.steps import report
 from mtgraph.tools import releases

@@ -12,7 +12,6 @@ import sentencepiece
 import torch
 import transformers
 
-from mtgraph.config.load import load
 from mtgraph.config.settings.pretrained import Settings
 from mtgraph.errors import DataError, UsageError
 from mtgraph.events import Events
@@ -29,6 +28,7 @@ from mtgraph.models.sources import native as native_source
 from mtgraph.models.sources.base import Request
 from mtgraph.models.transformer.architecture import Architecture
 from mtgraph.models.transformer.network import Transformer
+from mtgraph.plan.load import load
 from mtgraph.training.loss import summed_cross_entropy
 from support import hub_models, toy
 from support.project import TINY_TEACHER, Project

@@ -40,7 +40,7 @@ def init(
 
 def check(config: ConfigName, assignments: Assignments = None) -> None:
     """Validate a config. Runs nothing and needs no network."""
-    from mtgraph.config.load import load
+    from mtgraph.plan.load import load
 
     loaded = load(config, assignments or [])
     experiment = loaded.values["experiment"]

@@ -62,7 +62,7 @@ def tasks_of(
 
 def load_config(name: str, assignments: list[str] | None, target: str | None) -> "Config":
     from mtgraph.config import stages
-    from mtgraph.config.load import load
+    from mtgraph.plan.load import load
     from mtgraph.suggest import unknown
 
     if target and not stages.resolve(target):

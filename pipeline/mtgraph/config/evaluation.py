@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mtgraph.config import judges, locations, measures, registry, start
-from mtgraph.config.datasets import Dataset, located
+from mtgraph.config import judges, locations, measures, registry
 from mtgraph.config.reading.document import Document, EntryError, KeyPath, Problem
-from mtgraph.config.start import Start
+from mtgraph.plan import addresses
+from mtgraph.plan.addresses import Start
+from mtgraph.plan.datasets import Dataset, located
 
 MAIN = "main"
 RUN = "run:"
@@ -47,7 +48,7 @@ def _baseline(values: Mapping[str, Any], base: Path, location: str | None) -> St
     if is_destination and not (path / locations.LATEST).exists():
         return None  # nothing is published there yet
     pair = (values["experiment"][side] for side in ("src", "trg"))
-    if not (found := start.resolve({"model": written}, base, *pair)):
+    if not (found := addresses.resolve({"model": written}, base, *pair)):
         raise EntryError("a baseline is a trained model, not a preset")
     return found
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mtgraph import digest
-from mtgraph.config.datasets import located, sanitize
 from mtgraph.config.reading.document import EntryError
-from mtgraph.config.start import HUB_NAME
+from mtgraph.plan.addresses import HUB_NAME
+from mtgraph.plan.datasets import located, sanitize
 
 
 @dataclass(frozen=True)

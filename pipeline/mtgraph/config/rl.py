@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import judges, registry
-from mtgraph.config.datasets import Dataset
 from mtgraph.config.reading.document import Document, Problem
+from mtgraph.plan.datasets import Dataset
 
 _ONLY_PPO = ("gamma", "gae-lambda", "value-clip-range", "value-coefficient")
 KEYS_OF_REWARDS = {

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import registry
-from mtgraph.config.datasets import located
 from mtgraph.config.reading.document import EntryError
-from mtgraph.config.start import HUB_NAME
+from mtgraph.plan.addresses import HUB_NAME
+from mtgraph.plan.datasets import located
 
 
 @dataclass(frozen=True)

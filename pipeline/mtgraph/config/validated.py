@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import judges
-from mtgraph.config.datasets import Dataset
 from mtgraph.config.evaluation import Evaluation
 from mtgraph.config.reading.document import Document, KeyPath
 from mtgraph.config.rl import Rewards
 from mtgraph.config.scorer_model import Pretrained
-from mtgraph.config.start import Start
+from mtgraph.plan.addresses import Start
+from mtgraph.plan.datasets import Dataset
 
 
 @dataclass(frozen=True)

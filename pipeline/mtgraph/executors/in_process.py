@@ -11,7 +11,6 @@ from typing import Any
 import msgspec
 
 from mtgraph import events
-from mtgraph.config.load import validate
 from mtgraph.config.reading.document import Document
 from mtgraph.config.validated import Config
 from mtgraph.errors import MtgraphError, UsageError
@@ -20,6 +19,7 @@ from mtgraph.executors.observers import Observer
 from mtgraph.history import outcome, pins
 from mtgraph.metrics.comet import Comet
 from mtgraph.plan import graph, spec
+from mtgraph.plan.load import validate
 from mtgraph.steps.job import Job
 from mtgraph.store import leases, store
 from mtgraph.tools.tool import Tool

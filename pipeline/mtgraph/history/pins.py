@@ -4,10 +4,11 @@ import contextlib
 import json
 from pathlib import Path
 
-from mtgraph.config import evaluation, pinning
+from mtgraph.config import evaluation
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.history import runs
+from mtgraph.plan import pinning
 from mtgraph.store import full_disks
 
 

@@ -4,13 +4,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mtgraph.config import datasets
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.history import changes, runs
 from mtgraph.history.changes import Change
 from mtgraph.history.runs import Run
-from mtgraph.plan import graph
+from mtgraph.plan import datasets, graph
 from mtgraph.plan.graph import Kept, Task
 from mtgraph.store.store import Entry, Store, key_of
 from mtgraph.suggest import unknown

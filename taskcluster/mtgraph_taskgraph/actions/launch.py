@@ -8,9 +8,9 @@ from taskgraph.decision import taskgraph_decision
 from taskgraph.parameters import Parameters
 from taskgraph.util import taskcluster
 
-from mtgraph.config.load import validate
 from mtgraph.config.reading.document import Document
 from mtgraph.errors import UsageError
+from mtgraph.plan.load import validate
 from mtgraph_taskgraph import decision, earlier_runs
 from mtgraph_taskgraph.actions import groups
 from mtgraph_taskgraph.parameters import REPOSITORY_ROOT

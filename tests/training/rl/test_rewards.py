@@ -10,9 +10,9 @@ import pytest
 import torch
 
 from mtgraph.config import registry
-from mtgraph.config.load import load
 from mtgraph.config.sections.rl import RL
 from mtgraph.errors import DataError, MtgraphError, UsageError
+from mtgraph.plan.load import load
 from mtgraph.training.rl import ranker
 from mtgraph.training.rl.rewards import (
     bleu,
@@ -190,7 +190,7 @@ ON_TWO_RANKS = """
 import functools, sys
 from pathlib import Path
 import torch
-from mtgraph.config.load import load
+from mtgraph.plan.load import load
 from mtgraph.training.rl.learner import Learner
 from mtgraph.executors import in_process
 from mtgraph.steps import rl_finetune

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from mtgraph.config import locations, model_files, presets
-from mtgraph.config.datasets import located
 from mtgraph.config.reading.document import EntryError
+from mtgraph.plan.datasets import located
 from mtgraph.suggest import unknown
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")

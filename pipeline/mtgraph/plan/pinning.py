@@ -4,8 +4,9 @@ import copy
 import json
 from collections.abc import Callable
 
-from mtgraph.config import evaluation, load, locations, storage
+from mtgraph.config import evaluation, locations, storage
 from mtgraph.config.validated import Config
+from mtgraph.plan import load
 
 # To an address that stays, or to nothing if there is none yet.
 Resolve = Callable[[str], str | None]

@@ -6,14 +6,15 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import datasets, evaluation, mozilla, rl, scorer_model, start
-from mtgraph.config.contradictions import contradictions, leftovers
-from mtgraph.config.datasets import Dataset
+from mtgraph.config import evaluation, mozilla, rl, scorer_model
 from mtgraph.config.reading import document, overrides
 from mtgraph.config.reading.document import Document, EntryError, KeyPath, Problem
 from mtgraph.config.sections.root import SCHEMA
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
+from mtgraph.plan import addresses, datasets
+from mtgraph.plan.contradictions import contradictions, leftovers
+from mtgraph.plan.datasets import Dataset
 from mtgraph.shipped import shipped
 from mtgraph.suggest import unknown
 
@@ -37,7 +38,7 @@ def validate(written: Document, base: Path) -> Config:
         scorer = scorer_model.of_scorer(values["experiment"]["bicleaner"], base)
     with written.reading("teacher", "model"):
         pair = (values["experiment"][side] for side in ("src", "trg"))
-        pretrained = start.resolve(values["teacher"], base, *pair)
+        pretrained = addresses.resolve(values["teacher"], base, *pair)
     entries, repeats = _resolve_datasets(written, values, base)
     rewards = rl.rewards(values.get("rl", {}), base, written)
     measuring = evaluation.resolve(values, base, written)
