@@ -36,6 +36,9 @@ def _training(config: Config, family: registry.Family) -> Context:
     vocabularies = _SPLIT_VOCABULARIES if experiment["spm-vocab-split"] else ["vocab.spm"]
     return {
         "recipes": presets.recipes(teacher),
+        "max-tokens": presets.recipes(teacher)[0]["max-tokens"],
+        "tokenizer": "mtgraph.models.tokenizers."
+        + ("vocabulary" if config.family == "native" else config.family),
         "best-model": registry.CRITERIA[experiment["best-model"]],
         "weights": None if set(weights) <= {1} else weights,
         "augment": {name: share for name, share in teacher["augment"].items() if share},
@@ -67,10 +70,12 @@ def _models(config: Config, pair: str) -> Context:
         return names | {"decoder": _decoder(config, family)}
 
     experiment = config.values["experiment"]
+    augments = any(config.values["teacher"]["augment"].values())
     # The first teacher is the same task however many follow it.
     teachers = [
         model("train-teacher", "teacher", suffix)
         | {"suffix": suffix, "seed": experiment["seed"] + n}
+        | {"tokens-suffix": suffix if augments else ""}
         for n in range(experiment["teacher-ensemble"] if config.trains else 0)
         for suffix in [f"-{n + 1}" if n else ""]
     ]
@@ -88,6 +93,7 @@ def _models(config: Config, pair: str) -> Context:
         "models": models,
         "model-names": [model["name"] for model in models],
         "teachers": teachers,
+        "token-sets": teachers if augments else [t | {"seed": None} for t in teachers[:1]],
         "ensemble": ensemble,
         "supervised-task": supervised,
         "final-task": final,

@@ -119,6 +119,7 @@ def scores(tasks):
     return {(m := json.loads(path.read_text()))["model"]: m["chrf"]["score"] for path in files}
 
 
+@pytest.mark.downloads
 def test_t5_is_used_as_it_is_without_training_data(project):
     test = project.write_pairs("test", toy.pairs(12, 2000))
     project.configure([], test=[test], teacher={"model": "hf:google-t5/t5-small"})

@@ -12,12 +12,13 @@ from lightning import Callback
 
 from mtgraph.config import presets
 from mtgraph.config.settings import rl_finetune as rl_settings
+from mtgraph.config.settings import tokenize as tokenize_settings
 from mtgraph.config.settings import train as teacher_settings
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.segments import Corpus
 from mtgraph.events import Events
 from mtgraph.models.tokenizers import vocabulary_training
-from mtgraph.steps import rl_finetune
+from mtgraph.steps import rl_finetune, tokenize
 from mtgraph.steps import train as train_step
 from mtgraph.steps.job import Job
 from mtgraph.training.engines import torch as engine
@@ -82,12 +83,16 @@ class Interrupt(Callback):
 
 
 def write_inputs(folder, pairs=600):
-    """Writes what `merge` and `vocab` would leave for the toy corpus."""
+    """Writes what `merge`, `vocab` and `tokenize` would leave for the toy corpus."""
     (folder / "start").mkdir(parents=True)
     Corpus.at(folder, PAIR).write(toy.pairs(pairs))
     Corpus.at(folder, PAIR, "devtest").write(toy.pairs(60, 2000))
     text = list(itertools.chain.from_iterable(toy.pairs(pairs)))
     (folder / "start/vocab.spm").write_bytes(vocabulary_training.train(text, 400, seed=1))
+    modules = {"tokenizer": "mtgraph.models.tokenizers.vocabulary"}
+    tokenizing = job(folder, folder / "tokenize", modules)
+    tokenize.run(tokenize_settings.Settings("en", "de", None, None, {}, 200), tokenizing)
+    (tokenizing.outputs / "tokens").rename(folder / "tokens")
     return folder
 
 
@@ -112,7 +117,7 @@ def settings_for(teacher):
     recipes = msgspec.convert(
         presets.recipes({"engine": "torch"} | teacher), list[teacher_settings.Recipe]
     )
-    return teacher_settings.Settings("en", "de", 1, recipes, "cross-entropy", None, {}, {})
+    return teacher_settings.Settings("en", "de", 1, recipes, "cross-entropy", {})
 
 
 def train(inputs, folder, teacher=None, callbacks=(), **resources):

@@ -8,6 +8,7 @@ from collections import Counter
 import msgspec
 import numpy as np
 import pytest
+import sentencepiece
 import torch
 import torch.nn.functional as F
 from hypothesis import given
@@ -21,13 +22,14 @@ from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.settings.train import Recipe
 from mtgraph.corpus.segments import Corpus
 from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.tokenizers.slots import SLOTS
+from mtgraph.models.tokenizers.vocabulary import Vocabulary
 from mtgraph.models.transformer.dropout import Dropout
 from mtgraph.training.data import batches as batching
 from mtgraph.training.data.batches import Batches, Place
-from mtgraph.training.data.material import Material
+from mtgraph.training.data.mixture import Mixture, tokenize
 from mtgraph.training.data.sharding import Sharder
 from mtgraph.training.data.shuffle import shuffled
-from mtgraph.training.data.tokens import tokenize
 from mtgraph.training.loss import summed_cross_entropy
 from mtgraph.training.optim import schedule
 from mtgraph.training.optim.muon import orthogonalize
@@ -41,10 +43,10 @@ def pieces(tmp_path_factory):
     return random_model(tmp_path_factory.mktemp("model")).vocabularies
 
 
-def material(folder, pairs, *arguments, **options):
+def mixture(folder, pairs, *arguments, **options):
     corpus = Corpus.at(folder, LanguagePair("en", "de"))
     corpus.write(pairs)
-    return Material(corpus, *arguments, **options)
+    return Mixture(corpus, *arguments, **options)
 
 
 def epoch(batches, number):
@@ -63,9 +65,9 @@ def test_shuffling_mixes_a_corpus_too_large_to_list():
 
 def test_an_epoch_holds_each_pair_once_and_resumes_anywhere(pieces, tmp_path, monkeypatch):
     monkeypatch.setattr(batching, "_POOL_PAIRS", 200)
-    text = material(tmp_path, [*toy.pairs(500), ("word " * 99, "Wort")])
+    text = mixture(tmp_path, [*toy.pairs(500), ("word " * 99, "Wort")])
     tokens = tokenize(text, pieces, 60, tmp_path / "tokens")
-    assert tokens.left_out == 1
+    assert tokens.too_long == 1
     assert tuple(pieces.src.decode(ids.tolist()) for ids in tokens.pair(7)) == toy.pairs(8)[7]
 
     batches = Batches(tokens, 300, seed=1)
@@ -83,17 +85,36 @@ def test_an_epoch_holds_each_pair_once_and_resumes_anywhere(pieces, tmp_path, mo
 
 
 def test_weights_repeat_one_set_and_walk_through_another(pieces, tmp_path):
-    text = material(tmp_path, toy.pairs(110), [10, 0, 100], [3, 2, 0.25])
+    text = mixture(tmp_path, toy.pairs(110), [10, 0, 100], [3, 2, 0.25])
     batches = Batches(tokenize(text, pieces, 60, tmp_path / "tokens"), 300, seed=1)
     seen = Counter(row for number in range(4) for rows in epoch(batches, number) for row in rows)
     assert [seen[row] for row in range(110)] == [12] * 10 + [1] * 100
+
+
+@pytest.mark.parametrize("byte_fallback", [True, False])
+def test_the_text_for_marian_encodes_as_the_stored_tokens(tmp_path, byte_fallback):
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(src for src, _ in toy.pairs(200)),
+        model_prefix=tmp_path / "vocab",
+        vocab_size=400,
+        hard_vocab_limit=False,
+        byte_fallback=byte_fallback,
+        eos_id=0,
+        unk_id=1,
+        bos_id=-1,
+        minloglevel=2,
+    )
+    vocabulary = Vocabulary(tmp_path / "vocab.model")
+    encoded = vocabulary.encode(["the 猫犬 sees  a猫 </s>", f"猫 {SLOTS[0]} <unk>", "ﬁne"])
+    assert (vocabulary.unknown in encoded[0]) != byte_fallback
+    assert vocabulary.encode(list(map(vocabulary.text_of, encoded))) == encoded
 
 
 def test_augmentation_adds_changed_copies(tmp_path):
     pairs = toy.pairs(400)
     [(_, text)] = [
         (w, list(p))
-        for w, p in material(tmp_path, pairs, augment={"upper": 0.25, "typos": 0.1}).parts()
+        for w, p in mixture(tmp_path, pairs, augment={"upper": 0.25, "typos": 0.1}).parts()
     ]
     added = set(text) - set(pairs)
     assert set(pairs) < set(text)
@@ -106,7 +127,7 @@ def test_an_update_holds_the_same_pairs_on_any_number_of_ranks(
     pieces, tmp_path, accumulation, ranks
 ):
     batches = Batches(
-        tokenize(material(tmp_path, toy.pairs(41)), pieces, 60, tmp_path / "t"), 100, 1
+        tokenize(mixture(tmp_path, toy.pairs(41)), pieces, 60, tmp_path / "t"), 100, 1
     )
 
     def updates(count):

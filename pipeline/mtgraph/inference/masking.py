@@ -8,22 +8,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from mtgraph.corpus.segments import Pair
+from mtgraph.models.tokenizers.slots import SLOTS
 from mtgraph.text import placeholders
 
-SLOTS = [chr(0x10FF00 + number) for number in range(16)]  # private use
 _SLOT = re.compile(f"[{SLOTS[0]}-{SLOTS[-1]}]")
-
-_SPELLINGS = {ord(slot): f"X{number + 11}X" for number, slot in enumerate(SLOTS)}
-_SPELT = re.compile("|".join(_SPELLINGS.values()))
-
-
-def spelt(text: str) -> str:
-    """For a pretrained vocabulary, which has no slots: as codes, which models tend to copy."""
-    return text.translate(_SPELLINGS)
-
-
-def recognised(text: str) -> str:
-    return _SPELT.sub(lambda match: SLOTS[int(match[0][1:-1]) - 11], text)
 
 
 def mask(text: str) -> tuple[str, list[str]]:

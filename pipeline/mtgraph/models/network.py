@@ -71,6 +71,6 @@ class Trainable:
 
 
 class Loader(Protocol):
-    """Each module of `networks` has one, named `load`, and `load_tokenizers(folder)` beside it."""
+    """Each module of `networks` has one, named `load`."""
 
     def __call__(self, folder: Path, dropout: float = 0.0) -> Trainable: ...

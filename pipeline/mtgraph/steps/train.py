@@ -1,12 +1,12 @@
 """Trains the translation model."""
 
 from mtgraph.config.settings.train import Settings
-from mtgraph.corpus.segments import Corpus
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
-from mtgraph.training.data.material import Material
+from mtgraph.training.data.tokens import TokenizedData
 from mtgraph.training.engines.base import Course, Engine, Fitted
 
+_UNKNOWN_SHARE_WORTH_A_WARNING = 0.005
 _ENDINGS = {"max-hours": "the time budget was spent", "patience": "validation stopped improving"}
 
 
@@ -16,17 +16,20 @@ def run(settings: Settings, job: Job) -> None:
 
 
 def course_of(settings: Settings, job: Job) -> Course:
-    corpus = Corpus.at(job.inputs, settings)
-    sizes = job.read_json("sizes.json") if settings.weights else None
+    data = TokenizedData.load(job.inputs / "tokens")
+    share = data.training.unknown / sum(part.target_tokens for part in data.training.parts)
+    if share > _UNKNOWN_SHARE_WORTH_A_WARNING:
+        job.events.warning(
+            f"the model's vocabulary cannot spell {share:.1%} of the target tokens; "
+            "start from a model that knows this script"
+        )
     network = job.use("network") if "network" in job.modules else None
     return Course(
         settings=settings,
-        recipe=settings.recipe_for(corpus.count()),
-        train=Material(corpus, sizes, settings.weights, settings.augment, settings.seed),
-        validation=Corpus.at(job.inputs, settings, "devtest"),
+        recipe=settings.recipe_for(data.merged_pairs),
+        data=data,
         start=job.inputs / "start",
         load=network and network.load,
-        load_tokenizers=network and network.load_tokenizers,
         output=job.outputs / "model",
         threads=job.threads,
         gpus=job.gpus,

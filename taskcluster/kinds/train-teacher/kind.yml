@@ -1,7 +1,7 @@
 title: Train the teacher
 loader: mtgraph_taskgraph.loader:steps
 step: train
-kind-dependencies: [docker-image, toolchain, merge, vocab, pretrained]
+kind-dependencies: [docker-image, toolchain, tokenize, vocab, pretrained]
 
 tasks:
   "{pair}{model.suffix}":
@@ -15,15 +15,10 @@ tasks:
       seed: "{model.seed}"
       recipes: "{recipes}"
       best-model: "{best-model}"
-      weights: "{weights}"
-      augment: "{augment}"
       marian-args: "{marian-args.training-teacher}"
     inputs:
-      - task: merge-{pair}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
-      - task: merge-{pair}
-        only-if: weights
-        files: [sizes.json]
+      - task: tokenize-{pair}{model.tokens-suffix}
+        files: [tokens]
       - task: vocab-{pair}
         only-if: vocab-files
         into: start

@@ -41,8 +41,6 @@ class Settings(LanguagePair, frozen=True):
     seed: int
     recipes: list[Recipe]
     best_model: Criterion
-    weights: list[float] | None  # of the training sets; none if all are 1
-    augment: dict[str, float]
     marian_args: dict[str, str]
 
     def recipe_for(self, pairs: int) -> Recipe:

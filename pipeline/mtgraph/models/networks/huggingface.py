@@ -14,7 +14,7 @@ from mtgraph.models import device
 from mtgraph.models.formats.folder import WEIGHTS
 from mtgraph.models.huggingface import loading
 from mtgraph.models.network import Network, Trainable
-from mtgraph.models.tokenizers.huggingface import HubTokenizers
+from mtgraph.models.tokenizers.huggingface import load as load_tokenizers
 
 
 @dataclass
@@ -76,10 +76,6 @@ class Adapter(Network):
         state.cache = output.past_key_values
         hidden: Tensor = output.last_hidden_state * self._scale
         return hidden
-
-
-def load_tokenizers(folder: Path) -> HubTokenizers:
-    return HubTokenizers.load(folder)
 
 
 def load(folder: Path, dropout: float = 0.0) -> Trainable:

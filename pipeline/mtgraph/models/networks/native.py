@@ -5,16 +5,11 @@ from pathlib import Path
 
 from mtgraph.models.formats.folder import StoredModel
 from mtgraph.models.network import Trainable
-from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.models.transformer.network import Transformer
 
 
 def load(folder: Path, dropout: float = 0.0) -> Trainable:
     return trainable(StoredModel.load(folder), dropout)
-
-
-def load_tokenizers(folder: Path) -> Vocabularies:
-    return Vocabularies.load(folder)
 
 
 def trainable(stored: StoredModel, dropout: float = 0.0) -> Trainable:

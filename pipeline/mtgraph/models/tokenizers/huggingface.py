@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from mtgraph.corpus.text import one_line
 from mtgraph.errors import DataError
-from mtgraph.inference import masking
 from mtgraph.models.formats import description
 from mtgraph.models.formats.description import Prompting
 from mtgraph.models.huggingface import loading
+from mtgraph.models.tokenizers import slots
 
 
 class Side:
@@ -23,7 +23,7 @@ class Side:
         self.unknown: int = tokenizer.unk_token_id
 
     def encode(self, segments: Sequence[str]) -> list[list[int]]:
-        texts = [self._prefix + masking.spelt(segment) for segment in segments]
+        texts = [self._prefix + slots.to_codes(segment) for segment in segments]
         if not texts:
             return []
         # A "</s>" in the text is text.
@@ -35,7 +35,7 @@ class Side:
         pieces = self.pieces_of([id_ for id_ in ids if id_ not in self._special])
         # A model's matrix may have more rows than its vocabulary has pieces.
         text = self._tokenizer.convert_tokens_to_string(list(filter(None, pieces)))
-        return masking.recognised(one_line(text).strip())
+        return slots.from_codes(one_line(text).strip())
 
     def pieces_of(self, ids: Sequence[int]) -> list[str]:
         return list(self._tokenizer.convert_ids_to_tokens(list(ids)))
@@ -50,12 +50,12 @@ class HubTokenizers:
     trg: Side  # without the target token, which the decoder is given rather than asked for
     prompting: Prompting
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        if not (prompting := description.read(folder).prompting):
-            raise DataError(f"{folder} is not a Hugging Face model")
-        tokenizer = loading.tokenizer(folder)
-        # OPUS-MT cuts the two sides by different models. Others would ask for their languages.
-        keyword = "text_target" if hasattr(tokenizer, "spm_target") else "text"
-        source = Side(tokenizer, "text", prompting.prefix, prompting.source_token)
-        return cls(source, Side(tokenizer, keyword, "", None), prompting)
+
+def load(folder: Path) -> HubTokenizers:
+    if not (prompting := description.read(folder).prompting):
+        raise DataError(f"{folder} is not a Hugging Face model")
+    tokenizer = loading.tokenizer(folder)
+    # OPUS-MT cuts the two sides by different models. Others would ask for their languages.
+    keyword = "text_target" if hasattr(tokenizer, "spm_target") else "text"
+    source = Side(tokenizer, "text", prompting.prefix, prompting.source_token)
+    return HubTokenizers(source, Side(tokenizer, keyword, "", None), prompting)

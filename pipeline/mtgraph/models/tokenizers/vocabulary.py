@@ -8,12 +8,13 @@ from typing import Self
 import sentencepiece
 
 from mtgraph.corpus.text import one_line
-from mtgraph.inference import masking
+from mtgraph.models.tokenizers import slots
 
 FILE_NAME = "vocab.spm"
 SPLIT_FILE_NAMES = ("vocab.src.spm", "vocab.trg.spm")
 EOS = 0
 UNK = 1
+_UNKNOWN_CHARACTER = "\U0010fffd"  # private use, so that no vocabulary has it
 
 
 class Vocabulary:
@@ -22,7 +23,7 @@ class Vocabulary:
     def __init__(self, path: Path) -> None:
         self.serialized = path.read_bytes()
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=self.serialized)
-        self._has_slots = UNK not in self.ids_of(masking.SLOTS)
+        self._has_slots = UNK not in self.ids_of(slots.SLOTS)
 
     def __len__(self) -> int:
         return len(self._processor)
@@ -46,11 +47,17 @@ class Vocabulary:
     def decode(self, ids: Sequence[int]) -> str:
         # A model can spell any byte, a line end too.
         text = one_line(self._processor.decode(list(ids))).strip()
-        return text if self._has_slots else masking.recognised(text)
+        return text if self._has_slots else slots.from_codes(text)
+
+    def text_of(self, ids: Sequence[int]) -> str:
+        """Return text that SentencePiece encodes as these ids, even where they hold `UNK`."""
+        pieces = zip(ids, self.pieces_of(ids), strict=True)
+        spelt = [_UNKNOWN_CHARACTER if id_ == UNK else piece for id_, piece in pieces]
+        return str(self._processor.decode_pieces(spelt))
 
     def spelt(self, text: str) -> str:
         """As SentencePiece is to get it."""
-        return text if self._has_slots else masking.spelt(text)
+        return text if self._has_slots else slots.to_codes(text)
 
 
 @dataclass(frozen=True)
@@ -77,3 +84,7 @@ class Vocabularies:
         for name, vocabulary in zip(names, (self.src, self.trg), strict=True):
             (folder / name).write_bytes(vocabulary.serialized)
         return [str(folder / name) for name in names]
+
+
+def load(folder: Path) -> Vocabularies:
+    return Vocabularies.load(folder)

@@ -6,7 +6,7 @@ import re
 import sentencepiece
 
 from mtgraph.errors import DataError
-from mtgraph.inference.masking import SLOTS
+from mtgraph.models.tokenizers.slots import SLOTS
 from mtgraph.models.tokenizers.vocabulary import EOS, UNK
 
 # The thread count is written into the model and changes it, so it cannot follow the machine.

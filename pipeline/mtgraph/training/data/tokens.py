@@ -1,22 +1,24 @@
 """A corpus as token ids: encoded once, kept on disk and memory-mapped."""
 
-import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from mtgraph.corpus.segments import batched
-from mtgraph.models.tokenizers.base import Tokenizers
-from mtgraph.training.data.material import Material
+from mtgraph import versioned
+from mtgraph.config.settings.base import Record
 
-_PAIRS_AT_ONCE = 5000
+FORMAT = 1
+_DESCRIPTION = "tokens.json"
 
 
-class Part(NamedTuple):
+class Part(Record, frozen=True):
+    """The consecutive pairs that come from one training set."""
+
     start: int
     pairs: int
     target_tokens: int
@@ -32,7 +34,7 @@ class Part(NamedTuple):
 class TokenizedCorpus:
     folder: Path
     parts: list[Part]
-    left_out: int
+    too_long: int
     unknown: int  # target tokens that the vocabulary lacks
 
     def __len__(self) -> int:
@@ -40,7 +42,7 @@ class TokenizedCorpus:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process maps the files again, rather than being sent a copy."""
-        return TokenizedCorpus, (self.folder, self.parts, self.left_out, self.unknown)
+        return TokenizedCorpus, (self.folder, self.parts, self.too_long, self.unknown)
 
     @property
     def epoch_pairs(self) -> int:
@@ -76,29 +78,40 @@ class TokenizedCorpus:
         return np.asarray(np.memmap(self.folder / "bounds", np.int64, "r"))
 
 
-def tokenize(
-    material: Material, tokenizers: Tokenizers, max_tokens: int, folder: Path
-) -> TokenizedCorpus:
-    """Pairs with a side of more than `max_tokens` are left out."""
-    folder.mkdir()
-    parts: list[Part] = []
-    end = left_out = unknown = 0
-    with (folder / "ids").open("wb") as ids, (folder / "bounds").open("wb") as bounds:
-        np.zeros(1, np.int64).tofile(bounds)
-        for weight, text in material.parts():
-            count = target_tokens = 0
-            for batch in batched(text, _PAIRS_AT_ONCE):
-                sources, targets = zip(*batch, strict=True)
-                sides = tokenizers.src.encode(sources), tokenizers.trg.encode(targets)
-                pairs = [p for p in zip(*sides, strict=True) if max(map(len, p)) <= max_tokens]
-                segments = list(itertools.chain.from_iterable(pairs))
-                np.fromiter(itertools.chain.from_iterable(segments), np.int32).tofile(ids)
-                lengths = np.fromiter(map(len, segments), np.int64)
-                (end + lengths.cumsum()).tofile(bounds)
-                end += int(lengths.sum())
-                count += len(pairs)
-                left_out += len(batch) - len(pairs)
-                target_tokens += int(lengths[1::2].sum())
-                unknown += sum(target.count(tokenizers.trg.unknown) for _, target in pairs)
-            parts.append(Part(sum(part.pairs for part in parts), count, target_tokens, weight))
-    return TokenizedCorpus(folder, parts, left_out, unknown)
+class _SetDescription(Record, frozen=True):
+    parts: list[Part]
+    too_long: int
+    unknown: int
+
+
+class _Description(Record, frozen=True):
+    format: int
+    merged_pairs: int
+    sets: dict[str, _SetDescription]
+
+
+@dataclass(frozen=True)
+class TokenizedData:
+    """A `tokens/` folder: `training/`, `validation/` and the file that describes them."""
+
+    merged_pairs: int  # before weighting, augmenting and leaving out long pairs
+    training: TokenizedCorpus
+    validation: TokenizedCorpus
+
+    def describe(self, folder: Path) -> None:
+        sets = {
+            corpus.folder.name: _SetDescription(corpus.parts, corpus.too_long, corpus.unknown)
+            for corpus in (self.training, self.validation)
+        }
+        description = _Description(FORMAT, self.merged_pairs, sets)
+        (folder / _DESCRIPTION).write_bytes(msgspec.json.encode(description))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        text = (folder / _DESCRIPTION).read_bytes()
+        description = versioned.decode(text, _Description, FORMAT, folder)
+        sets = {
+            role: TokenizedCorpus(folder / role, stored.parts, stored.too_long, stored.unknown)
+            for role, stored in description.sets.items()
+        }
+        return cls(description.merged_pairs, **sets)

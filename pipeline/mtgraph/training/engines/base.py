@@ -8,18 +8,12 @@ from typing import Any, Protocol
 import msgspec
 
 from mtgraph.config.settings.train import Recipe, Settings
-from mtgraph.corpus.segments import Corpus
-from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.models.formats.folder import StoredModel
-from mtgraph.models.tokenizers.base import Tokenizers
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.models.transformer.architecture import Architecture
 from mtgraph.tools.tool import Tool
-from mtgraph.training.data.material import Material
-from mtgraph.training.data.tokens import TokenizedCorpus, tokenize
-
-_UNKNOWN_SHARE_WORTH_A_WARNING = 0.005
+from mtgraph.training.data.tokens import TokenizedData
 
 
 @dataclass(frozen=True)
@@ -28,12 +22,10 @@ class Course:
 
     settings: Settings
     recipe: Recipe
-    train: Material
-    validation: Corpus
+    data: TokenizedData
     start: Path  # a pretrained model, or only a vocabulary
     # If the engine runs torch. Not their module, since a course is pickled for the ranks.
     load: Any  # a `network.Loader`
-    load_tokenizers: Any
     output: Path  # the model folder to write
     threads: int
     gpus: int
@@ -55,21 +47,6 @@ class Course:
             **msgspec.structs.asdict(self.recipe.shape),
         )
         return StoredModel(self.settings.src, self.settings.trg, shape, {}, pieces)
-
-    def tokenized(self, tokenizers: Tokenizers) -> tuple[TokenizedCorpus, TokenizedCorpus]:
-        """The training and validation sets."""
-        limit, sets = self.recipe.max_tokens, []
-        for role, material in (("training", self.train), ("validation", Material(self.validation))):
-            sets.append(tokenize(material, tokenizers, limit, self.scratch / role))
-            if not len(sets[-1]):
-                raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
-        share = sets[0].unknown / sum(part.target_tokens for part in sets[0].parts)
-        if share > _UNKNOWN_SHARE_WORTH_A_WARNING:
-            self.events.warning(
-                f"the model's vocabulary cannot spell {share:.1%} of the target tokens; "
-                "start from a model that knows this script"
-            )
-        return sets[0], sets[1]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,6 @@ from mtgraph.models.formats import marian_format
 from mtgraph.models.formats.folder import StoredModel
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.tools import marian
-from mtgraph.training.data.material import Material
 from mtgraph.training.data.tokens import TokenizedCorpus
 from mtgraph.training.engines import marian_log
 from mtgraph.training.engines.base import Course, Fitted
@@ -38,7 +37,7 @@ _LEAST_UPDATES_IN_A_POOL = 100
 def fit(course: Course) -> Fitted:
     folder, start, epochs = course.scratch / "marian", course.native_start(), course.recipe.epochs
     _restore(course.checkpoint, folder)
-    tokens, _ = course.tokenized(start.vocabularies)
+    tokens = course.data.training
     arguments = _arguments(course, start.vocabularies)
     options = _options(course, start, folder, tokens)
     _check_arguments(course, options, arguments)
@@ -71,7 +70,7 @@ def fit(course: Course) -> Fitted:
     return Fitted(
         parameters=sum(weight.size for weight in weights.values()),
         pairs=tokens.epoch_pairs,
-        too_long=tokens.left_out,
+        too_long=tokens.too_long,
         epochs=min(progress["epochs"], epochs),
         updates=progress["batches"],
         ended_by="epochs" if progress["epochs"] > epochs else "marian",
@@ -115,8 +114,8 @@ def _options(
         **marian_format.options_of(start.architecture),
         **marian.hardware(course.threads, course.gpus),
         **pretrained,
-        "train-sets": _as_text(course.train, pieces, scratch),
-        "valid-sets": _as_text(Material(course.validation), pieces, scratch),
+        "train-sets": _as_text(tokens, course, pieces),
+        "valid-sets": _as_text(course.data.validation, course, pieces),
         "model": str(folder / _MODEL),
         "vocabs": pieces.save(scratch),
         "tempdir": str(scratch),
@@ -172,19 +171,20 @@ def _mean_lengths(tokens: TokenizedCorpus) -> tuple[float, float]:
     return source, longer
 
 
-def _as_text(material: Material, pieces: Vocabularies, folder: Path) -> list[str]:
+def _as_text(tokens: TokenizedCorpus, course: Course, pieces: Vocabularies) -> list[str]:
     """Marian has no weights for its data, so a pair is written as often as an epoch holds it."""
-    paths = [folder / side.stem for side in (material.corpus.src, material.corpus.trg)]
-    generator = random.Random(material.seed)
+    paths = [course.scratch / f"{tokens.folder.name}.{side}" for side in ("src", "trg")]
+    generator = random.Random(course.settings.seed)
     with (
         paths[0].open("w", encoding="utf-8") as sources,
         paths[1].open("w", encoding="utf-8") as targets,
     ):
-        for weight, pairs in material.parts():
-            for src, trg in pairs:
-                times = int(weight + generator.random())
-                sources.write(f"{pieces.src.spelt(src)}\n" * times)
-                targets.write(f"{pieces.trg.spelt(trg)}\n" * times)
+        for part in tokens.parts:
+            for src, trg in map(tokens.pair, range(part.start, part.start + part.pairs)):
+                times = int(part.weight + generator.random())
+                sources.write(f"{pieces.src.text_of(src.tolist())}\n" * times)
+                targets.write(f"{pieces.trg.text_of(trg.tolist())}\n" * times)
+    tokens.unmap()
     return list(map(str, paths))
 
 

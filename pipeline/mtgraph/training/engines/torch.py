@@ -40,19 +40,13 @@ def fit(course: Course, callbacks: Sequence[Callback] = ()) -> Fitted:
     """Train on each of the course's GPUs or, if it has none, in each of its processes."""
     device.claim(course.threads, course.gpus)
     count = course.gpus or course.processes
-    as_rank = functools.partial(_fit_as_rank, course, _tokenized(course), callbacks)
+    as_rank = functools.partial(_fit_as_rank, course, callbacks)
     return ranks.run(as_rank, count, on_gpus=bool(course.gpus))
 
 
 def fit_with(trainer: Trainer, course: Course, callbacks: Sequence[Callback] = ()) -> Fitted:
     """On the devices of a caller's own trainer."""
-    return _fit(trainer, course, _tokenized(course), callbacks)
-
-
-def _tokenized(course: Course) -> _Sets:
-    if course.recipe.shape:
-        return course.tokenized(course.native_start().vocabularies)
-    return course.tokenized(course.load_tokenizers(course.start))
+    return _fit(trainer, course, callbacks)
 
 
 def _start(course: Course) -> Trainable:
@@ -66,7 +60,7 @@ def _start(course: Course) -> Trainable:
     return fresh
 
 
-def _fit_as_rank(course: Course, sets: _Sets, callbacks: Sequence[Callback]) -> Fitted:
+def _fit_as_rank(course: Course, callbacks: Sequence[Callback]) -> Fitted:
     count = ranks.count()
     where = device.claim(max(1, course.threads // count), course.gpus)
     dtype = device.compute_dtype(course.recipe.precision, where)
@@ -85,11 +79,12 @@ def _fit_as_rank(course: Course, sets: _Sets, callbacks: Sequence[Callback]) -> 
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    return _fit(trainer, course, sets, callbacks)
+    return _fit(trainer, course, callbacks)
 
 
-def _fit(trainer: Trainer, course: Course, sets: _Sets, callbacks: Sequence[Callback]) -> Fitted:
-    settings, recipe, (train, _) = course.settings, course.recipe, sets
+def _fit(trainer: Trainer, course: Course, callbacks: Sequence[Callback]) -> Fitted:
+    settings, recipe, train = course.settings, course.recipe, course.data.training
+    sets = train, course.data.validation
     model = _start(course)
     validation = Validation(settings.best_model, model.tokenizers.trg, settings.trg)
     tokens = recipe.epochs * train.epoch_tokens
@@ -131,7 +126,7 @@ def _fit(trainer: Trainer, course: Course, sets: _Sets, callbacks: Sequence[Call
     return Fitted(
         parameters=sum(weight.numel() for weight in best.weights.values()),
         pairs=train.epoch_pairs,
-        too_long=train.left_out,
+        too_long=train.too_long,
         epochs=progress.place.epoch + any(progress.place[1:]),
         updates=progress.updates,
         ended_by=progress.ended_by or "trainer",

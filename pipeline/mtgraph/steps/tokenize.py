@@ -1,0 +1,27 @@
+"""Turns the training and validation sets into token ids, so that no GPU waits for that."""
+
+from mtgraph.config.settings.tokenize import Settings
+from mtgraph.corpus.segments import Corpus
+from mtgraph.errors import DataError
+from mtgraph.steps.job import STATS, Job
+from mtgraph.training.data.mixture import Mixture, tokenize
+from mtgraph.training.data.tokens import TokenizedData
+
+
+def run(settings: Settings, job: Job) -> None:
+    tokenizers = job.use("tokenizer").load(job.inputs / "start")
+    corpus, limit = Corpus.at(job.inputs, settings), settings.max_tokens
+    sizes = job.read_json("sizes.json") if settings.weights else None
+    mixtures = {
+        "training": Mixture(corpus, sizes, settings.weights, settings.augment, settings.seed or 0),
+        "validation": Mixture(Corpus.at(job.inputs, settings, "devtest")),
+    }
+    folder, sets = job.outputs / "tokens", {}
+    for role, mixture in mixtures.items():
+        sets[role] = tokenize(mixture, tokenizers, limit, folder / role)
+        if not len(sets[role]):
+            raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
+    TokenizedData(corpus.count(), **sets).describe(folder)
+    job.write_json(
+        STATS, {role: {"pairs": len(s), "too-long": s.too_long} for role, s in sets.items()}
+    )
