@@ -67,7 +67,8 @@ def _decoder(config: Config, family: str) -> Context:
 def _models(config: Config, pair: str) -> Context:
     def model(kind: str, slug: str, suffix: str = "", family: str = config.family) -> Context:
         names = {"name": kind + suffix, "slug": slug + suffix, "task": f"{kind}-{pair}{suffix}"}
-        return names | {"decoder": _decoder(config, family)}
+        role = "baseline" if suffix == "-baseline" else {"rl": "tuned"}.get(slug, slug)
+        return names | {"role": role, "decoder": _decoder(config, family)}
 
     experiment = config.values["experiment"]
     augments = any(config.values["teacher"]["augment"].values())
@@ -92,6 +93,10 @@ def _models(config: Config, pair: str) -> Context:
     return {
         "models": models,
         "model-names": [model["name"] for model in models],
+        "reported-models": [
+            {"name": model["name"], "role": model["role"], "is-reversed": False} for model in models
+        ],
+        "candidates": [model["name"] for model in models if model["role"] != "baseline"],
         "teachers": teachers,
         "token-sets": teachers if augments else [t | {"seed": None} for t in teachers[:1]],
         "ensemble": ensemble,

@@ -8,10 +8,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 import yaml
 
+from mtgraph.config.settings.report import ReportedModel
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.executors import in_process
@@ -196,6 +198,32 @@ def test_a_report_of_226_datasets_stays_short(project, first, tmp_path, monkeypa
         assert shown.evaluate("document.documentElement.scrollWidth") <= 360
         assert shown.locator("#data").bounding_box()["height"] < 1000
         assert shown.locator("#graph").bounding_box()["height"] < 1300
+
+
+def test_the_report_takes_any_role_and_never_compares_a_reversed_model(project, first, tmp_path):
+    config = load(str(project.folder / "run.yml"), ["target-stage=report", "gate.baseline=null"])
+    with in_process.job(config, "report", project.folder / ".mtgraph", tmp_path) as (settings, job):
+        (job.inputs / "run.json").symlink_to(min(project.folder.glob(".mtgraph/runs/*/run.json")))
+        stats = job.read_json("train-teacher/stats.json")
+        added = [ReportedModel("back", "backward", True), ReportedModel("small", "new", False)]
+        for model in added:  # on validation, both do far better than the teacher
+            (job.inputs / model.name).mkdir()
+            (job.inputs / model.name / "0").symlink_to(job.inputs / "train-teacher/0")
+            better = stats | {"best-model": "chrf", "validation-chrf": 1000}
+            (job.inputs / model.name / "stats.json").write_text(json.dumps(better))
+        models, candidates = settings.models + added, ["train-teacher", "back"]
+        report.run(msgspec.structs.replace(settings, models=models, candidates=candidates), job)
+        html, summary = ((job.outputs / name).read_text() for name in ("report.html", "summary.md"))
+
+    assert "train-teacher, the best model on validation" in summary
+    assert "| back (de → en) |" in summary
+    assert "<h3>back (de → en)</h3>" in html
+    assert "<h3>small</h3>" in html
+    compared, _, apart = html.partition("In the other direction, de → en")
+    assert "<td>small</td>" in compared
+    assert "back (de" not in compared
+    assert "<td>back (de → en)</td>" in apart
+    assert ">p</th>" not in apart
 
 
 def test_an_interrupted_publish_is_never_seen_and_a_version_never_changes(

@@ -1,11 +1,10 @@
-"""What a report tells, as the tasks and the runner have recorded it."""
+"""The facts that a report shows, as the tasks and the run's record give them."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from mtgraph.config.measures import METRICS
-from mtgraph.config.settings.gate import BASELINE
 from mtgraph.config.settings.report import Reused
 from mtgraph.corpus.segments import Pair
 from mtgraph.metrics import significance
@@ -14,8 +13,6 @@ from mtgraph.metrics.measured import Measured
 from mtgraph.training.selection import best_on_validation
 
 Json = dict[str, Any]
-
-_TITLES = {BASELINE: "baseline", "copy": "copying the source", "nearest": "nearest training pair"}
 
 
 @dataclass(frozen=True)
@@ -32,15 +29,23 @@ class TrainingSet:
 
 
 @dataclass(frozen=True)
-class System:
+class Model:
     name: str
+    title: str
+    role: str
+    is_reversed: bool
+    stats: Json
+
+
+@dataclass(frozen=True)
+class System:
+    """The translations of one test set by a model or by a naive method, with their scores."""
+
+    name: str
+    title: str
     translations: list[str]
     measured: Measured
     scores: Json
-
-    @property
-    def title(self) -> str:
-        return _TITLES.get(self.name, self.name)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class TestSet:
     pairs: list[Pair]
     models: list[System]
     naive: list[System]
+    reversed_models: list[System]  # their references are the sources, so they compare with nothing
     closeness: list[float]  # of each source to its nearest training pair
 
     @property
@@ -58,8 +64,8 @@ class TestSet:
     def __getitem__(self, name: str) -> System:
         return {system.name: system for system in self.systems}[name]
 
-    def chance(self, first: str, second: str, metric: str = "chrf") -> float:
-        """The two-sided p-value of their difference."""
+    def p_value(self, first: str, second: str, metric: str = "chrf") -> float:
+        """Returns the two-sided p-value of the difference between two systems."""
         ours, theirs = (self[name].measured.statistics[metric] for name in (first, second))
         return min(1.0, 2 * min(significance.chances(metric, ours, theirs)))
 
@@ -71,7 +77,8 @@ class Content:
     trg: str
     training_sets: list[TrainingSet]
     merge: Json
-    models: dict[str, Json]
+    models: list[Model]
+    candidates: list[str]
     reward_model: Json | None
     test_sets: list[TestSet]
     gate: Verdict | None
@@ -85,22 +92,33 @@ class Content:
     def metrics(self) -> list[str]:
         return [name for name in METRICS if name in self.test_sets[0].models[0].scores]
 
+    def with_role(self, role: str) -> Model | None:
+        """Returns the first model that has this role and translates from src to trg."""
+        return next((m for m in self.models if m.role == role and not m.is_reversed), None)
+
     @cached_property
     def best(self) -> str:
-        return best_on_validation(self.models)
+        return best_on_validation(self._candidate_stats)
 
     @cached_property
     def rival(self) -> str:
-        """What the best model is best compared with: the baseline, or else what it came from."""
-        if BASELINE in self.models:
-            return BASELINE
-        if self.best == "rl-finetune":
-            return best_on_validation({k: v for k, v in self.models.items() if k != self.best})
-        if self.best != "pretrained" and "pretrained" in self.models:
-            return "pretrained"
+        """The system that the best model is compared with: the baseline, or what it began as."""
+        if baseline := self.with_role("baseline"):
+            return baseline.name
+        tuned, pretrained = self.with_role("tuned"), self.with_role("pretrained")
+        others = {name: own for name, own in self._candidate_stats.items() if name != self.best}
+        if tuned and tuned.name == self.best and others:
+            return best_on_validation(others)
+        if pretrained and pretrained.name != self.best:
+            return pretrained.name
         return self.test_sets[0].naive[0].name
 
     @property
+    def _candidate_stats(self) -> dict[str, Json]:
+        forward = (model for model in self.models if not model.is_reversed)
+        return {model.name: model.stats for model in forward if model.name in self.candidates}
+
+    @property
     def tasks(self) -> list[Json]:
-        """Those that had ended when the report was begun."""
+        """The tasks that had ended when the report was begun."""
         return [task for task in self.record["tasks"] if task["state"] in ("cached", "done")]

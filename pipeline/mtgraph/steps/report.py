@@ -6,29 +6,35 @@ from pathlib import Path
 import msgspec
 
 from mtgraph.config.settings.gate import VERDICT
-from mtgraph.config.settings.report import Settings
+from mtgraph.config.settings.report import ReportedModel, Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.metrics import gate
 from mtgraph.metrics.measured import Measured
 from mtgraph.report import markdown, page
-from mtgraph.report.content import Content, System, TestSet, TrainingSet
+from mtgraph.report.content import Content, Model, System, TestSet, TrainingSet
 from mtgraph.steps.job import RUN_RECORD, STATS, Job
+
+_NAIVE_TITLES = {"copy": "copying the source", "nearest": "nearest training pair"}
 
 
 def run(settings: Settings, job: Job) -> None:
-    verdict, has_ranker = None, (job.inputs / "reward-model").exists()
+    verdict, has_reward_model = None, (job.inputs / "reward-model").exists()
     if (path := job.inputs / VERDICT).exists():
         verdict = msgspec.json.decode(path.read_bytes(), type=gate.Verdict)
         shutil.copyfile(path, job.outputs / VERDICT)
+    models = [_model(model, settings, job) for model in settings.models]
     content = Content(
         record=job.read_json(RUN_RECORD),
         src=settings.src,
         trg=settings.trg,
         training_sets=[_training_set(*each, job) for each in enumerate(settings.training_sets)],
         merge=job.read_json(f"merge/{STATS}"),
-        models={model: job.read_json(f"{model}/{STATS}") for model in settings.models},
-        reward_model=job.read_json(f"reward-model/{STATS}") if has_ranker else None,
-        test_sets=[_test_set(index, settings, job) for index in range(len(settings.test_sets))],
+        models=models,
+        candidates=settings.candidates,
+        reward_model=job.read_json(f"reward-model/{STATS}") if has_reward_model else None,
+        test_sets=[
+            _test_set(*each, models, settings, job) for each in enumerate(settings.test_sets)
+        ],
         gate=verdict,
         reused=settings.reused,
     )
@@ -42,20 +48,33 @@ def run(settings: Settings, job: Job) -> None:
 
 
 def _training_set(index: int, name: str, job: Job) -> TrainingSet:
-    kinds = ("dataset", "clean", "bicleaner")
-    return TrainingSet(name, *(job.read_json(f"{kind}/{index}/{STATS}") for kind in kinds))
+    stages = ("dataset", "clean", "bicleaner")
+    return TrainingSet(name, *(job.read_json(f"{stage}/{index}/{STATS}") for stage in stages))
 
 
-def _test_set(index: int, settings: Settings, job: Job) -> TestSet:
-    def system(name: str, folder: Path) -> System:
+def _model(model: ReportedModel, settings: Settings, job: Job) -> Model:
+    title = "baseline" if model.role == "baseline" else model.name
+    if model.is_reversed:
+        title += f" ({settings.trg} → {settings.src})"
+    stats = job.read_json(f"{model.name}/{STATS}")
+    return Model(model.name, title, model.role, model.is_reversed, stats)
+
+
+def _test_set(index: int, name: str, models: list[Model], settings: Settings, job: Job) -> TestSet:
+    def system(name: str, title: str, folder: Path) -> System:
         lines = (folder / "hypotheses.txt").read_text(encoding="utf-8").split("\n")[:-1]
-        return System(name, lines, Measured.load(folder), job.read_json(folder / "metrics.json"))
+        scores = job.read_json(folder / "metrics.json")
+        return System(name, title, lines, Measured.load(folder), scores)
+
+    def of_model(model: Model) -> System:
+        return system(model.name, model.title, job.inputs / model.name / str(index))
 
     naive = sorted((job.inputs / f"lookup/{index}/systems").iterdir(), reverse=True)
     return TestSet(
-        name=settings.test_sets[index],
+        name=name,
         pairs=list(Corpus.at(job.inputs / "merge", settings, f"test-{index}")),
-        models=[system(model, job.inputs / model / str(index)) for model in settings.models],
-        naive=[system(folder.name, folder) for folder in naive],
+        models=[of_model(model) for model in models if not model.is_reversed],
+        naive=[system(folder.name, _NAIVE_TITLES[folder.name], folder) for folder in naive],
+        reversed_models=[of_model(model) for model in models if model.is_reversed],
         closeness=job.read_json(f"lookup/{index}/closeness.json"),
     )

@@ -14,7 +14,8 @@ tasks:
       trg: "{trg}"
       training-sets: "{training-set-names}"
       test-sets: "{test-set-names}"
-      models: "{model-names}"
+      models: "{reported-models}"
+      candidates: "{candidates}"
       reused: "{reused}"
     inputs:
       - task: "{kind}-{dataset.slug}"

@@ -9,8 +9,15 @@ class Reused(Record, frozen=True):
     despite: list[str]
 
 
+class ReportedModel(Record, frozen=True):
+    name: str
+    role: str  # such as "baseline", "pretrained", "teacher" or "tuned"
+    is_reversed: bool  # whether it translates from trg to src
+
+
 class Settings(LanguagePair, frozen=True):
     training_sets: list[str]
     test_sets: list[str]
-    models: list[str]
+    models: list[ReportedModel]
+    candidates: list[str]  # the names of the models among which the best is chosen
     reused: list[Reused]
