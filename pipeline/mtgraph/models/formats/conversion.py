@@ -6,10 +6,21 @@ from typing import Any
 
 from ctranslate2.converters import TransformersConverter
 
+from mtgraph.models.formats.quantization import quantize
 from mtgraph.models.huggingface import loading
 
 
 class _Converter(TransformersConverter):  # type: ignore[misc]
+    def __init__(self, model: Path, int8: bool) -> None:
+        super().__init__(str(model))
+        self._int8 = int8
+
+    def _load(self) -> Any:
+        spec = super()._load()
+        if self._int8:
+            quantize(spec)
+        return spec
+
     def load_model(self, model_class: Any, folder: str, **options: Any) -> Any:
         return loading.model(Path(folder), options["config"])
 
@@ -22,7 +33,7 @@ class _Converter(TransformersConverter):  # type: ignore[misc]
 
 def convert(model: Path, folder: Path, int8: bool = False) -> None:
     """The tokenizer's files go with it."""
-    _Converter(str(model)).convert(str(folder), quantization="int8" if int8 else None, force=True)
+    _Converter(model, int8).convert(str(folder), force=True)
     for path in model.iterdir():
         if path.is_file() and not (loading.is_weights(path.name) or (folder / path.name).exists()):
             shutil.copyfile(path, folder / path.name)

@@ -7,6 +7,7 @@ import numpy as np
 from ctranslate2.specs import TransformerSpec
 
 from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.quantization import quantize
 from mtgraph.models.transformer.architecture import LAYER_NORM_EPSILON, Weights, position_encodings
 
 
@@ -29,8 +30,10 @@ def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
 
     spec.register_source_vocabulary(model.vocabularies.src.pieces())
     spec.register_target_vocabulary(model.vocabularies.trg.pieces())
+    if int8:
+        quantize(spec)
     spec.validate()
-    spec.optimize("int8" if int8 else None)
+    spec.optimize()
     spec.save(str(folder))
 
 
