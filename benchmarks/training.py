@@ -11,10 +11,10 @@ import yaml
 from harness import cpu_time, multi30k_config, read_json, real_pairs, run, write_pairs
 
 from mtgraph.corpus.segments import read_segments
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.architecture import Architecture
+from mtgraph.models.formats.native_folder import StoredModel
+from mtgraph.models.networks.transformer import Transformer
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
-from mtgraph.models.transformer.architecture import Architecture
-from mtgraph.models.transformer.network import Transformer
 
 ONE_CORE = {"resources": {"cores": 1}}
 UNSCORED = {"bicleaner": {"default-threshold": 0}}

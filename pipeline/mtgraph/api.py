@@ -41,11 +41,11 @@ def train(
         raise UsageError(f"{model} exists already; name another folder")
 
     with in_process.job(loaded, "train-teacher", Path(work_dir), Path(output)) as (settings, job):
-        course = train_step.course_of(settings, job)
+        training = train_step.training_job(settings, job)
         if trainer:
-            fitted = engine.fit_with(trainer, course, callbacks)
+            fitted = engine.fit_with(trainer, training, callbacks)
         else:
-            fitted = engine.fit(course, callbacks)
+            fitted = engine.fit(training, callbacks)
         if ranks.own() == 0:
             train_step.record(fitted, settings, job)
         ranks.gathered(None)  # no rank returns before the model is there

@@ -10,10 +10,10 @@ import torch
 from lightning import Callback
 
 from mtgraph.errors import MtgraphError
-from mtgraph.inference import beam
+from mtgraph.inference import beam_search
 from mtgraph.inference.generation import generate
 from mtgraph.models import device
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks import native
 from support import toy
 from support.training import Interrupt, stats, train, tune
@@ -145,7 +145,10 @@ def test_decoding_gives_what_it_gives_on_the_cpu(on_cpu, dtype):
     def translations():
         greedy = generate(model.network, sources)
         return list(
-            map(model.tokenizers.trg.decode, greedy + beam.search(model.network, sources, 1, 4))
+            map(
+                model.tokenizers.trg.decode,
+                greedy + beam_search.search(model.network, sources, 1, 4),
+            )
         )
 
     expected = translations()

@@ -17,7 +17,7 @@ from mtgraph.config.settings.report import ReportedModel
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.executors import in_process
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.plan.load import load
 from mtgraph.report import markdown, page
 from mtgraph.steps import report

@@ -11,7 +11,7 @@ from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.errors import DataError, TransientError
 from mtgraph.filters.scorers import hub_model
 from mtgraph.metrics import comet_files
-from mtgraph.models.huggingface import loading
+from mtgraph.models.formats import huggingface_folder
 from mtgraph.tools import hub, weights
 from support import hub_models, hub_server, toy
 
@@ -95,10 +95,10 @@ def without(folder, part):
 @pytest.mark.parametrize("family", hub_models.FAMILIES)
 def test_a_model_that_lacks_a_layers_weights_is_refused(tmp_path, family):
     folder = hub_models.make(family, tmp_path / "given")
-    loading.model(folder, loading.config(folder))
+    huggingface_folder.model(folder, huggingface_folder.config(folder))
     without(folder, "decoder.layers.0.fc1")
     with pytest.raises(DataError, match=r"2 of the model's weights .*decoder.layers.0.fc1.bias"):
-        loading.model(folder, loading.config(folder))
+        huggingface_folder.model(folder, huggingface_folder.config(folder))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_a_config_that_does_not_fit_its_weights_is_refused(tmp_path, change, wei
     config = folder / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | change))
     with pytest.raises(DataError, match=weight):
-        loading.model(folder, loading.config(folder))
+        huggingface_folder.model(folder, huggingface_folder.config(folder))
 
 
 def test_an_encoder_may_lack_its_pooler_and_nothing_else(tmp_path):

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from mtgraph.errors import DataError, MtgraphError
 from mtgraph.models import device
-from mtgraph.models.formats import ctranslate
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats import ctranslate2_from_native
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import Padded
 from mtgraph.models.tokenizers import vocabulary_training
@@ -56,7 +56,7 @@ def encoded(stored, count):
 
 def test_ctranslate2_scores_each_sentence_as_torch_scores_the_padded_batch(stored, tmp_path):
     sources, targets = encoded(stored, 8)
-    ctranslate.convert(stored, tmp_path)
+    ctranslate2_from_native.convert(stored, tmp_path)
     pieces = np.array(stored.vocabularies.src.pieces())
     results = ctranslate2.Translator(str(tmp_path)).score_batch(
         [pieces[ids].tolist() for ids in sources],

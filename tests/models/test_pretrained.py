@@ -19,15 +19,15 @@ from mtgraph.inference.decoders import huggingface as hub_decoder
 from mtgraph.inference.decoders import native as native_decoder
 from mtgraph.inference.decoders.base import Options
 from mtgraph.inference.generation import generate
+from mtgraph.models.architecture import Architecture
 from mtgraph.models.formats import marian_format
-from mtgraph.models.huggingface import prompting
 from mtgraph.models.networks import huggingface as hub_network
+from mtgraph.models.networks.transformer import Transformer
 from mtgraph.models.padding import Padded
 from mtgraph.models.sources import huggingface as hub_source
 from mtgraph.models.sources import native as native_source
 from mtgraph.models.sources.base import Request
-from mtgraph.models.transformer.architecture import Architecture
-from mtgraph.models.transformer.network import Transformer
+from mtgraph.models.tokenizers import prompting
 from mtgraph.plan.load import load
 from mtgraph.training.loss import summed_cross_entropy
 from support import hub_models, toy

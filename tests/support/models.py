@@ -4,11 +4,11 @@ import itertools
 
 import torch
 
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.architecture import Architecture
+from mtgraph.models.formats.native_folder import StoredModel
+from mtgraph.models.networks.transformer import Transformer
 from mtgraph.models.tokenizers import vocabulary_training
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
-from mtgraph.models.transformer.architecture import Architecture
-from mtgraph.models.transformer.network import Transformer
 from support import toy
 
 

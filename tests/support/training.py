@@ -123,7 +123,7 @@ def settings_for(teacher):
 def train(inputs, folder, teacher=None, callbacks=(), **resources):
     """Returns the output folder."""
     settings, given = settings_for(SMALL | (teacher or {})), job(inputs, folder, **resources)
-    fitted = engine.fit(train_step.course_of(settings, given), callbacks)
+    fitted = engine.fit(train_step.training_job(settings, given), callbacks)
     train_step.record(fitted, settings, given)
     return given.outputs
 

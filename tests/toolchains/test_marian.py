@@ -6,7 +6,7 @@ import time
 import pytest
 import torch
 
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import Padded
 from mtgraph.tools import marian

@@ -15,7 +15,7 @@ from lightning.pytorch.strategies import SingleDeviceStrategy
 
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.models import device, gpu_check
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks import native
 from mtgraph.steps import train as train_step
 from mtgraph.training.engines import torch as engine
@@ -111,9 +111,9 @@ def test_a_training_step_reads_nothing_back_and_has_no_tensor_on_the_host(
     )
     teacher = {"epochs": 1000, "accumulation": 2, "averaging": 0.9, "dropout": 0.1}
     settings = training.settings_for(training.SMALL | teacher | {"optimizer": optimizer})
-    course = train_step.course_of(settings, training.job(inputs, tmp_path))
+    job = train_step.training_job(settings, training.job(inputs, tmp_path))
     with pytest.raises(InterruptedError):
-        engine.fit_with(trainer, course, [Interrupt(3)])
+        engine.fit_with(trainer, job, [Interrupt(3)])
     assert trainer.lightning_module.device.type == "meta"
 
 

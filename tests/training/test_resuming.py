@@ -5,7 +5,7 @@ import time
 import psutil
 import torch
 
-from mtgraph.training import snapshot
+from mtgraph.training import checkpoint_file
 from support import toy
 from support.project import TINY_TEACHER
 
@@ -14,10 +14,12 @@ TRAIN = ["--target", "train-teacher"]
 
 def test_an_altered_checkpoint_is_not_loaded(tmp_path):
     path = tmp_path / "checkpoint"
-    snapshot.save(path, 7, {"model": {"weight": torch.full([64], 0.5), "step": torch.tensor(1)}})
-    assert snapshot.load(path, int)[0] == 7
+    checkpoint_file.save(
+        path, 7, {"model": {"weight": torch.full([64], 0.5), "step": torch.tensor(1)}}
+    )
+    assert checkpoint_file.load(path, int)[0] == 7
     path.write_bytes(path.read_bytes().replace(struct.pack("f", 0.5), struct.pack("f", 0.75), 1))
-    assert snapshot.load(path, int) is None
+    assert checkpoint_file.load(path, int) is None
 
 
 def test_a_run_killed_five_times_ends_with_the_same_weights(project):

@@ -21,12 +21,12 @@ from mtgraph.config import presets
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.settings.train import Recipe
 from mtgraph.corpus.segments import Corpus
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.native_folder import StoredModel
+from mtgraph.models.networks.dropout import Dropout
 from mtgraph.models.tokenizers.slots import SLOTS
 from mtgraph.models.tokenizers.vocabulary import Vocabulary
-from mtgraph.models.transformer.dropout import Dropout
 from mtgraph.training.data import batches as batching
-from mtgraph.training.data.batches import Batches, Place
+from mtgraph.training.data.batches import Batches, DataPosition
 from mtgraph.training.data.mixture import Mixture, tokenize
 from mtgraph.training.data.sharding import Sharder
 from mtgraph.training.data.shuffle import shuffled
@@ -50,7 +50,7 @@ def mixture(folder, pairs, *arguments, **options):
 
 
 def epoch(batches, number):
-    return [rows.tolist() for rows, _ in batches.rest_of_epoch(Place(number))]
+    return [rows.tolist() for rows, _ in batches.rest_of_epoch(DataPosition(number))]
 
 
 @given(st.integers(1, 3000), st.integers(0, 99))
@@ -78,8 +78,8 @@ def test_an_epoch_holds_each_pair_once_and_resumes_anywhere(pieces, tmp_path, mo
     assert max(batch.max() * batch.shape[1] for batch in lengths) <= 300
     assert sum(b[1].sum() for b in lengths) / sum(b[1].max() * b.shape[1] for b in lengths) > 0.9
 
-    *places, last = (place for _, place in batches.rest_of_epoch(Place()))
-    assert last == Place(epoch=1)
+    *places, last = (place for _, place in batches.rest_of_epoch(DataPosition()))
+    assert last == DataPosition(epoch=1)
     for done, place in enumerate(places, 1):
         assert [rows.tolist() for rows, _ in batches.rest_of_epoch(place)] == first[done:]
 
@@ -132,7 +132,8 @@ def test_an_update_holds_the_same_pairs_on_any_number_of_ranks(
 
     def updates(count):
         dealt = [
-            list(Sharder(accumulation, r, count).shards(batches, Place())) for r in range(count)
+            list(Sharder(accumulation, r, count).shards(batches, DataPosition()))
+            for r in range(count)
         ]
         assert len({len(orders) for orders in dealt}) == 1
         found = {}

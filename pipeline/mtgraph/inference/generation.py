@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from mtgraph.models.network import Network
+from mtgraph.models.networks.base import Network
 from mtgraph.models.padding import Ids, Padded
 
 _LONGEST = 500  # OPUS-MT has 512 positions

@@ -9,7 +9,7 @@ from mtgraph.errors import DataError
 from mtgraph.models import device
 from mtgraph.steps.job import STATS, Job
 from mtgraph.training.rl import preferences
-from mtgraph.training.rl.ranker import Encoder, Ranker
+from mtgraph.training.rl.reward_model import Encoder, RewardModel
 
 _HELD_OUT_SHARE = 0.15
 _FEWEST_SOURCES = 10
@@ -32,8 +32,8 @@ def run(settings: Settings, job: Job) -> None:
     margins, learned = features[::2] - features[1::2], len(train) // 2
     groups = torch.tensor([sources[source] for source, _ in train[::2]])
     weights, cross_validated = preferences.fit(margins[:learned], groups)
-    ranker = Ranker(encoder, weights, features[: len(train)].mean(dim=0))
-    ranker.save(job.inputs / "encoder", job.outputs / "ranker")
+    model = RewardModel(encoder, weights, features[: len(train)].mean(dim=0))
+    model.save(job.inputs / "encoder", job.outputs / "ranker")
 
     lengths = torch.tensor([float(len(translation)) for _, translation in held_out])
     accuracies = {

@@ -10,10 +10,10 @@ from mtgraph.models import device
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
 from mtgraph.training import ranks
-from mtgraph.training.rl.prompts import prompts_of
-from mtgraph.training.rl.rewards.base import Supplies
-from mtgraph.training.rl.rewards.mixture import mixing
-from mtgraph.training.rl.tuning import Session
+from mtgraph.training.rl.prompts import encode_prompts
+from mtgraph.training.rl.rewards.base import RewardContext
+from mtgraph.training.rl.rewards.mixture import open_rewards
+from mtgraph.training.rl.trainer import RLTrainer
 
 
 def run(settings: Settings, job: Job) -> None:
@@ -28,7 +28,7 @@ def run_as_rank(settings: Settings, job: Job) -> None:
     model.network.to(where)
     pairs = reservoir(Corpus.at(job.inputs, settings), tuning.max_prompts, settings.seed)
     prompts, validation = (
-        prompts_of(source, model.tokenizers.src, tuning.max_prompt_tokens)
+        encode_prompts(source, model.tokenizers.src, tuning.max_prompt_tokens)
         for source in (pairs, list(Corpus.at(job.inputs, settings, "devtest")))
     )
     if not prompts or not validation:
@@ -36,10 +36,10 @@ def run_as_rank(settings: Settings, job: Job) -> None:
         raise DataError(f"every {role} is over rl.max-prompt-tokens")
 
     has_references = all(prompt.reference for prompt in prompts)
-    supplies = Supplies(settings, job.inputs, Tool(job.toolchain), str(where), has_references)
+    context = RewardContext(settings, job.inputs, Tool(job.toolchain), str(where), has_references)
     try:
-        with mixing({name: job.use(name) for name in tuning.reward}, supplies) as reward:
-            session = Session(
+        with open_rewards({name: job.use(name) for name in tuning.reward}, context) as reward:
+            session = RLTrainer(
                 model, reward, settings, prompts, validation, job.checkpoint, job.events
             )
             progress = session.tune()

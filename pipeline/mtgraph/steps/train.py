@@ -4,7 +4,7 @@ from mtgraph.config.settings.train import Settings
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
 from mtgraph.training.data.tokens import TokenizedData
-from mtgraph.training.engines.base import Course, Engine, Fitted
+from mtgraph.training.engines.base import Engine, TrainingJob, TrainingResult
 
 _UNKNOWN_SHARE_WORTH_A_WARNING = 0.005
 _ENDINGS = {"max-hours": "the time budget was spent", "patience": "validation stopped improving"}
@@ -12,10 +12,10 @@ _ENDINGS = {"max-hours": "the time budget was spent", "patience": "validation st
 
 def run(settings: Settings, job: Job) -> None:
     engine: Engine = job.use("engine")
-    record(engine.fit(course_of(settings, job)), settings, job)
+    record(engine.fit(training_job(settings, job)), settings, job)
 
 
-def course_of(settings: Settings, job: Job) -> Course:
+def training_job(settings: Settings, job: Job) -> TrainingJob:
     data = TokenizedData.load(job.inputs / "tokens")
     share = data.training.unknown / sum(part.target_tokens for part in data.training.parts)
     if share > _UNKNOWN_SHARE_WORTH_A_WARNING:
@@ -24,7 +24,7 @@ def course_of(settings: Settings, job: Job) -> Course:
             "start from a model that knows this script"
         )
     network = job.use("network") if "network" in job.modules else None
-    return Course(
+    return TrainingJob(
         settings=settings,
         recipe=settings.recipe_for(data.merged_pairs),
         data=data,
@@ -42,21 +42,21 @@ def course_of(settings: Settings, job: Job) -> Course:
     )
 
 
-def record(fitted: Fitted, settings: Settings, job: Job) -> None:
-    if why := _ENDINGS.get(fitted.ended_by):
-        job.events.note(f"training ended in epoch {fitted.epochs}: {why}")
-    scores = {f"validation-{k}": round(v, 4) for k, v in fitted.best.items() if k != "step"}
+def record(result: TrainingResult, settings: Settings, job: Job) -> None:
+    if why := _ENDINGS.get(result.ended_by):
+        job.events.note(f"training ended in epoch {result.epochs}: {why}")
+    scores = {f"validation-{k}": round(v, 4) for k, v in result.best.items() if k != "step"}
     job.write_json(
         STATS,
         {
-            "parameters": fitted.parameters,
-            "pairs": fitted.pairs,
-            "too-long": fitted.too_long,
-            "epochs": fitted.epochs,
-            "updates": fitted.updates,
-            "ended-by": fitted.ended_by,
+            "parameters": result.parameters,
+            "pairs": result.pairs,
+            "too-long": result.too_long,
+            "epochs": result.epochs,
+            "updates": result.updates,
+            "ended-by": result.ended_by,
             "best-model": settings.best_model,
             **scores,
-            "curve": fitted.curve,
+            "curve": result.curve,
         },
     )

@@ -5,60 +5,62 @@ from pathlib import Path
 from lightning import LightningModule, Trainer
 
 from mtgraph.events import Events
-from mtgraph.training import snapshot
-from mtgraph.training.callbacks import AfterUpdate, Average, KeepBest
+from mtgraph.training import checkpoint_file
+from mtgraph.training.callbacks import AfterUpdate, KeepBest, WeightAverage
+from mtgraph.training.checkpoint_file import Tensors
 from mtgraph.training.divergence import DivergedError
-from mtgraph.training.module import Teacher
+from mtgraph.training.lightning_module import TranslationModule
 from mtgraph.training.progress import Progress
-from mtgraph.training.snapshot import Tensors
 
 
 class Checkpoint(AfterUpdate):
-    def __init__(self, folder: Path, teacher: Teacher, best: KeepBest, average: Average) -> None:
-        super().__init__(teacher)
+    def __init__(
+        self, folder: Path, module: TranslationModule, best: KeepBest, average: WeightAverage
+    ) -> None:
+        super().__init__(module)
         self._path, self._best, self._average = folder / "training.safetensors", best, average
         self._optimizer_state: Tensors = {}
-        self._pace = snapshot.Pace(teacher.total_tokens)
+        self._pace = checkpoint_file.Schedule(module.total_tokens)
 
     def resume(self, events: Events | None) -> None:
-        if not (loaded := snapshot.load(self._path, Progress)):
+        if not (loaded := checkpoint_file.load(self._path, Progress)):
             if events and self._path.exists():
                 events.warning("the checkpoint is damaged, so training starts again")
             return
         progress, groups = loaded
-        self.teacher.progress = progress
-        snapshot.assign(self.parameters, groups["model"])
+        self.module.progress = progress
+        checkpoint_file.assign(self.parameters, groups["model"])
         self._best.weights, self._average.weights = groups["best"], groups["average"]
         self._optimizer_state = groups["optimizer"]
         self._pace.restart(progress.tokens)
         if events:
             events.note(f"resuming from update {progress.updates}")
 
-    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         """The rest of it: only now is there an optimiser."""
-        snapshot.restore_optimizer(trainer.optimizers[0], self._optimizer_state)
+        checkpoint_file.restore_optimizer(trainer.optimizers[0], self._optimizer_state)
         self._optimizer_state = {}
 
     def updated(self, trainer: Trainer) -> None:
         if not trainer.is_last_batch:  # or a resumed run would skip the validation that follows
             self._save_if_due(trainer)
 
-    def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self._save_if_due(trainer)
 
     def _save_if_due(self, trainer: Trainer) -> None:
-        progress = self.teacher.progress
+        progress = self.module.progress
         is_due = self._pace.is_due(progress.tokens)
         if not is_due or progress.ended_by or not trainer.is_global_zero:
             return
-        self.teacher.read_back()
+        self.module.read_back()
         if not all(weight.isfinite().all() for weight in self.parameters.values()):
             raise DivergedError(progress.updates)
         groups = {
             "model": self.parameters,
             "best": self._best.weights,
             "average": self._average.weights,
-            "optimizer": snapshot.of_optimizer(trainer.optimizers[0]),
+            "optimizer": checkpoint_file.optimizer_tensors(trainer.optimizers[0]),
         }
-        snapshot.save(self._path, progress, groups)
+        checkpoint_file.save(self._path, progress, groups)
         self._pace.restart(progress.tokens)

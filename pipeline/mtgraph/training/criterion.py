@@ -3,6 +3,6 @@
 from mtgraph.config.settings.train import Criterion
 
 
-def merit(criterion: Criterion, score: float) -> float:
+def signed_score(criterion: Criterion, score: float) -> float:
     """Higher is better."""
     return -score if criterion == "cross-entropy" else score

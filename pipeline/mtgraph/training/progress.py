@@ -2,14 +2,14 @@
 
 import msgspec
 
-from mtgraph.training.data.batches import Place
+from mtgraph.training.data.batches import DataPosition
 
 # A `step`, and what was measured there. With `float` alone, step 7 would be resumed as 7.0.
 Point = dict[str, int | float]
 
 
 class Progress(msgspec.Struct):
-    place: Place = Place()
+    place: DataPosition = DataPosition()
     updates: int = 0
     tokens: int = 0
     seconds: float = 0.0

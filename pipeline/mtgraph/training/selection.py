@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mtgraph.training.criterion import merit
+from mtgraph.training.criterion import signed_score
 
 
 def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
@@ -11,7 +11,7 @@ def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
     if stats.get("rl-finetune", {}).get("chosen-step"):
         return "rl-finetune"
     merits = {
-        name: merit(criterion, own[f"validation-{criterion}"])
+        name: signed_score(criterion, own[f"validation-{criterion}"])
         for name, own in stats.items()
         if (criterion := own.get("best-model"))
     }

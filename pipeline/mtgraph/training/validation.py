@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from mtgraph.config.settings.train import Criterion
 from mtgraph.inference.generation import generate
 from mtgraph.metrics.sacre import score_corpus
-from mtgraph.models.network import Network
+from mtgraph.models.networks.base import Network
 from mtgraph.models.padding import Padded
 from mtgraph.models.tokenizers.base import Tokenizer
 from mtgraph.training import ranks

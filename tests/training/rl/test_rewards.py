@@ -13,7 +13,7 @@ from mtgraph.config import registry
 from mtgraph.config.sections.rl import RL
 from mtgraph.errors import DataError, MtgraphError, UsageError
 from mtgraph.plan.load import load
-from mtgraph.training.rl import ranker
+from mtgraph.training.rl import reward_model
 from mtgraph.training.rl.rewards import (
     bleu,
     chrf,
@@ -23,21 +23,21 @@ from mtgraph.training.rl.rewards import (
     repetition,
     urls,
 )
-from mtgraph.training.rl.rewards.base import Attempt
-from mtgraph.training.rl.rewards.mixture import Mixture
+from mtgraph.training.rl.rewards.base import Hypothesis
+from mtgraph.training.rl.rewards.mixture import RewardMixture
 from support import toy
 from support.project import TINY_TEACHER, Project
 
-SUPPLIES = SimpleNamespace(settings=SimpleNamespace(trg="de", tuning=SimpleNamespace(chrf_beta=2)))
+CONTEXT = SimpleNamespace(settings=SimpleNamespace(trg="de", tuning=SimpleNamespace(chrf_beta=2)))
 
 
 def test_length_cannot_game_the_default_reward():
     reference = "Der Lehrer malt das grüne Boot im Garten."
     honest = "Der Lehrer malt das Boot im Garten."
     gamed = [f"{honest} Das grüne Boot, ein grünes Schiff.", f"{honest} {honest}", "Der Lehrer", ""]
-    attempts = [Attempt("", reference, t) for t in [reference, honest, *gamed]]
-    rewards = {"chrf": chrf.create(SUPPLIES), "bleu": bleu.create(SUPPLIES)}
-    best, fair, *others = Mixture(rewards, RL({})["reward"])(attempts).total
+    hypotheses = [Hypothesis("", reference, t) for t in [reference, honest, *gamed]]
+    rewards = {"chrf": chrf.create(CONTEXT), "bleu": bleu.create(CONTEXT)}
+    best, fair, *others = RewardMixture(rewards, RL({})["reward"])(hypotheses).total
     assert best == pytest.approx(1)
     assert max(others) < fair < best
     assert others[-1] < 0
@@ -56,19 +56,22 @@ def test_length_cannot_game_the_default_reward():
     ],
 )
 def test_penalties(module, source, good, bad, penalty):
-    assert module.create(SUPPLIES)([Attempt(source, None, t) for t in (good, bad)]) == [0, penalty]
+    assert module.create(CONTEXT)([Hypothesis(source, None, t) for t in (good, bad)]) == [
+        0,
+        penalty,
+    ]
 
 
 def test_an_empty_translation_gets_the_lowest_reward_and_twins_keep_their_own_references():
-    def shortness(attempts):
-        return [-len(a.translation) - len(a.reference) for a in attempts]
+    def shortness(hypotheses):
+        return [-len(a.translation) - len(a.reference) for a in hypotheses]
 
-    attempts = [Attempt("same", *texts) for texts in [("a", "xx"), ("bbb", "xx"), ("a", " ")]]
-    first, second, empty = Mixture({"own": shortness}, {"own": 2})(attempts).total
+    hypotheses = [Hypothesis("same", *texts) for texts in [("a", "xx"), ("bbb", "xx"), ("a", " ")]]
+    first, second, empty = RewardMixture({"own": shortness}, {"own": 2})(hypotheses).total
     assert (first, second) == (-6, -10)
     assert empty < second
     with pytest.raises(MtgraphError, match="one finite number for each of 3"):
-        Mixture({"own": lambda _: [1, float("nan"), 1]}, {"own": 1})(attempts)
+        RewardMixture({"own": lambda _: [1, float("nan"), 1]}, {"own": 1})(hypotheses)
 
 
 @pytest.mark.parametrize(
@@ -93,10 +96,12 @@ def test_settings_that_cannot_work_are_explained(project, rl, datasets, message)
 def test_a_reward_model_from_a_later_release_is_refused(tmp_path, monkeypatch):
     (encoder := tmp_path / "encoder").mkdir()
     with monkeypatch.context() as later:
-        later.setattr(ranker, "FORMAT", 2)
-        ranker.Ranker(None, torch.ones(3), torch.zeros(3)).save(encoder, tmp_path / "ranker")
+        later.setattr(reward_model, "FORMAT", 2)
+        reward_model.RewardModel(None, torch.ones(3), torch.zeros(3)).save(
+            encoder, tmp_path / "ranker"
+        )
     with pytest.raises(DataError, match="has format 2; upgrade mtgraph"):
-        ranker.Ranker.load(tmp_path / "ranker", "cpu")
+        reward_model.RewardModel.load(tmp_path / "ranker", "cpu")
 
 
 def test_the_t5_recipe_plans_offline(project):

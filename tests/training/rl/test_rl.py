@@ -14,20 +14,20 @@ from hypothesis import strategies as st
 from mtgraph.config.sections.rl import RL
 from mtgraph.config.settings.rl_finetune import Guards, Settings, Tuning
 from mtgraph.events import Events
-from mtgraph.inference import beam
+from mtgraph.inference import beam_search
 from mtgraph.inference.generation import generate
 from mtgraph.models.formats import transformers_format
 from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import PaddedArrays
 from mtgraph.training.rl import advantages, losses
-from mtgraph.training.rl.controllers import Moments, adapted_kl_coefficient
+from mtgraph.training.rl.controllers import RunningMoments, adapted_kl_coefficient
 from mtgraph.training.rl.guards import objections
 from mtgraph.training.rl.learner import Learner
 from mtgraph.training.rl.policy import Policy
-from mtgraph.training.rl.prompts import Prompt, of_round, prompts_of
-from mtgraph.training.rl.rewards.mixture import Mixture
+from mtgraph.training.rl.prompts import Prompt, encode_prompts, prompts_for_round
+from mtgraph.training.rl.rewards.mixture import RewardMixture
 from mtgraph.training.rl.rollouts import Rollouts
-from mtgraph.training.rl.tuning import Session
+from mtgraph.training.rl.trainer import RLTrainer
 from support import toy
 from support.models import random_model
 
@@ -45,16 +45,16 @@ def tuning(**changes):
     return msgspec.convert(optional | section | {"reward": {"toy": 1}}, Tuning)
 
 
-def share_of_digits(attempts):
+def share_of_digits(hypotheses):
     """No piece is part digit, so there is no local optimum to get stuck in."""
-    return [sum(map(str.isdigit, a.translation)) / max(len(a.translation), 1) for a in attempts]
+    return [sum(map(str.isdigit, a.translation)) / max(len(a.translation), 1) for a in hypotheses]
 
 
-DIGITS = Mixture({"toy": share_of_digits}, {"toy": 1})
+DIGITS = RewardMixture({"toy": share_of_digits}, {"toy": 1})
 
 
 def prompts(stored, *sources):
-    return prompts_of([(source, "1 2") for source in sources], stored.vocabularies.src, 64)
+    return encode_prompts([(source, "1 2") for source in sources], stored.vocabularies.src, 64)
 
 
 @given(st.lists(st.tuples(st.floats(-2, 2), st.floats(-2, 2)), min_size=1, max_size=9))
@@ -87,10 +87,10 @@ def test_grpo_compares_within_each_group():
 
 
 def test_clipping_removes_the_gain_but_not_the_loss():
-    found = losses.of_policy(torch.tensor([2.0, 2.0]).log(), torch.tensor([1.0, -1.0]), 0.2)
+    found = losses.policy_loss(torch.tensor([2.0, 2.0]).log(), torch.tensor([1.0, -1.0]), 0.2)
     assert found.tolist() == pytest.approx([-1.2, 2.0])
     values, old, returns = torch.tensor([[1.0, -1.0], [0.0, 0.0], [1.0, 1.0]])
-    assert losses.of_values(values, old, returns, 0.2).tolist() == pytest.approx([0.32, 2.0])
+    assert losses.value_loss(values, old, returns, 0.2).tolist() == pytest.approx([0.32, 2.0])
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_the_kl_controller_matches_a_hand_calculation(kl, expected):
 
 
 def test_the_rewards_spread_covers_all_rounds():
-    moments = Moments()
+    moments = RunningMoments()
     for values in ([1, 2], [10], [4, 4, 7]):
         moments.add(values)
     assert moments.spread == pytest.approx(pstdev([1, 2, 10, 4, 4, 7]))
@@ -110,7 +110,7 @@ def test_the_rewards_spread_covers_all_rounds():
 
 def test_the_rounds_take_each_prompt_once_in_an_epoch():
     everything = [Prompt(str(n), None, [0] * (n % 7 + 1), []) for n in range(64)]
-    taken = [p.source for number in range(16) for p in of_round(everything, 4, 1, number)]
+    taken = [p.source for number in range(16) for p in prompts_for_round(everything, 4, 1, number)]
     assert sorted(taken) == sorted(prompt.source for prompt in everything)
 
 
@@ -143,7 +143,7 @@ def test_beam_search_finds_what_transformers_finds(stored, tmp_path):
     stored = type(stored)("en", "de", stored.architecture, network.weights(), stored.vocabularies)
     transformers_format.write(stored, tmp_path)
     sources = stored.vocabularies.src.encode([src for src, _ in toy.pairs(6)])
-    ours = beam.search(network, sources, best=1, width=4, max_tokens=20)
+    ours = beam_search.search(network, sources, best=1, width=4, max_tokens=20)
     assert len(set(map(len, ours))) > 1
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(tmp_path)
     options = {
@@ -200,7 +200,7 @@ def test_frozen_layers_stay_and_the_kl_coefficient_adapts(stored):
 def session(stored, folder, reward=DIGITS, **changes):
     asked = prompts(stored, *"aeiou")
     settings = Settings("en", "de", 1, tuning(prompts=2, max_new_tokens=8, **changes), None)
-    return Session(
+    return RLTrainer(
         trainable(stored), reward, settings, asked, asked, folder, Events(folder / "events")
     )
 
@@ -213,12 +213,12 @@ def test_after_a_huge_learning_rate_the_starting_model_stays(stored, tmp_path, r
     }
     words = {stored.vocabularies.trg.decode([id_]) for id_ in start}
 
-    def likeness(attempts):
+    def likeness(hypotheses):
         return [
-            a.translation.startswith(tuple(words)) - len(a.translation) % 3 / 99 for a in attempts
+            a.translation.startswith(tuple(words)) - len(a.translation) % 3 / 99 for a in hypotheses
         ]
 
-    reward = Mixture({"toy": likeness}, {"toy": 1})
+    reward = RewardMixture({"toy": likeness}, {"toy": 1})
     tuner = session(stored, tmp_path, reward, steps=3, learning_rate=rate, validate_every=1)
     assert tuner.tune().verdict.startswith("the starting model stays: ")
     assert all((w == stored.weights[n]).all() for n, w in tuner.model.network.weights().items())
@@ -259,13 +259,13 @@ def test_an_interrupted_tuning_ends_as_an_undisturbed_one(stored, tmp_path):
 
     calls = iter(range(9))
 
-    def failing(attempts):
+    def failing(hypotheses):
         if next(calls) == 8:
             raise KeyboardInterrupt
-        return share_of_digits(attempts)
+        return share_of_digits(hypotheses)
 
     with pytest.raises(KeyboardInterrupt):
-        session(stored, tmp_path, Mixture({"toy": failing}, {"toy": 1}), **changes).tune()
+        session(stored, tmp_path, RewardMixture({"toy": failing}, {"toy": 1}), **changes).tune()
     resumed = session(stored, tmp_path, **changes)
     assert resumed.tune() == expected
     assert "resuming from step" in (tmp_path / "events").read_text()

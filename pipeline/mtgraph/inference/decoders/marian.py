@@ -7,7 +7,7 @@ from mtgraph.errors import MtgraphError
 from mtgraph.inference.decoders.base import Options
 from mtgraph.inference.translator import Translator
 from mtgraph.models.formats import marian_format
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.tools import marian
 
 _GPU_ONLY = ("precision", "fp16")

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from mtgraph.inference.decoders import search
+from mtgraph.inference.decoders import ctranslate2_search
 from mtgraph.inference.decoders.base import Options
 from mtgraph.inference.translator import Translator
-from mtgraph.models.formats import ctranslate
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats import ctranslate2_from_native
+from mtgraph.models.formats.native_folder import StoredModel
 
 
 def create(folder: Path, options: Options) -> Translator:
     model = StoredModel.load(folder)
-    ctranslate.convert(model, options.scratch, options.int8)
-    return search.translator(options.scratch, model.vocabularies, options)
+    ctranslate2_from_native.convert(model, options.scratch, options.int8)
+    return ctranslate2_search.translator(options.scratch, model.vocabularies, options)

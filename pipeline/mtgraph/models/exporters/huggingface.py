@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from mtgraph.errors import UsageError
-from mtgraph.models.formats import conversion
+from mtgraph.models.formats import ctranslate2_from_huggingface
 
 
 def export(model: Path, form: str, folder: Path, int8: bool) -> None:
@@ -13,4 +13,4 @@ def export(model: Path, form: str, folder: Path, int8: bool) -> None:
     if form == "huggingface":
         shutil.copytree(model, folder, dirs_exist_ok=True)
     else:
-        conversion.convert(model, folder, int8)
+        ctranslate2_from_huggingface.convert(model, folder, int8)

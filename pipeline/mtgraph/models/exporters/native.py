@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from mtgraph.models.formats import ctranslate, marian_format, transformers_format
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats import ctranslate2_from_native, marian_format, transformers_format
+from mtgraph.models.formats.native_folder import StoredModel
 
 
 def export(model: Path, form: str, folder: Path, int8: bool) -> None:
@@ -15,4 +15,4 @@ def export(model: Path, form: str, folder: Path, int8: bool) -> None:
     if form == "marian":
         marian_format.write(stored.architecture, stored.weights, folder / "model.npz")
     else:
-        ctranslate.convert(stored, folder, int8)
+        ctranslate2_from_native.convert(stored, folder, int8)

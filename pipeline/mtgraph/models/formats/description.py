@@ -8,7 +8,7 @@ import msgspec
 from mtgraph import versioned
 from mtgraph.config.settings.base import LanguagePair, Record
 from mtgraph.errors import DataError, UsageError
-from mtgraph.models.transformer.architecture import Architecture
+from mtgraph.models.architecture import Architecture
 
 FORMAT = 1
 FILE_NAME = "model.json"

@@ -9,7 +9,7 @@ import numpy as np
 import yaml
 
 from mtgraph.errors import DataError
-from mtgraph.models.transformer.architecture import Architecture, Weights
+from mtgraph.models.architecture import Architecture, Weights
 
 _CONFIGURATION = "special:model.yml"
 _SIZES = {

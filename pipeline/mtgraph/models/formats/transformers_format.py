@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from mtgraph.models.formats.folder import WEIGHTS, StoredModel
+from mtgraph.models.architecture import MAX_POSITIONS, Weights, position_encodings
+from mtgraph.models.formats.native_folder import WEIGHTS, StoredModel
 from mtgraph.models.tokenizers.vocabulary import EOS, Vocabulary
-from mtgraph.models.transformer.architecture import MAX_POSITIONS, Weights, position_encodings
 
 _PAD = "<pad>"
 _NEVER = -1e4

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 
 from mtgraph.models import device
-from mtgraph.models.formats.folder import WEIGHTS
-from mtgraph.models.huggingface import loading
-from mtgraph.models.network import Network, Trainable
+from mtgraph.models.formats import huggingface_folder
+from mtgraph.models.formats.native_folder import WEIGHTS
+from mtgraph.models.networks.base import Network, TrainableModel
 from mtgraph.models.tokenizers.huggingface import load as load_tokenizers
 
 
@@ -29,7 +29,7 @@ class _State:
         return _State(self.source[rows], self.mask[rows], self.cache)
 
 
-class Adapter(Network):
+class HuggingFaceNetwork(Network):
     def __init__(self, model: Any, target_token: Sequence[int]) -> None:
         super().__init__()
         self.model = model
@@ -78,22 +78,24 @@ class Adapter(Network):
         return hidden
 
 
-def load(folder: Path, dropout: float = 0.0) -> Trainable:
-    tokenizers, config = load_tokenizers(folder), loading.config(folder)
+def load(folder: Path, dropout: float = 0.0) -> TrainableModel:
+    tokenizers, config = load_tokenizers(folder), huggingface_folder.config(folder)
     # Dropping whole layers would leave the ranks with gradients for different parameters.
     changes = dict.fromkeys(["dropout", "dropout_rate"], dropout)
     for name, value in (changes | {"encoder_layerdrop": 0.0, "decoder_layerdrop": 0.0}).items():
         if hasattr(config, name):
             setattr(config, name, value)
-    model, token = loading.model(folder, config), tokenizers.prompting.target_token
+    model, token = huggingface_folder.model(folder, config), tokenizers.prompting.target_token
 
     def save(output: Path) -> None:
         """Not by `save_pretrained`, which drops the table of positions."""
-        shutil.copytree(folder, output, ignore=lambda _, names: filter(loading.is_weights, names))
+        shutil.copytree(
+            folder, output, ignore=lambda _, names: filter(huggingface_folder.is_weights, names)
+        )
         stored = model.state_dict().keys()
         tensors = dict([*model.named_parameters(), *model.named_buffers()])  # tied ones once
         tensors = {name: t.detach().contiguous() for name, t in tensors.items() if name in stored}
         safetensors.torch.save_file(tensors, output / WEIGHTS, {"format": "pt"})
 
-    network = Adapter(model, tokenizers.trg.ids_of([token] if token else []))
-    return Trainable(network, tokenizers, save)
+    network = HuggingFaceNetwork(model, tokenizers.trg.ids_of([token] if token else []))
+    return TrainableModel(network, tokenizers, save)

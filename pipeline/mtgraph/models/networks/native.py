@@ -3,16 +3,16 @@
 import dataclasses
 from pathlib import Path
 
-from mtgraph.models.formats.folder import StoredModel
-from mtgraph.models.network import Trainable
-from mtgraph.models.transformer.network import Transformer
+from mtgraph.models.formats.native_folder import StoredModel
+from mtgraph.models.networks.base import TrainableModel
+from mtgraph.models.networks.transformer import Transformer
 
 
-def load(folder: Path, dropout: float = 0.0) -> Trainable:
+def load(folder: Path, dropout: float = 0.0) -> TrainableModel:
     return trainable(StoredModel.load(folder), dropout)
 
 
-def trainable(stored: StoredModel, dropout: float = 0.0) -> Trainable:
+def trainable(stored: StoredModel, dropout: float = 0.0) -> TrainableModel:
     """A model without weights gets random ones."""
     network = Transformer(stored.architecture, dropout)
     if stored.weights:
@@ -22,4 +22,4 @@ def trainable(stored: StoredModel, dropout: float = 0.0) -> Trainable:
     def save(folder: Path) -> None:
         dataclasses.replace(bare, weights=network.weights()).save(folder)
 
-    return Trainable(network, stored.vocabularies, save)
+    return TrainableModel(network, stored.vocabularies, save)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from mtgraph.errors import DataError
-from mtgraph.models.formats import description
+from mtgraph.models.formats import description, huggingface_folder
 from mtgraph.models.formats.description import Description, Prompting
-from mtgraph.models.huggingface import loading, prompting
 from mtgraph.models.sources.base import Request
+from mtgraph.models.tokenizers import prompting
 from mtgraph.text.languages import AmbiguousError
 from mtgraph.tools import hub
 
@@ -27,8 +27,8 @@ def fetch(request: Request) -> dict[str, str]:
             pins["weights-revision"] = conversion
             request.events.note(f"{name} has only pickles; its safetensors are from {conversion}")
 
-    config = loading.config(output)
-    if config.model_type not in loading.MODEL_TYPES:
+    config = huggingface_folder.config(output)
+    if config.model_type not in huggingface_folder.MODEL_TYPES:
         raise DataError(
             f"this is a {config.model_type} model; mtgraph takes T5, OPUS-MT, M2M-100 and NLLB"
         )
@@ -38,7 +38,7 @@ def fetch(request: Request) -> dict[str, str]:
             "at https://huggingface.co/spaces/safetensors/convert and run again or, if you trust "
             "it, load it in transformers and give the folder that save_pretrained writes"
         )
-    chosen = _prompting(request, config.model_type, loading.tokenizer(output))
+    chosen = _prompting(request, config.model_type, huggingface_folder.tokenizer(output))
     src, trg = settings.src, settings.trg
     Description(src, trg, description.FORMAT, "huggingface", prompting=chosen).write(output)
     return pins
@@ -52,7 +52,7 @@ def _prompting(request: Request, model_type: str, tokenizer: Any) -> Prompting:
         if earlier.prompting and (earlier.src, earlier.trg) == (settings.src, settings.trg):
             return earlier.prompting  # as it was fine-tuned
     try:
-        chosen = prompting.choose(model_type, loading.ids_of_pieces(tokenizer), settings)
+        chosen = prompting.choose(model_type, huggingface_folder.ids_of_pieces(tokenizer), settings)
     except AmbiguousError as error:
         raise DataError(f"{error}, or as teacher.src-token or trg-token") from None
     if model_type == "marian" and not chosen.source_token:

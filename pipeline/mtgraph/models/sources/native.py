@@ -9,7 +9,7 @@ from mtgraph import digest
 from mtgraph.config import model_files
 from mtgraph.errors import DataError
 from mtgraph.models.formats import description, marian_format
-from mtgraph.models.formats.folder import WEIGHTS, StoredModel
+from mtgraph.models.formats.native_folder import WEIGHTS, StoredModel
 from mtgraph.models.sources.base import Request
 from mtgraph.models.tokenizers import vocabulary
 from mtgraph.models.tokenizers.vocabulary import Vocabularies

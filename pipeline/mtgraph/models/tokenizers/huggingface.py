@@ -7,13 +7,12 @@ from typing import Any
 
 from mtgraph.corpus.text import one_line
 from mtgraph.errors import DataError
-from mtgraph.models.formats import description
+from mtgraph.models.formats import description, huggingface_folder
 from mtgraph.models.formats.description import Prompting
-from mtgraph.models.huggingface import loading
 from mtgraph.models.tokenizers import slots
 
 
-class Side:
+class HuggingFaceTokenizer:
     def __init__(self, tokenizer: Any, keyword: str, prefix: str, token: str | None) -> None:
         self._tokenizer = tokenizer
         self._keyword = keyword
@@ -45,17 +44,19 @@ class Side:
 
 
 @dataclass(frozen=True)
-class HubTokenizers:
-    src: Side
-    trg: Side  # without the target token, which the decoder is given rather than asked for
+class HuggingFaceTokenizers:
+    src: HuggingFaceTokenizer
+    trg: HuggingFaceTokenizer  # It omits the target token, which the decoder is given.
     prompting: Prompting
 
 
-def load(folder: Path) -> HubTokenizers:
+def load(folder: Path) -> HuggingFaceTokenizers:
     if not (prompting := description.read(folder).prompting):
         raise DataError(f"{folder} is not a Hugging Face model")
-    tokenizer = loading.tokenizer(folder)
+    tokenizer = huggingface_folder.tokenizer(folder)
     # OPUS-MT cuts the two sides by different models. Others would ask for their languages.
     keyword = "text_target" if hasattr(tokenizer, "spm_target") else "text"
-    source = Side(tokenizer, "text", prompting.prefix, prompting.source_token)
-    return HubTokenizers(source, Side(tokenizer, keyword, "", None), prompting)
+    source = HuggingFaceTokenizer(tokenizer, "text", prompting.prefix, prompting.source_token)
+    return HuggingFaceTokenizers(
+        source, HuggingFaceTokenizer(tokenizer, keyword, "", None), prompting
+    )

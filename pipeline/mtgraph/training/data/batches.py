@@ -16,7 +16,7 @@ _POOL_PAIRS = 100_000  # sorted by length together
 Rows = NDArray[np.int64]
 
 
-class Place(NamedTuple):
+class DataPosition(NamedTuple):
     epoch: int = 0
     pool: int = 0
     batch: int = 0
@@ -28,7 +28,7 @@ class Batches:
     batch_tokens: int
     seed: int
 
-    def rest_of_epoch(self, start: Place) -> Iterator[tuple[Rows, Place]]:
+    def rest_of_epoch(self, start: DataPosition) -> Iterator[tuple[Rows, DataPosition]]:
         """Each batch's pairs, and the place that follows it."""
         size = self.corpus.epoch_pairs
         pools = -(-size // _POOL_PAIRS)
@@ -36,9 +36,11 @@ class Batches:
             positions = np.arange(size * pool // pools, size * (pool + 1) // pools)
             groups = list(self._by_length(self._pairs_at(positions, start.epoch)))
             order = np.random.default_rng([self.seed, start.epoch, pool]).permutation(len(groups))
-            places = [Place(start.epoch, pool, batch) for batch in range(1, len(groups))]
+            places = [DataPosition(start.epoch, pool, batch) for batch in range(1, len(groups))]
             is_last = pool + 1 == pools
-            places.append(Place(start.epoch + 1) if is_last else Place(start.epoch, pool + 1))
+            places.append(
+                DataPosition(start.epoch + 1) if is_last else DataPosition(start.epoch, pool + 1)
+            )
             batches = zip((groups[index] for index in order), places, strict=True)
             yield from itertools.islice(batches, start.batch if pool == start.pool else 0, None)
 

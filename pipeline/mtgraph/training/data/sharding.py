@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mtgraph.corpus.segments import batched
-from mtgraph.training.data.batches import Batches, Place, Rows
+from mtgraph.training.data.batches import Batches, DataPosition, Rows
 
 
 class Update(NamedTuple):
     """One step of the optimiser."""
 
     tokens: int  # on the target side, over all ranks
-    after: Place
+    after: DataPosition
 
 
 class Shard(NamedTuple):
@@ -44,7 +44,9 @@ class Sharder:
         """The number of shards that each rank takes in each update."""
         return math.lcm(self.accumulation, self.ranks) // self.ranks
 
-    def shards(self, batches: Batches, start: Place, updates: int | None = None) -> Iterator[Shard]:
+    def shards(
+        self, batches: Batches, start: DataPosition, updates: int | None = None
+    ) -> Iterator[Shard]:
         """Go on from `start` to the end of the epoch, or until so many updates are complete."""
         cuts = self.passes * self.ranks // self.accumulation
         groups = batched(batches.rest_of_epoch(start), self.accumulation)

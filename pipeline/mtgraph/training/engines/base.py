@@ -9,15 +9,15 @@ import msgspec
 
 from mtgraph.config.settings.train import Recipe, Settings
 from mtgraph.events import Events
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.architecture import Architecture
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
-from mtgraph.models.transformer.architecture import Architecture
 from mtgraph.tools.tool import Tool
 from mtgraph.training.data.tokens import TokenizedData
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingJob:
     """What is to be learned, how, and with what."""
 
     settings: Settings
@@ -50,7 +50,7 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class TrainingResult:
     parameters: int
     pairs: int  # in an epoch
     too_long: int  # pairs that were left out
@@ -62,4 +62,4 @@ class Fitted:
 
 
 class Engine(Protocol):
-    def fit(self, course: Course) -> Fitted: ...
+    def fit(self, job: TrainingJob) -> TrainingResult: ...

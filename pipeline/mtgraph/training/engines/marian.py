@@ -15,12 +15,12 @@ import yaml
 
 from mtgraph.errors import MtgraphError
 from mtgraph.models.formats import marian_format
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.tools import marian
 from mtgraph.training.data.tokens import TokenizedCorpus
 from mtgraph.training.engines import marian_log
-from mtgraph.training.engines.base import Course, Fitted
+from mtgraph.training.engines.base import TrainingJob, TrainingResult
 from mtgraph.training.engines.marian_log import METRICS
 
 _MODEL = "model.npz"
@@ -34,13 +34,13 @@ _LEAST_MAXI_BATCH = 1000
 _LEAST_UPDATES_IN_A_POOL = 100
 
 
-def fit(course: Course) -> Fitted:
-    folder, start, epochs = course.scratch / "marian", course.native_start(), course.recipe.epochs
-    _restore(course.checkpoint, folder)
-    tokens = course.data.training
-    arguments = _arguments(course, start.vocabularies)
-    options = _options(course, start, folder, tokens)
-    _check_arguments(course, options, arguments)
+def fit(job: TrainingJob) -> TrainingResult:
+    folder, start, epochs = job.scratch / "marian", job.native_start(), job.recipe.epochs
+    _restore(job.checkpoint, folder)
+    tokens = job.data.training
+    arguments = _arguments(job, start.vocabularies)
+    options = _options(job, start, folder, tokens)
+    _check_arguments(job, options, arguments)
 
     curve = json.loads((folder / _CURVE).read_bytes()) if (folder / _CURVE).exists() else []
     saving = False
@@ -53,21 +53,21 @@ def fit(course: Course) -> Fitted:
         elif saving and " : Sen. " in line:  # it has gone back to training
             saving = False
             (folder / _CURVE).write_text(json.dumps(curve))
-            _keep(folder, course.checkpoint)
-        if point := marian_log.report(line, course.events, tokens.epoch_pairs, epochs):
+            _keep(folder, job.checkpoint)
+        if point := marian_log.report(line, job.events, tokens.epoch_pairs, epochs):
             curve.append(point)
 
     marian.run(
-        course.tool, "train", options, arguments=arguments, scratch=course.scratch, on_line=on_line
+        job.tool, "train", options, arguments=arguments, scratch=job.scratch, on_line=on_line
     )
-    metric = METRICS[course.settings.best_model]
+    metric = METRICS[job.settings.best_model]
     if not (best := folder / f"{_MODEL}.best-{metric}.npz").exists():
         raise MtgraphError(f"Marian left no model that is best by {metric}; its output is above")
     shape, weights = marian_format.read(best)
-    dataclasses.replace(start, architecture=shape, weights=weights).save(course.output)
+    dataclasses.replace(start, architecture=shape, weights=weights).save(job.output)
     progress = yaml.safe_load((folder / f"{_MODEL}.progress.yml").read_bytes())
     validators = progress["validators"]
-    return Fitted(
+    return TrainingResult(
         parameters=sum(weight.size for weight in weights.values()),
         pairs=tokens.epoch_pairs,
         too_long=tokens.too_long,
@@ -79,27 +79,27 @@ def fit(course: Course) -> Fitted:
     )
 
 
-def _metrics(course: Course, asked: list[str]) -> list[str]:
+def _metrics(job: TrainingJob, asked: list[str]) -> list[str]:
     """Marian stops early by the first."""
-    return list(dict.fromkeys([*asked, METRICS[course.settings.best_model], _CROSS_ENTROPY]))
+    return list(dict.fromkeys([*asked, METRICS[job.settings.best_model], _CROSS_ENTROPY]))
 
 
-def _arguments(course: Course, vocabularies: Vocabularies) -> dict[str, str]:
-    arguments = dict(course.settings.marian_args)
+def _arguments(job: TrainingJob, vocabularies: Vocabularies) -> dict[str, str]:
+    arguments = dict(job.settings.marian_args)
     sizes = f"{len(vocabularies.src)} {len(vocabularies.trg)}"
     if arguments.pop("dim-vocabs", sizes) != sizes:
-        course.events.note(f"dim-vocabs follows the vocabulary: {sizes}")
+        job.events.note(f"dim-vocabs follows the vocabulary: {sizes}")
     if vocabularies.are_split:  # on the command line, where `task` cannot undo it
         arguments["tied-embeddings-all"] = "false"
     if asked := arguments.get("valid-metrics"):
-        arguments["valid-metrics"] = " ".join(_metrics(course, asked.split()))
+        arguments["valid-metrics"] = " ".join(_metrics(job, asked.split()))
     return arguments
 
 
 def _options(
-    course: Course, start: StoredModel, folder: Path, tokens: TokenizedCorpus
+    job: TrainingJob, start: StoredModel, folder: Path, tokens: TokenizedCorpus
 ) -> dict[str, Any]:
-    recipe, scratch, pieces = course.recipe, course.scratch, start.vocabularies
+    recipe, scratch, pieces = job.recipe, job.scratch, start.vocabularies
     source_length, longer_length = _mean_lengths(tokens)
     update_pairs = recipe.batch_tokens * recipe.accumulation / longer_length
     updates = max(1, int(recipe.epochs * tokens.epoch_pairs / update_pairs))
@@ -112,14 +112,14 @@ def _options(
         pretrained["pretrained-model"] = str(scratch / _MODEL)
     return {
         **marian_format.options_of(start.architecture),
-        **marian.hardware(course.threads, course.gpus),
+        **marian.hardware(job.threads, job.gpus),
         **pretrained,
-        "train-sets": _as_text(tokens, course, pieces),
-        "valid-sets": _as_text(course.data.validation, course, pieces),
+        "train-sets": _as_text(tokens, job, pieces),
+        "valid-sets": _as_text(job.data.validation, job, pieces),
         "model": str(folder / _MODEL),
         "vocabs": pieces.save(scratch),
         "tempdir": str(scratch),
-        "seed": course.settings.seed + 1,  # 0 would mean the clock
+        "seed": job.settings.seed + 1,  # 0 would mean the clock
         "sync-sgd": True,
         "after": f"{recipe.epochs}e",
         # Marian reads a whole update as one batch, counted in source tokens, and then splits it
@@ -144,7 +144,7 @@ def _options(
         "disp-freq": str(min(50, between_checkpoints // 2)),
         "save-freq": str(between_checkpoints),
         "valid-freq": str(min(recipe.validate_every, between_validations)),
-        "valid-metrics": _metrics(course, []),
+        "valid-metrics": _metrics(job, []),
         "valid-max-length": 1000,
         "beam-size": 1,
         "early-stopping": recipe.patience,
@@ -171,10 +171,10 @@ def _mean_lengths(tokens: TokenizedCorpus) -> tuple[float, float]:
     return source, longer
 
 
-def _as_text(tokens: TokenizedCorpus, course: Course, pieces: Vocabularies) -> list[str]:
+def _as_text(tokens: TokenizedCorpus, job: TrainingJob, pieces: Vocabularies) -> list[str]:
     """Marian has no weights for its data, so a pair is written as often as an epoch holds it."""
-    paths = [course.scratch / f"{tokens.folder.name}.{side}" for side in ("src", "trg")]
-    generator = random.Random(course.settings.seed)
+    paths = [job.scratch / f"{tokens.folder.name}.{side}" for side in ("src", "trg")]
+    generator = random.Random(job.settings.seed)
     with (
         paths[0].open("w", encoding="utf-8") as sources,
         paths[1].open("w", encoding="utf-8") as targets,
@@ -188,7 +188,7 @@ def _as_text(tokens: TokenizedCorpus, course: Course, pieces: Vocabularies) -> l
     return list(map(str, paths))
 
 
-def _check_arguments(course: Course, options: dict[str, Any], arguments: dict[str, str]) -> None:
+def _check_arguments(job: TrainingJob, options: dict[str, Any], arguments: dict[str, str]) -> None:
     """Refuses, before training, an architecture that mtgraph cannot hold.
 
     It asks Marian, which alone knows what an option such as `task` stands for.
@@ -198,11 +198,11 @@ def _check_arguments(course: Course, options: dict[str, Any], arguments: dict[st
         asking = arguments | {"dump-config": "expand"}
         try:
             marian.run(
-                course.tool,
+                job.tool,
                 "train",
                 options,
                 arguments=asking,
-                scratch=course.scratch,
+                scratch=job.scratch,
                 on_line=lines.append,
             )
         except MtgraphError:
@@ -211,7 +211,7 @@ def _check_arguments(course: Course, options: dict[str, Any], arguments: dict[st
         expanded = yaml.safe_load("\n".join(lines))
         marian_format.architecture_of(expanded)
         if expanded.get("mini-batch-fit"):
-            course.events.note(
+            job.events.note(
                 "marian-args turns on mini-batch-fit, so Marian's workspace decides the size "
                 "of a batch, and batch-tokens does not"
             )

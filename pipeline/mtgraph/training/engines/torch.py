@@ -17,18 +17,18 @@ from lightning.pytorch.strategies import DDPStrategy
 
 from mtgraph.errors import MtgraphError
 from mtgraph.models import device
-from mtgraph.models.network import Trainable
 from mtgraph.models.networks import native
-from mtgraph.training import ranks, snapshot
-from mtgraph.training.callbacks import Average, KeepBest, Report
+from mtgraph.models.networks.base import TrainableModel
+from mtgraph.training import checkpoint_file, ranks
+from mtgraph.training.callbacks import KeepBest, MetricsLogger, WeightAverage
 from mtgraph.training.checkpoint import Checkpoint
-from mtgraph.training.data.batches import Batches, Place
+from mtgraph.training.data.batches import Batches, DataPosition
 from mtgraph.training.data.loader import BatchLoader, is_dead_worker
 from mtgraph.training.data.sharding import Shard, Sharder
 from mtgraph.training.data.tokens import TokenizedCorpus
 from mtgraph.training.divergence import DivergedError
-from mtgraph.training.engines.base import Course, Fitted
-from mtgraph.training.module import Teacher
+from mtgraph.training.engines.base import TrainingJob, TrainingResult
+from mtgraph.training.lightning_module import TranslationModule
 from mtgraph.training.validation import Validation
 
 _Sets = tuple[TokenizedCorpus, TokenizedCorpus]
@@ -36,34 +36,36 @@ _LOADER_WORKERS_OF_A_GPU = 2
 
 
 @device.borrowed()
-def fit(course: Course, callbacks: Sequence[Callback] = ()) -> Fitted:
+def fit(job: TrainingJob, callbacks: Sequence[Callback] = ()) -> TrainingResult:
     """Train on each of the course's GPUs or, if it has none, in each of its processes."""
-    device.claim(course.threads, course.gpus)
-    count = course.gpus or course.processes
-    as_rank = functools.partial(_fit_as_rank, course, callbacks)
-    return ranks.run(as_rank, count, on_gpus=bool(course.gpus))
+    device.claim(job.threads, job.gpus)
+    count = job.gpus or job.processes
+    as_rank = functools.partial(_fit_as_rank, job, callbacks)
+    return ranks.run(as_rank, count, on_gpus=bool(job.gpus))
 
 
-def fit_with(trainer: Trainer, course: Course, callbacks: Sequence[Callback] = ()) -> Fitted:
+def fit_with(
+    trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback] = ()
+) -> TrainingResult:
     """On the devices of a caller's own trainer."""
-    return _fit(trainer, course, callbacks)
+    return _fit(trainer, job, callbacks)
 
 
-def _start(course: Course) -> Trainable:
-    torch.manual_seed(course.settings.seed)
-    if not course.recipe.shape:
-        loaded: Trainable = course.load(course.start, course.recipe.dropout)
+def _start(job: TrainingJob) -> TrainableModel:
+    torch.manual_seed(job.settings.seed)
+    if not job.recipe.shape:
+        loaded: TrainableModel = job.load(job.start, job.recipe.dropout)
         return loaded
-    fresh = native.trainable(course.native_start(), course.recipe.dropout)
+    fresh = native.trainable(job.native_start(), job.recipe.dropout)
     for matrix in (weight for weight in fresh.network.parameters() if weight.ndim > 1):
-        matrix.data *= course.recipe.init_scale
+        matrix.data *= job.recipe.init_scale
     return fresh
 
 
-def _fit_as_rank(course: Course, callbacks: Sequence[Callback]) -> Fitted:
+def _fit_as_rank(job: TrainingJob, callbacks: Sequence[Callback]) -> TrainingResult:
     count = ranks.count()
-    where = device.claim(max(1, course.threads // count), course.gpus)
-    dtype = device.compute_dtype(course.recipe.precision, where)
+    where = device.claim(max(1, job.threads // count), job.gpus)
+    dtype = device.compute_dtype(job.recipe.precision, where)
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", module="lightning")
     trainer = Trainer(
@@ -79,40 +81,40 @@ def _fit_as_rank(course: Course, callbacks: Sequence[Callback]) -> Fitted:
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    return _fit(trainer, course, callbacks)
+    return _fit(trainer, job, callbacks)
 
 
-def _fit(trainer: Trainer, course: Course, callbacks: Sequence[Callback]) -> Fitted:
-    settings, recipe, train = course.settings, course.recipe, course.data.training
-    sets = train, course.data.validation
-    model = _start(course)
+def _fit(trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback]) -> TrainingResult:
+    settings, recipe, train = job.settings, job.recipe, job.data.training
+    sets = train, job.data.validation
+    model = _start(job)
     validation = Validation(settings.best_model, model.tokenizers.trg, settings.trg)
     tokens = recipe.epochs * train.epoch_tokens
-    teacher = Teacher(model.network, recipe, validation, tokens, settings.seed).train()
-    best, average = KeepBest(teacher, settings.best_model), Average(teacher)
-    checkpoint = Checkpoint(course.checkpoint, teacher, best, average)
-    checkpoint.resume(course.events if trainer.is_global_zero else None)
+    module = TranslationModule(model.network, recipe, validation, tokens, settings.seed).train()
+    best, average = KeepBest(module, settings.best_model), WeightAverage(module)
+    checkpoint = Checkpoint(job.checkpoint, module, best, average)
+    checkpoint.resume(job.events if trainer.is_global_zero else None)
 
     def save_best() -> None:
-        snapshot.assign(dict(model.network.named_parameters()), best.weights)
-        model.save(course.output)
+        checkpoint_file.assign(dict(model.network.named_parameters()), best.weights)
+        model.save(job.output)
 
     sharder = Sharder(recipe.accumulation, trainer.global_rank, trainer.world_size)
     trainer.accumulate_grad_batches = sharder.passes
     # `best` must see the average before that makes way for the trained weights again.
-    ours = [Report(teacher, course.events), best, average, checkpoint]
+    ours = [MetricsLogger(module, job.events), best, average, checkpoint]
     trainer.callbacks += [*ours, *callbacks]  # type: ignore[attr-defined]
-    training, validating = _loaders(trainer, teacher, sharder, sets, course.loader_workers)
+    training, validating = _loaders(trainer, module, sharder, sets, job.loader_workers)
     try:
-        trainer.fit(teacher, training, validating)
-        if teacher.progress.validated_at < teacher.progress.updates:  # a caller's trainer stopped
-            trainer.validate(teacher, validating, verbose=False)
+        trainer.fit(module, training, validating)
+        if module.progress.validated_at < module.progress.updates:  # a caller's trainer stopped
+            trainer.validate(module, validating, verbose=False)
     except (DivergedError, RuntimeError, MemoryError) as error:
-        problem = _explain(error, teacher.progress.updates + 1)
+        problem = _explain(error, module.progress.updates + 1)
         if best.weights and trainer.is_global_zero:
             save_best()
-            shutil.rmtree(rescued := course.checkpoint / "model", ignore_errors=True)
-            shutil.move(course.output, rescued)
+            shutil.rmtree(rescued := job.checkpoint / "model", ignore_errors=True)
+            shutil.move(job.output, rescued)
             problem += f". The best model so far, which teacher.model can start from, is {rescued}"
         raise MtgraphError(problem) from None
     finally:
@@ -122,8 +124,8 @@ def _fit(trainer: Trainer, course: Course, callbacks: Sequence[Callback]) -> Fit
 
     if trainer.is_global_zero:
         save_best()
-    progress = teacher.progress
-    return Fitted(
+    progress = module.progress
+    return TrainingResult(
         parameters=sum(weight.numel() for weight in best.weights.values()),
         pairs=train.epoch_pairs,
         too_long=train.too_long,
@@ -136,17 +138,19 @@ def _fit(trainer: Trainer, course: Course, callbacks: Sequence[Callback]) -> Fit
 
 
 def _loaders(
-    trainer: Trainer, teacher: Teacher, sharder: Sharder, sets: _Sets, workers: int | None
+    trainer: Trainer, module: TranslationModule, sharder: Sharder, sets: _Sets, workers: int | None
 ) -> tuple[BatchLoader, BatchLoader]:
-    recipe, where = teacher.recipe, trainer.strategy.root_device
-    train, validation = (Batches(corpus, recipe.batch_tokens, teacher.seed) for corpus in sets)
+    recipe, where = module.recipe, trainer.strategy.root_device
+    train, validation = (Batches(corpus, recipe.batch_tokens, module.seed) for corpus in sets)
 
     def until_validation() -> Iterator[Shard]:
-        progress, every = teacher.progress, recipe.validate_every
+        progress, every = module.progress, recipe.validate_every
         return sharder.shards(train, progress.place, every - progress.updates % every)
 
     def whole_validation_set() -> Iterator[Shard]:
-        return Sharder(sharder.ranks, sharder.rank, sharder.ranks).shards(validation, Place())
+        return Sharder(sharder.ranks, sharder.rank, sharder.ranks).shards(
+            validation, DataPosition()
+        )
 
     if workers is None:  # On a CPU, a worker would only take a core from the training.
         workers = 0 if where.type == "cpu" else _LOADER_WORKERS_OF_A_GPU

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from mtgraph.models.network import Network
+from mtgraph.models.networks.base import Network
 from mtgraph.training.optim.muon import MuonWithAdam
 
 

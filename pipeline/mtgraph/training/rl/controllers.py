@@ -16,7 +16,7 @@ def adapted_kl_coefficient(
     return coefficient * (1 + error * min(1.0, rollouts / horizon))
 
 
-class Moments(msgspec.Struct):
+class RunningMoments(msgspec.Struct):
     """Of all the rewards so far."""
 
     count: int = 0

@@ -7,14 +7,14 @@ import torch.nn.functional as F
 
 from mtgraph.config.settings.rl_finetune import Guards, Tuning
 from mtgraph.corpus.segments import batched
-from mtgraph.inference import beam
+from mtgraph.inference import beam_search
 from mtgraph.metrics.sacre import score_corpus
 from mtgraph.models.tokenizers.base import Tokenizer
 from mtgraph.training import ranks
 from mtgraph.training.rl.learner import Learner
 from mtgraph.training.rl.prompts import Prompt, by_length
-from mtgraph.training.rl.rewards.base import Attempt
-from mtgraph.training.rl.rewards.mixture import Mixture
+from mtgraph.training.rl.rewards.base import Hypothesis
+from mtgraph.training.rl.rewards.mixture import RewardMixture
 from mtgraph.training.rl.rollouts import Rollouts
 
 Scores = dict[str, float]
@@ -27,28 +27,30 @@ def validate(
     learner: Learner,
     prompts: list[Prompt],
     tokenizer: Tokenizer,
-    reward: Mixture,
+    reward: RewardMixture,
     tuning: Tuning,
     language: str,
 ) -> Scores:
     """By beam search, as in testing. The KL is summed over the positions of each translation."""
     network = learner.policy.network
-    attempts: list[Attempt] = []
+    hypotheses: list[Hypothesis] = []
     kl = 0.0
     for batch in batched(sorted(prompts, key=by_length)[ranks.own() :: ranks.count()], _BATCH):
         sources = [prompt.ids for prompt in batch]
         with learner.policy.autocast():
-            responses = beam.search(network, sources, 1, tuning.beam_size, tuning.max_new_tokens)
-        attempts += map(Prompt.attempt, batch, map(tokenizer.decode, responses))
+            responses = beam_search.search(
+                network, sources, 1, tuning.beam_size, tuning.max_new_tokens
+            )
+        hypotheses += map(Prompt.hypothesis, batch, map(tokenizer.decode, responses))
         rollouts = Rollouts.of(batch, responses, network.device)
         ours, theirs = (
             p.predict(rollouts)[1].log_softmax(1) for p in (learner.policy, learner.reference)
         )
         kl += float(F.kl_div(theirs, ours, reduction="sum", log_target=True))
 
-    shares = ranks.gathered((attempts, reward(attempts), kl))
-    translations = [attempt.translation for own, _, _ in shares for attempt in own]
-    references = [attempt.reference or "" for own, _, _ in shares for attempt in own]
+    shares = ranks.gathered((hypotheses, reward(hypotheses), kl))
+    translations = [hypothesis.translation for own, _, _ in shares for hypothesis in own]
+    references = [hypothesis.reference or "" for own, _, _ in shares for hypothesis in own]
     parts = {
         f"reward-{name}": fmean(value for _, own, _ in shares for value in own.parts[name])
         for name in tuning.reward

@@ -13,32 +13,32 @@ from torch import Tensor
 
 from mtgraph.config.settings.rl_finetune import Tuning
 from mtgraph.models import device
-from mtgraph.models.network import Trainable
+from mtgraph.models.networks.base import TrainableModel
 from mtgraph.training import ranks
 from mtgraph.training.divergence import DivergedError
 from mtgraph.training.optim import optimizers, schedule
 from mtgraph.training.rl import advantages, losses
-from mtgraph.training.rl.controllers import Moments, adapted_kl_coefficient
-from mtgraph.training.rl.policy import Judgement, Policy
+from mtgraph.training.rl.controllers import RunningMoments, adapted_kl_coefficient
+from mtgraph.training.rl.policy import Policy, PolicyOutput
 from mtgraph.training.rl.prompts import Prompt
-from mtgraph.training.rl.rewards.mixture import Mixture
-from mtgraph.training.rl.rollouts import Rollouts, respond
+from mtgraph.training.rl.rewards.mixture import RewardMixture
+from mtgraph.training.rl.rollouts import Rollouts, generate_responses
 
 _VALUE_HEAD_LEARNING_RATE = 1e-3  # it starts from nothing, unlike the model
 _RATES_TIMES_WIDTH = {"muon": 0.064, "adamw": 0.0128}
 _GRADIENT_NORM = 1.0
 
 
-class Controls(msgspec.Struct):
+class LearnerState(msgspec.Struct):
     kl_coefficient: float
-    rewards: Moments = msgspec.field(default_factory=Moments)
+    rewards: RunningMoments = msgspec.field(default_factory=RunningMoments)
     step: int = 0
 
 
 @dataclass(frozen=True)
 class _Experience:
     rollouts: Rollouts
-    old: Judgement
+    old: PolicyOutput
     advantages: Tensor
     returns: Tensor | None
 
@@ -53,12 +53,14 @@ def _minibatches(tuning: Tuning) -> int:
 
 
 class Learner:
-    def __init__(self, model: Trainable, reward: Mixture, tuning: Tuning, steps: int) -> None:
+    def __init__(
+        self, model: TrainableModel, reward: RewardMixture, tuning: Tuning, steps: int
+    ) -> None:
         self._tokenizer = model.tokenizers.trg
         self._reward = reward
         self._tuning = tuning
         self._steps = steps
-        self.controls = Controls(tuning.kl_coefficient)
+        self.controls = LearnerState(tuning.kl_coefficient)
         dtype = device.compute_dtype(tuning.precision, model.network.device)
         self.policy = Policy(model.network, tuning.temperature, dtype)
         self.policy.freeze(tuning.frozen_layers)
@@ -74,34 +76,36 @@ class Learner:
 
     def round(self, prompts: list[Prompt]) -> Iterator[dict[str, float]]:
         """Yields after each update. All ranks are given the same prompts, and take their shares."""
-        experience, metrics, judged = self._experience(prompts[ranks.own() :: ranks.count()])
+        experience, metrics, output = self._experience(prompts[ranks.own() :: ranks.count()])
         for _ in range(self._tuning.ppo_epochs):
-            for rows in self._shuffled(experience.rollouts, by_chance=judged is None):
-                yield metrics | self._update(experience, rows, judged)
+            for rows in self._minibatch_rows(experience.rollouts, shuffle=output is None):
+                yield metrics | self._update(experience, rows, output)
 
-    def _shuffled(self, rollouts: Rollouts, by_chance: bool) -> list[list[int]]:
+    def _minibatch_rows(self, rollouts: Rollouts, shuffle: bool) -> list[list[int]]:
         """A prompt's rollouts stay together, so that they share one pass of the encoder."""
         rows = np.arange(len(rollouts)).reshape(-1, self._tuning.samples)
-        rows = rows[torch.randperm(len(rows)).numpy()] if by_chance else rows
+        rows = rows[torch.randperm(len(rows)).numpy()] if shuffle else rows
         return [part.tolist() for part in np.array_split(rows.ravel(), _minibatches(self._tuning))]
 
     def _experience(
         self, prompts: list[Prompt]
-    ) -> tuple[_Experience, dict[str, float], Judgement | None]:
+    ) -> tuple[_Experience, dict[str, float], PolicyOutput | None]:
         tuning, controls, where = self._tuning, self.controls, self.policy.network.device
         with self.policy.autocast():
-            responses = respond(self.policy.network, prompts, tuning)
+            responses = generate_responses(self.policy.network, prompts, tuning)
         rollouts = Rollouts.of(prompts, responses, where)
-        attempts = [
-            prompts[index].attempt(self._tokenizer.decode(response))
+        hypotheses = [
+            prompts[index].hypothesis(self._tokenizer.decode(response))
             for index, response in zip(rollouts.source_rows, responses, strict=True)
         ]
-        rewards = self._reward(attempts).total
+        rewards = self._reward(hypotheses).total
 
         # With a single update, the pass that judges the rollouts can also give its gradient.
-        judged = self.policy(rollouts) if updates_per_round(tuning) == 1 else None
-        old = Judgement(*map(torch.detach, judged or self._judged(self.policy, rollouts)))
-        reference = self._judged(self.reference, rollouts)
+        output = self.policy(rollouts) if updates_per_round(tuning) == 1 else None
+        old = PolicyOutput(
+            *map(torch.detach, output or self._forward_without_gradients(self.policy, rollouts))
+        )
+        reference = self._forward_without_gradients(self.reference, rollouts)
         log_ratios = old.log_probabilities - reference.log_probabilities
         shares = ranks.gathered((rewards, log_ratios.sum(dim=1).tolist()))
         all_rewards = [reward for own, _ in shares for reward in own]
@@ -119,26 +123,26 @@ class Learner:
             controls.kl_coefficient = adapted_kl_coefficient(
                 controls.kl_coefficient, fmean(kls), tuning.kl_target, len(kls), tuning.kl_horizon
             )
-        return _Experience(rollouts, old, *estimates), metrics, judged
+        return _Experience(rollouts, old, *estimates), metrics, output
 
     @torch.no_grad()
-    def _judged(self, policy: Policy, rollouts: Rollouts) -> Judgement:
+    def _forward_without_gradients(self, policy: Policy, rollouts: Rollouts) -> PolicyOutput:
         """In minibatches, since all at once might not fit."""
         ids = rollouts.response.ids
-        whole = Judgement(*torch.zeros(2, *ids.shape, device=ids.device))
-        for rows in filter(len, self._shuffled(rollouts, by_chance=False)):
+        whole = PolicyOutput(*torch.zeros(2, *ids.shape, device=ids.device))
+        for rows in filter(len, self._minibatch_rows(rollouts, shuffle=False)):
             for into, part in zip(whole, policy(rollouts.take(rows)), strict=True):
                 into[rows[0] : rows[-1] + 1, : part.shape[1]] = part
         return whole
 
     def _update(
-        self, experience: _Experience, rows: list[int], judged: Judgement | None
+        self, experience: _Experience, rows: list[int], output: PolicyOutput | None
     ) -> dict[str, float]:
         self.optimizer.zero_grad()
         tokens = max(1, sum(ranks.gathered(experience.rollouts.tokens_in(rows))))
         ratios = torch.zeros((), device=self.policy.network.device)
         if rows:  # another rank may have all of a small minibatch
-            loss, ratios = self._summed_loss(experience, rows, judged)
+            loss, ratios = self._summed_loss(experience, rows, output)
             torch.autograd.backward(loss / tokens)
         ranks.sum_gradients([p for p in self.policy.parameters() if p.requires_grad])
         norm = torch.zeros_like(ratios)
@@ -148,7 +152,7 @@ class Learner:
         head, *groups = self.optimizer.param_groups
         head["lr"] = _VALUE_HEAD_LEARNING_RATE
         for group in groups:
-            group["lr"] = self._rate()
+            group["lr"] = self._learning_rate()
         self.optimizer.step()
         # The one reading from the device. Weights that have diverged are not kept in any case.
         total_norm, total_ratio = torch.stack([norm, ranks.summed(ratios)]).tolist()
@@ -158,11 +162,11 @@ class Learner:
         return {"ratio": total_ratio / tokens}
 
     def _summed_loss(
-        self, experience: _Experience, rows: list[int], judged: Judgement | None
+        self, experience: _Experience, rows: list[int], output: PolicyOutput | None
     ) -> tuple[Tensor, Tensor]:
         """Also the sum of the ratios of new to old probabilities."""
         tuning, rollouts = self._tuning, experience.rollouts.take(rows)
-        new, response = judged or self.policy(rollouts), rollouts.response
+        new, response = output or self.policy(rollouts), rollouts.response
         indices = device.send(rows, response.ids.device)
 
         def own(tensor: Tensor) -> Tensor:
@@ -170,13 +174,13 @@ class Learner:
 
         new_log_probabilities, new_values = map(response.without_padding, new)
         log_ratios = new_log_probabilities - own(experience.old.log_probabilities)
-        loss = losses.of_policy(log_ratios, own(experience.advantages), tuning.clip_range)
+        loss = losses.policy_loss(log_ratios, own(experience.advantages), tuning.clip_range)
         if experience.returns is not None:
             values = new_values, own(experience.old.values), own(experience.returns)
-            value_loss = losses.of_values(*values, tuning.value_clip_range)
+            value_loss = losses.value_loss(*values, tuning.value_clip_range)
             loss = loss + tuning.value_coefficient * value_loss
         return loss.sum(), log_ratios.detach().exp().sum()
 
-    def _rate(self) -> float:
+    def _learning_rate(self) -> float:
         step, final = self.controls.step, min(self._peak, self._tuning.final_learning_rate)
         return final + (self._peak - final) * schedule.cosine(step / self._steps)

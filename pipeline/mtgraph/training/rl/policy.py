@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from mtgraph.errors import DataError
 from mtgraph.models import device
-from mtgraph.models.network import Network
+from mtgraph.models.networks.base import Network
 from mtgraph.training.rl.rollouts import Rollouts
 
 
-class Judgement(NamedTuple):
+class PolicyOutput(NamedTuple):
     """Each is (rollouts, tokens), and 0 at the padding."""
 
     log_probabilities: Tensor
@@ -53,13 +53,13 @@ class Policy(nn.Module):
         bias = None if bias is None else bias / self.temperature
         return hidden, F.linear(hidden / self.temperature, weight, bias)
 
-    def forward(self, rollouts: Rollouts) -> Judgement:
+    def forward(self, rollouts: Rollouts) -> PolicyOutput:
         response, (hidden, logits) = rollouts.response, self.predict(rollouts)
         chosen = response.without_padding(response.ids)
         log_probabilities = -F.cross_entropy(logits, chosen, reduction="none")
         # Detached, so that learning values cannot cost translation quality.
         values = self.value_head(hidden.detach())[:, 0]
-        return Judgement(response.with_padding(log_probabilities), response.with_padding(values))
+        return PolicyOutput(response.with_padding(log_probabilities), response.with_padding(values))
 
     def freeze(self, layers: int) -> None:
         """The embeddings, and so many of the lowest layers of the encoder and of the decoder."""

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from mtgraph.training.rl.ranker import SCALARS
+from mtgraph.training.rl.reward_model import SCALARS
 
 _FOLDS = 5
 _RIDGES = [10.0**power for power in range(1, 6)]

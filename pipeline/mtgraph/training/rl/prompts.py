@@ -9,7 +9,7 @@ from mtgraph.corpus.segments import Pair
 from mtgraph.inference import masking
 from mtgraph.models.tokenizers.base import Tokenizer
 from mtgraph.training.data.shuffle import shuffled
-from mtgraph.training.rl.rewards.base import Attempt
+from mtgraph.training.rl.rewards.base import Hypothesis
 
 _ROUNDS_SORTED_TOGETHER = 8
 
@@ -21,12 +21,14 @@ class Prompt:
     ids: list[int]
     placeholders: list[str]
 
-    def attempt(self, translation: str) -> Attempt:
+    def hypothesis(self, translation: str) -> Hypothesis:
         """A reward sees real text, in which a placeholder that was dropped stays dropped."""
-        return Attempt(self.source, self.reference, masking.filled(translation, self.placeholders))
+        return Hypothesis(
+            self.source, self.reference, masking.filled(translation, self.placeholders)
+        )
 
 
-def prompts_of(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int) -> list[Prompt]:
+def encode_prompts(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int) -> list[Prompt]:
     """Those with longer sources are left out."""
     masked = [masking.mask(src) for src, _ in pairs]
     encoded = tokenizer.encode([text for text, _ in masked])
@@ -37,7 +39,7 @@ def prompts_of(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int) -> 
     ]
 
 
-def of_round(prompts: list[Prompt], size: int, seed: int, number: int) -> list[Prompt]:
+def prompts_for_round(prompts: list[Prompt], size: int, seed: int, number: int) -> list[Prompt]:
     """Of like length. The rounds take all the prompts before any comes again."""
     pool, turn = divmod(number, _ROUNDS_SORTED_TOGETHER)
     positions = np.arange(size * _ROUNDS_SORTED_TOGETHER) + size * _ROUNDS_SORTED_TOGETHER * pool

@@ -8,10 +8,10 @@ import torch
 
 from mtgraph.config.settings.rl_finetune import Tuning
 from mtgraph.corpus.segments import batched
-from mtgraph.inference import beam
+from mtgraph.inference import beam_search
 from mtgraph.inference.generation import generate
 from mtgraph.models import device
-from mtgraph.models.network import Network
+from mtgraph.models.networks.base import Network
 from mtgraph.models.padding import Padded
 from mtgraph.training.rl.prompts import Prompt
 
@@ -55,12 +55,16 @@ class Rollouts:
         return Rollouts(sources, responses, source_rows.tolist(), self._device)
 
 
-def respond(network: Network, prompts: Sequence[Prompt], tuning: Tuning) -> list[list[int]]:
+def generate_responses(
+    network: Network, prompts: Sequence[Prompt], tuning: Tuning
+) -> list[list[int]]:
     by_beam, responses = tuning.search == "beam", []
     rows = tuning.beam_size if by_beam else tuning.samples
     for sources in batched((prompt.ids for prompt in prompts), max(1, _ROWS_AT_ONCE // rows)):
         if by_beam:
-            responses += beam.search(network, sources, tuning.samples, rows, tuning.max_new_tokens)
+            responses += beam_search.search(
+                network, sources, tuning.samples, rows, tuning.max_new_tokens
+            )
         else:
             responses += generate(network, sources, rows, tuning.temperature, tuning.max_new_tokens)
     return responses

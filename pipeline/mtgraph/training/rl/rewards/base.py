@@ -11,17 +11,17 @@ from mtgraph.tools.tool import Tool
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Hypothesis:
     source: str
     reference: str | None
     translation: str
 
 
-Reward = Callable[[Sequence[Attempt]], list[float]]  # for each attempt; a penalty's is 0 at best
+Reward = Callable[[Sequence[Hypothesis]], list[float]]  # for each attempt; a penalty's is 0 at best
 
 
 @dataclass(frozen=True)
-class Supplies:
+class RewardContext:
     settings: Settings
     inputs: Path  # holds a reward's model or code, in the folder of the reward's name
     tool: Tool
@@ -31,4 +31,4 @@ class Supplies:
 
 
 class RewardModule(Protocol):
-    def create(self, supplies: Supplies) -> Reward: ...
+    def create(self, context: RewardContext) -> Reward: ...

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from fastchrf import pairwise_chrf
 
-from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
-def create(supplies: Supplies) -> Reward:
-    beta = supplies.settings.tuning.chrf_beta
+def create(context: RewardContext) -> Reward:
+    beta = context.settings.tuning.chrf_beta
 
-    def chrf(attempts: Sequence[Attempt]) -> list[float]:
-        translations = [[attempt.translation] for attempt in attempts]
-        references = [[attempt.reference or ""] for attempt in attempts]
+    def chrf(hypotheses: Sequence[Hypothesis]) -> list[float]:
+        translations = [[hypothesis.translation] for hypothesis in hypotheses]
+        references = [[hypothesis.reference or ""] for hypothesis in hypotheses]
         return [score / 100 for [[score]] in pairwise_chrf(translations, references, beta=beta)]
 
     return chrf

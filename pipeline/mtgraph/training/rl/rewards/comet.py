@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from mtgraph.errors import DataError
 from mtgraph.metrics.comet import Comet
-from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
-def create(supplies: Supplies) -> Reward:
-    call = supplies.lifetime.enter_context(supplies.tool.session())
-    model = Comet(call, supplies.inputs / "comet", supplies.device)
-    if model.needs_references and not supplies.has_references:
+def create(context: RewardContext) -> Reward:
+    call = context.lifetime.enter_context(context.tool.session())
+    model = Comet(call, context.inputs / "comet", context.device)
+    if model.needs_references and not context.has_references:
         raise DataError(
             "this COMET model needs references, and the prompts have none; "
             "choose a quality estimator as rl.comet-model"
         )
 
-    def comet(attempts: Sequence[Attempt]) -> list[float]:
-        return model.score([(a.source, a.translation, a.reference) for a in attempts])
+    def comet(hypotheses: Sequence[Hypothesis]) -> list[float]:
+        return model.score([(a.source, a.translation, a.reference) for a in hypotheses])
 
     return comet

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 
 from sentence_transformers import SentenceTransformer
 
-from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
-def create(supplies: Supplies) -> Reward:
-    folder = str(supplies.inputs / "embedding")
-    encoder = SentenceTransformer(folder, device=supplies.device, local_files_only=True)
+def create(context: RewardContext) -> Reward:
+    folder = str(context.inputs / "embedding")
+    encoder = SentenceTransformer(folder, device=context.device, local_files_only=True)
 
-    def similarity(attempts: Sequence[Attempt]) -> list[float]:
-        texts = list(dict.fromkeys(text for a in attempts for text in (a.source, a.translation)))
+    def similarity(hypotheses: Sequence[Hypothesis]) -> list[float]:
+        texts = list(dict.fromkeys(text for a in hypotheses for text in (a.source, a.translation)))
         vectors = dict(zip(texts, encoder.encode(texts, normalize_embeddings=True), strict=True))
-        return [float(vectors[a.source] @ vectors[a.translation]) for a in attempts]
+        return [float(vectors[a.source] @ vectors[a.translation]) for a in hypotheses]
 
     return similarity

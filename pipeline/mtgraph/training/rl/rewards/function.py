@@ -8,12 +8,12 @@ from importlib import util
 from pathlib import Path
 
 from mtgraph.errors import MtgraphError
-from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
-def create(supplies: Supplies) -> Reward:
-    folder = supplies.inputs / "function"  # holds only the files that were hashed
-    file_name, _, name = str(supplies.settings.function).rpartition(":")
+def create(context: RewardContext) -> Reward:
+    folder = context.inputs / "function"  # holds only the files that were hashed
+    file_name, _, name = str(context.settings.function).rpartition(":")
     sys.path.append(str(folder))
     spec = util.spec_from_file_location("reward_function", folder / file_name)
     assert spec
@@ -23,10 +23,12 @@ def create(supplies: Supplies) -> Reward:
         spec.loader.exec_module(module)
         function = getattr(module, name)
 
-    def reward(attempts: Sequence[Attempt]) -> list[float]:
+    def reward(hypotheses: Sequence[Hypothesis]) -> list[float]:
         fields = ("source", "translation", "reference")
         with _explained(folder):
-            return list(map(float, function(*([getattr(a, f) for a in attempts] for f in fields))))
+            return list(
+                map(float, function(*([getattr(a, f) for a in hypotheses] for f in fields)))
+            )
 
     return reward
 

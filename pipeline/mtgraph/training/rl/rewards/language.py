@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from mtgraph.metrics import behaviour
 from mtgraph.metrics.language import in_another_language
-from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
-def create(supplies: Supplies) -> Reward:
-    def penalty(attempts: Sequence[Attempt]) -> list[float]:
-        foreign = in_another_language([a.translation for a in attempts], supplies.settings.trg)
+def create(context: RewardContext) -> Reward:
+    def penalty(hypotheses: Sequence[Hypothesis]) -> list[float]:
+        foreign = in_another_language([a.translation for a in hypotheses], context.settings.trg)
         return [
             -float(is_foreign or behaviour.copies(a.source, a.translation))
-            for a, is_foreign in zip(attempts, foreign, strict=True)
+            for a, is_foreign in zip(hypotheses, foreign, strict=True)
         ]
 
     return penalty

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from mtgraph.training.rl.ranker import Ranker
-from mtgraph.training.rl.rewards.base import Attempt, Reward, Supplies
+from mtgraph.training.rl.reward_model import RewardModel
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
-def create(supplies: Supplies) -> Reward:
-    ranker = Ranker.load(supplies.inputs / "learned", supplies.device)
+def create(context: RewardContext) -> Reward:
+    model = RewardModel.load(context.inputs / "learned", context.device)
 
-    def preference(attempts: Sequence[Attempt]) -> list[float]:
-        return ranker.score([(a.source, a.translation) for a in attempts]).sigmoid().tolist()
+    def preference(hypotheses: Sequence[Hypothesis]) -> list[float]:
+        return model.score([(a.source, a.translation) for a in hypotheses]).sigmoid().tolist()
 
     return preference

@@ -7,22 +7,22 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mtgraph.errors import MtgraphError
-from mtgraph.training.rl.rewards.base import Attempt, Reward, RewardModule, Supplies
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext, RewardModule
 
 
-class Mixed(NamedTuple):
+class RewardScores(NamedTuple):
     total: list[float]
     parts: dict[str, list[float]]
 
 
 @dataclass(frozen=True)
-class Mixture:
+class RewardMixture:
     rewards: Mapping[str, Reward]
     weights: Mapping[str, float]
 
-    def __call__(self, attempts: Sequence[Attempt]) -> Mixed:
+    def __call__(self, hypotheses: Sequence[Hypothesis]) -> RewardScores:
         """An empty translation gets less than any other, whatever the rewards make of it."""
-        distinct = list(dict.fromkeys(attempts))  # a prompt's samples are often alike
+        distinct = list(dict.fromkeys(hypotheses))  # a prompt's samples are often alike
         parts = {}
         for name, reward in self.rewards.items():
             values = reward(distinct) if distinct else []
@@ -32,18 +32,22 @@ class Mixture:
                     f"{len(distinct)} translations, but gave {len(values)}: {values[:5]}"
                 )
             found = dict(zip(distinct, values, strict=True))
-            parts[name] = [found[attempt] for attempt in attempts]
+            parts[name] = [found[hypothesis] for hypothesis in hypotheses]
         totals = [
             sum(self.weights[name] * parts[name][index] for name in parts)
-            for index in range(len(attempts))
+            for index in range(len(hypotheses))
         ]
         lowest = min([0.0, *totals]) - 1
-        pairs = zip(attempts, totals, strict=True)
-        return Mixed([total if a.translation.strip() else lowest for a, total in pairs], parts)
+        pairs = zip(hypotheses, totals, strict=True)
+        return RewardScores(
+            [total if a.translation.strip() else lowest for a, total in pairs], parts
+        )
 
 
 @contextlib.contextmanager
-def mixing(modules: Mapping[str, RewardModule], supplies: Supplies) -> Iterator[Mixture]:
-    with supplies.lifetime:
-        rewards = {name: modules[name].create(supplies) for name in sorted(modules)}
-        yield Mixture(rewards, supplies.settings.tuning.reward)
+def open_rewards(
+    modules: Mapping[str, RewardModule], context: RewardContext
+) -> Iterator[RewardMixture]:
+    with context.lifetime:
+        rewards = {name: modules[name].create(context) for name in sorted(modules)}
+        yield RewardMixture(rewards, context.settings.tuning.reward)

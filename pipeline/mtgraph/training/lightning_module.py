@@ -13,7 +13,7 @@ from torch import Tensor
 
 from mtgraph.config.settings.train import Recipe
 from mtgraph.models import device
-from mtgraph.models.network import Network
+from mtgraph.models.networks.base import Network
 from mtgraph.training import ranks
 from mtgraph.training.data.loader import Batch
 from mtgraph.training.divergence import DivergedError
@@ -26,7 +26,7 @@ _BETAS = (0.9, 0.98)
 _UPDATES_BETWEEN_READINGS = 50
 
 
-class Teacher(LightningModule):
+class TranslationModule(LightningModule):
     def __init__(
         self, network: Network, recipe: Recipe, validation: Validation, tokens: int, seed: int
     ) -> None:

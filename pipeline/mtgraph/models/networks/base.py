@@ -13,8 +13,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mtgraph.models.architecture import Weights
 from mtgraph.models.tokenizers.base import Tokenizers
-from mtgraph.models.transformer.architecture import Weights
 
 
 class State(Protocol):
@@ -64,7 +64,7 @@ class Network(nn.Module, ABC):
 
 
 @dataclass(frozen=True)
-class Trainable:
+class TrainableModel:
     network: Network
     tokenizers: Tokenizers
     save: Callable[[Path], None]  # writes a `model/` folder with the network's present weights
@@ -73,4 +73,4 @@ class Trainable:
 class Loader(Protocol):
     """Each module of `networks` has one, named `load`."""
 
-    def __call__(self, folder: Path, dropout: float = 0.0) -> Trainable: ...
+    def __call__(self, folder: Path, dropout: float = 0.0) -> TrainableModel: ...

@@ -11,14 +11,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from mtgraph.models.network import Network
-from mtgraph.models.tokenizers.vocabulary import EOS
-from mtgraph.models.transformer.architecture import (
+from mtgraph.models.architecture import (
     LAYER_NORM_EPSILON,
     Architecture,
     position_encodings,
 )
-from mtgraph.models.transformer.dropout import Dropout
+from mtgraph.models.networks.base import Network
+from mtgraph.models.networks.dropout import Dropout
+from mtgraph.models.tokenizers.vocabulary import EOS
 
 KeysValues = tuple[Tensor, Tensor]  # each (B, H, positions, D / H)
 

@@ -20,7 +20,7 @@ _PER_RUN = 20
 _MOST_SECONDS_BETWEEN = 600
 
 
-class Pace:
+class Schedule:
     """When the next checkpoint is due, in work whose `total` is counted in any unit."""
 
     def __init__(self, total: int, done: int = 0) -> None:
@@ -79,7 +79,7 @@ def _checksum(tensors: Tensors) -> Tensor:
     return torch.tensor(list(hashed.digest()), dtype=torch.uint8)
 
 
-def of_optimizer(optimizer: torch.optim.Optimizer) -> Tensors:
+def optimizer_tensors(optimizer: torch.optim.Optimizer) -> Tensors:
     state = optimizer.state_dict()["state"]
     return {f"{index}/{part}": t for index, parts in state.items() for part, t in parts.items()}
 

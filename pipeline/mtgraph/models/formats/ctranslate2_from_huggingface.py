@@ -6,8 +6,8 @@ from typing import Any
 
 from ctranslate2.converters import TransformersConverter
 
+from mtgraph.models.formats import huggingface_folder
 from mtgraph.models.formats.quantization import quantize
-from mtgraph.models.huggingface import loading
 
 
 class _Converter(TransformersConverter):  # type: ignore[misc]
@@ -22,11 +22,11 @@ class _Converter(TransformersConverter):  # type: ignore[misc]
         return spec
 
     def load_model(self, model_class: Any, folder: str, **options: Any) -> Any:
-        return loading.model(Path(folder), options["config"])
+        return huggingface_folder.model(Path(folder), options["config"])
 
     def load_tokenizer(self, tokenizer_class: Any, folder: str, **options: Any) -> Any:
-        tokenizer = loading.tokenizer(Path(folder))
-        ids = loading.ids_of_pieces(tokenizer)
+        tokenizer = huggingface_folder.tokenizer(Path(folder))
+        ids = huggingface_folder.ids_of_pieces(tokenizer)
         tokenizer.get_vocab = lambda: ids
         return tokenizer
 
@@ -35,5 +35,7 @@ def convert(model: Path, folder: Path, int8: bool = False) -> None:
     """The tokenizer's files go with it."""
     _Converter(model, int8).convert(str(folder), force=True)
     for path in model.iterdir():
-        if path.is_file() and not (loading.is_weights(path.name) or (folder / path.name).exists()):
+        if path.is_file() and not (
+            huggingface_folder.is_weights(path.name) or (folder / path.name).exists()
+        ):
             shutil.copyfile(path, folder / path.name)

@@ -68,7 +68,7 @@ def _features(source: Tensor, translation: Tensor) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Ranker:
+class RewardModel:
     encoder: Encoder
     weights: Tensor
     centre: Tensor  # the features of an average translation, which scores 0

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from ctranslate2.specs import TransformerSpec
 
-from mtgraph.models.formats.folder import StoredModel
+from mtgraph.models.architecture import LAYER_NORM_EPSILON, Weights, position_encodings
+from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.formats.quantization import quantize
-from mtgraph.models.transformer.architecture import LAYER_NORM_EPSILON, Weights, position_encodings
 
 
 def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:

@@ -8,10 +8,10 @@ import safetensors
 import safetensors.numpy
 
 from mtgraph.errors import DataError
+from mtgraph.models.architecture import Architecture, Weights
 from mtgraph.models.formats import description
 from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
-from mtgraph.models.transformer.architecture import Architecture, Weights
 
 WEIGHTS = "model.safetensors"
 

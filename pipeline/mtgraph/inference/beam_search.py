@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from mtgraph.inference.generation import length_limits
-from mtgraph.models.network import Network
+from mtgraph.models.networks.base import Network
 from mtgraph.models.padding import Ids, Padded
 
 

@@ -12,19 +12,19 @@ from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.models import device
-from mtgraph.models.network import Trainable
-from mtgraph.training import ranks, snapshot
+from mtgraph.models.networks.base import TrainableModel
+from mtgraph.training import checkpoint_file, ranks
 from mtgraph.training.divergence import DivergedError
 from mtgraph.training.progress import Point
 from mtgraph.training.rl import guards
-from mtgraph.training.rl.learner import Controls, Learner, updates_per_round
-from mtgraph.training.rl.prompts import Prompt, of_round
-from mtgraph.training.rl.rewards.mixture import Mixture
+from mtgraph.training.rl.learner import Learner, LearnerState, updates_per_round
+from mtgraph.training.rl.prompts import Prompt, prompts_for_round
+from mtgraph.training.rl.rewards.mixture import RewardMixture
 
 _POINTS = 100
 
 
-class Validated(msgspec.Struct):
+class ValidationResult(msgspec.Struct):
     step: int
     scores: guards.Scores
     objections: list[str]
@@ -33,11 +33,11 @@ class Validated(msgspec.Struct):
 class Progress(msgspec.Struct):
     """With the tensors, this is all that a checkpoint holds."""
 
-    controls: Controls
+    controls: LearnerState
     rounds: int = 0
     recent: list[dict[str, float]] = []  # since the last point of the curve
     curve: list[Point] = []
-    validations: list[Validated] = []
+    validations: list[ValidationResult] = []
     chosen: int = 0  # among those; the first is the starting model
     diverged: bool = False
 
@@ -52,9 +52,9 @@ class Progress(msgspec.Struct):
 
 
 @dataclass
-class Session:
-    model: Trainable
-    reward: Mixture
+class RLTrainer:
+    model: TrainableModel
+    reward: RewardMixture
     settings: Settings
     prompts: list[Prompt]
     validation: list[Prompt]
@@ -68,13 +68,13 @@ class Session:
         torch.manual_seed(self.settings.seed)
         self._learner = Learner(self.model, self.reward, tuning, self._steps)
         self._progress = Progress(self._learner.controls)
-        self._trained: snapshot.Tensors = {
+        self._trained: checkpoint_file.Tensors = {
             name: weight
             for name, weight in self._learner.policy.named_parameters()
             if weight.requires_grad
         }
-        self._best = snapshot.copied(self._trained)
-        self._path, self._speaks = self.checkpoint / "tuning.safetensors", ranks.own() == 0
+        self._best = checkpoint_file.copied(self._trained)
+        self._path, self._is_rank_zero = self.checkpoint / "tuning.safetensors", ranks.own() == 0
 
     def tune(self) -> Progress:
         """Leaves the chosen weights in the model."""
@@ -83,7 +83,7 @@ class Session:
                 self._validate()
         except DivergedError:
             raise DataError("the starting model or its reward gives NaN on validation") from None
-        pace = snapshot.Pace(self._steps, self._step)
+        pace = checkpoint_file.Schedule(self._steps, self._step)
         try:
             while self._step < self._steps:
                 self._round()
@@ -92,7 +92,7 @@ class Session:
                     pace.restart(self._step)
         except DivergedError:
             self._progress.diverged = True
-        snapshot.assign(self._trained, self._best)
+        checkpoint_file.assign(self._trained, self._best)
         return self._progress
 
     @property
@@ -104,7 +104,7 @@ class Session:
         # Seeded by its number, a round needs no saved random state.
         for where in {self.model.network.device, torch.device("cpu")}:
             device.seed(where, seed, progress.rounds, ranks.own())
-        prompts = of_round(self.prompts, tuning.prompts, seed, progress.rounds)
+        prompts = prompts_for_round(self.prompts, tuning.prompts, seed, progress.rounds)
         progress.rounds += 1
         for metrics in self._learner.round(prompts):
             progress.recent.append(metrics)
@@ -114,7 +114,7 @@ class Session:
                 progress.recent = []
             if is_last or self._step % tuning.validate_every == 0:
                 self._validate()
-            if self._speaks:
+            if self._is_rank_zero:
                 self.events.progress("tuning", self._step, self._steps)
             if is_last:
                 return
@@ -133,31 +133,31 @@ class Session:
             raise DivergedError(self._step)
         earlier = progress.validations
         objections = guards.objections(scores, earlier[0].scores, tuning.guards) if earlier else []
-        earlier.append(Validated(self._step, scores, objections))
+        earlier.append(ValidationResult(self._step, scores, objections))
         if not objections and scores["reward"] > earlier[progress.chosen].scores["reward"]:
-            progress.chosen, self._best = len(earlier) - 1, snapshot.copied(self._trained)
+            progress.chosen, self._best = len(earlier) - 1, checkpoint_file.copied(self._trained)
         self._report({f"validation_{name.replace('-', '_')}": v for name, v in scores.items()})
 
     def _report(self, values: dict[str, float]) -> None:
         self._progress.curve.append({"step": self._step, **values})
-        if self._speaks:
+        if self._is_rank_zero:
             self.events.metrics(self._step, **values)
 
     def _save(self) -> None:
-        if self._speaks:
-            state = snapshot.of_optimizer(self._learner.optimizer)
+        if self._is_rank_zero:
+            state = checkpoint_file.optimizer_tensors(self._learner.optimizer)
             groups = {"policy": self._trained, "best": self._best, "optimizer": state}
-            snapshot.save(self._path, self._progress, groups)
+            checkpoint_file.save(self._path, self._progress, groups)
 
     def _resume(self) -> bool:
-        if not (loaded := snapshot.load(self._path, Progress)):
-            if self._speaks and self._path.exists():
+        if not (loaded := checkpoint_file.load(self._path, Progress)):
+            if self._is_rank_zero and self._path.exists():
                 self.events.warning("the checkpoint is damaged, so tuning starts again")
             return False
         self._progress, groups = loaded
         self._learner.controls, self._best = self._progress.controls, groups["best"]
-        snapshot.assign(self._trained, groups["policy"])
-        snapshot.restore_optimizer(self._learner.optimizer, groups["optimizer"])
-        if self._speaks:
+        checkpoint_file.assign(self._trained, groups["policy"])
+        checkpoint_file.restore_optimizer(self._learner.optimizer, groups["optimizer"])
+        if self._is_rank_zero:
             self.events.note(f"resuming from step {self._step}")
         return True
