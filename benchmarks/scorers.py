@@ -17,7 +17,7 @@ from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import frame_of
 from mtgraph.corpus.text import read_lines
-from mtgraph.filters.scorers.base import Bench
+from mtgraph.filters.scorers.base import ScorerContext
 from mtgraph.text.normalize import normalize_pairs
 from mtgraph.tools.tool import Tool
 
@@ -53,27 +53,27 @@ def prepared(name, work_dir, scratch):
     for toolchain in registry.SCORERS[name].toolchains:
         (scratch / "driver.py").symlink_to(toolchains.file_of(toolchain, "driver.py"))
     folder = outputs["bicleaner-model"][0] / "scorer"
-    return Bench(LanguagePair("en", "de"), folder, scratch, Tool(scratch), 0, None)
+    return ScorerContext(LanguagePair("en", "de"), folder, scratch, Tool(scratch), 0, None)
 
 
-def measure(name, bench, pairs, copies):
+def measure(name, context, pairs, copies):
     """The scores, and the CPU time for them beyond that of loading the model."""
     scorer = import_module(registry.SCORERS[name].module)
     frame = normalize_pairs(frame_of(pairs * copies))
     for _ in range(2):  # the first time pays for imports too
         with cpu_time() as loading:
-            list(scorer.score(bench, [frame.head(10)]))
+            list(scorer.score(context, [frame.head(10)]))
     with cpu_time() as scoring:
-        [scores] = scorer.score(bench, [frame])
+        [scores] = scorer.score(context, [frame])
     return np.array(scores[: len(pairs)]), frame.height / (scoring.seconds - loading.seconds)
 
 
 def main(work_dir, *names):
     for name in names or ("builtin", "bicleaner", "embedding"):
         with tempfile.TemporaryDirectory() as scratch:
-            bench = prepared(name, work_dir, Path(scratch))
+            context = prepared(name, work_dir, Path(scratch))
             for corpus, (good, bad) in test_sets().items():
-                scores, rate = measure(name, bench, good + bad, {"builtin": 10}.get(name, 1))
+                scores, rate = measure(name, context, good + bad, {"builtin": 10}.get(name, 1))
                 wins = np.sign(np.subtract.outer(scores[: len(good)], scores[len(good) :]))
                 auc = (wins.mean() + 1) / 2
                 print(f"{name:<10} {corpus:<10} AUC {auc:.3f} {rate:8,.0f} pairs per CPU-second")

@@ -12,7 +12,7 @@ from mtgraph.config.settings.clean import Rules, Settings
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import block_of, frame_of
 from mtgraph.filters.cleaner import Cleaner
-from mtgraph.filters.language_id import mix_up
+from mtgraph.filters.language_id import language_mismatch
 from mtgraph.filters.parallel import clean_all
 from mtgraph.text.normalize import normalize_lines
 from support import toy
@@ -136,9 +136,9 @@ def test_news_is_kept_and_noise_in_it_is_dropped(public_data, language):
 
 def test_swapped_sides_and_a_wrong_language_are_reported(public_data):
     pairs = frame_of(ntrex(public_data, "de"))
-    assert mix_up(pairs, LanguagePair("en", "de")) is None
-    assert "look swapped" in mix_up(pairs, LanguagePair("de", "en"))
-    assert mix_up(pairs, LanguagePair("en", "fr")) == "the target looks like de, not fr"
+    assert language_mismatch(pairs, LanguagePair("en", "de")) is None
+    assert "look swapped" in language_mismatch(pairs, LanguagePair("de", "en"))
+    assert language_mismatch(pairs, LanguagePair("en", "fr")) == "the target looks like de, not fr"
 
 
 @given(st.lists(st.text() | st.text("ab1 <%s>&#10;\u2028Ã¶\ufffe"), min_size=1, max_size=8))

@@ -9,17 +9,17 @@ from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import frame_of
 from mtgraph.events import Events
 from mtgraph.filters import merging
-from mtgraph.filters.deduplicate import Ledger
+from mtgraph.filters.deduplicate import DeduplicationTable
 from mtgraph.filters.hash_index import HashIndex
-from mtgraph.filters.held_out import Candidates
+from mtgraph.filters.held_out import HeldOutCandidates
+from mtgraph.filters.near_duplicates import near_duplicate_keys
 from mtgraph.filters.scorers import builtin
-from mtgraph.filters.scorers.base import Bench
-from mtgraph.filters.twins import twin_keys
+from mtgraph.filters.scorers.base import ScorerContext
 from support import toy
 
 
 def held_out(pairs, role="test", seed=1, max_pairs=1000):
-    candidates = Candidates(seed, max_pairs)
+    candidates = HeldOutCandidates(seed, max_pairs)
     for part in frame_of(pairs).iter_slices(300):
         candidates.offer(part)
     return set(candidates.take(role, 0.05).rows())
@@ -40,13 +40,15 @@ def ntrex(public_data, language):
     )
 
 
-def bench(folder):
-    return Bench(LanguagePair("en", "de"), folder, folder, None, 0, Events(folder / "events"))
+def context(folder):
+    return ScorerContext(
+        LanguagePair("en", "de"), folder, folder, None, 0, Events(folder / "events")
+    )
 
 
 def scores_of(pairs, tmp_path):
-    builtin.train(bench(tmp_path), frame_of(pairs), 1)
-    return np.array(next(builtin.score(bench(tmp_path), [frame_of(pairs)])))
+    builtin.train(context(tmp_path), frame_of(pairs), 1)
+    return np.array(next(builtin.score(context(tmp_path), [frame_of(pairs)])))
 
 
 @pytest.mark.parametrize("language", ["ja", "zh"])
@@ -61,7 +63,7 @@ def test_no_pair_is_vouched_for_by_having_been_seen(tmp_path):
     nonsense = ("Zebras juggle quietly beyond Xanadu.", "Kobolde hämmern gestern wegen Quark.")
     scores = scores_of([nonsense] * 50 + toy.pairs(800), tmp_path)
     [[unseen]] = builtin.score(
-        bench(tmp_path), [frame_of([(nonsense[0], nonsense[1].replace("o", "u"))])]
+        context(tmp_path), [frame_of([(nonsense[0], nonsense[1].replace("o", "u"))])]
     )
     assert scores[0] == pytest.approx(unseen)
 
@@ -77,7 +79,7 @@ def test_the_hash_index_agrees_with_a_dict(keys, others):
 def test_the_scorer_takes_pairs_without_words(tmp_path):
     scores_of(toy.pairs(600), tmp_path)
     odd = [frame_of([("...", "!")]), frame_of([("", "Wort")]), frame_of([])]
-    assert [np.isfinite(scores).sum() for scores in builtin.score(bench(tmp_path), odd)] == [
+    assert [np.isfinite(scores).sum() for scores in builtin.score(context(tmp_path), odd)] == [
         1,
         1,
         0,
@@ -86,18 +88,18 @@ def test_the_scorer_takes_pairs_without_words(tmp_path):
 
 def merged(rows, near=True):
     frames = [pl.DataFrame(rows, ["src", "trg", "score"], orient="row")]
-    ledger = Ledger(len(rows))
-    merging.enter(ledger, frames, frame_of([]), near)
-    ledger.deduplicate()
-    return pl.concat(merging.survivors(ledger, frames)).rows(), merging.tally(ledger)
+    table = DeduplicationTable(len(rows))
+    merging.fill_table(table, frames, frame_of([]), near)
+    table.deduplicate()
+    return pl.concat(merging.kept_pairs(table, frames)).rows(), merging.dropped_by_reason(table)
 
 
 def test_of_near_duplicates_the_better_scored_stays():
     best, other = ("Save all!", "Alle  speichern!", 0.9), ("Save all", "Alles sichern", 0.1)
     rows = [("save all", "alle speichern", 0.6), best, best, other]
-    kept, tally = merged(rows)
+    kept, dropped_by_reason = merged(rows)
     assert kept == [best, other]
-    assert (tally["duplicate"], tally["near-duplicate"]) == (1, 1)
+    assert (dropped_by_reason["duplicate"], dropped_by_reason["near-duplicate"]) == (1, 1)
     assert merged(rows, near=False)[0] == [rows[0], best, other]
 
 
@@ -111,4 +113,6 @@ def test_deduplication_agrees_with_a_dict(pairs):
 def test_the_quick_twin_key_is_the_plain_one(texts):
     segments = pl.Series(texts, dtype=pl.String)
     plain = segments.str.to_uppercase().str.replace_all(r"[\p{P}\s]", "")
-    assert twin_keys(segments).to_list() == [a or b for a, b in zip(plain, texts, strict=True)]
+    assert near_duplicate_keys(segments).to_list() == [
+        a or b for a, b in zip(plain, texts, strict=True)
+    ]

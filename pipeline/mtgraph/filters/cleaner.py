@@ -6,10 +6,10 @@ import polars as pl
 
 from mtgraph.config.settings.clean import Settings
 from mtgraph.corpus.frames import SIDES, Block, block_of
-from mtgraph.filters.held_out import Candidates
+from mtgraph.filters.held_out import HeldOutCandidates
 from mtgraph.filters.language_id import LanguageCheck
 from mtgraph.filters.repair import repair
-from mtgraph.filters.rules import measured, surface_rules
+from mtgraph.filters.rules import surface_rules, with_surface_columns
 from mtgraph.text.normalize import normalize_pairs
 
 _SAMPLES_PER_RULE = 10
@@ -35,7 +35,7 @@ class Cleaner:
 
     @property
     def reasons(self) -> list[str]:
-        return [rule.name for rule in self._rules] + [_WRONG_LANGUAGE] * bool(self._checks)
+        return [rule.name for rule in self._rules] + ([_WRONG_LANGUAGE] if self._checks else [])
 
     @property
     def unchecked_languages(self) -> list[str]:
@@ -50,7 +50,7 @@ class Cleaner:
         pairs, dropped = self.filter(normalize_pairs(pairs))
         candidates = None
         if wanted := settings.held_out:
-            lowest = Candidates(wanted.seed, wanted.max_pairs)
+            lowest = HeldOutCandidates(wanted.seed, wanted.max_pairs)
             lowest.offer(pairs)
             candidates = lowest.all()
         counts = {reason: bad.height for reason, bad in dropped.items()}
@@ -58,12 +58,12 @@ class Cleaner:
         return Cleaned(block_of(pairs), counts, samples, candidates)
 
     def filter(self, pairs: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
-        """The good ones among these normalised pairs, and the bad ones by their first fault."""
+        """Splits normalised pairs into the good ones, and the bad ones by their first fault."""
         if not self._rules:
             return pairs, {}
-        pairs, dropped = measured(pairs.with_row_index()), {}
+        pairs, dropped = with_surface_columns(pairs.with_row_index()), {}
         for rule in self._rules:
-            dropped[rule.name] = bad = rule.offenders(pairs)
+            dropped[rule.name] = bad = rule.bad_pairs(pairs)
             if bad.height:
                 pairs = pairs.filter(~pl.col("index").is_in(bad["index"].implode()))
         foreign = []
@@ -77,6 +77,6 @@ class Cleaner:
 
 
 def sample_of(pairs: pl.DataFrame) -> pl.DataFrame:
-    """By lowest hash, so that a sample of samples is a sample of the whole."""
+    """Returns the pairs of lowest hash, so that a sample of samples is a sample of the whole."""
     short = pairs.select(pl.col(SIDES).str.head(_LONGEST_SAMPLE)).unique()
     return short.sort(pl.concat_str(SIDES, separator="\n").hash(seed=0)).head(_SAMPLES_PER_RULE)

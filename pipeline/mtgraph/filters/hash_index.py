@@ -8,19 +8,19 @@ _SLOTS_PER_KEY_BITS = 3  # so sparse that the first probe nearly always decides
 
 
 class HashIndex:
-    """Open addressing with linear probing. Positions count from 1, and 0 means absent."""
+    """A hash table with linear probing. Positions count from 1, and 0 means absent."""
 
     def __init__(self, keys: NDArray[np.uint64]) -> None:
         bits = len(keys).bit_length() + _SLOTS_PER_KEY_BITS
         self._shift, self._mask = np.uint64(64 - bits), (1 << bits) - 1
         self._keys = np.concatenate([np.zeros(1, np.uint64), keys])
         self._positions = np.zeros(1 << bits, np.int32)
-        homeless, slots = np.arange(1, len(keys) + 1), self._home(keys)
-        while len(homeless):
+        unplaced, slots = np.arange(1, len(keys) + 1), self._home(keys)
+        while len(unplaced):
             free = self._positions[slots] == 0
-            self._positions[slots[free]] = homeless[free]
-            lost = self._positions[slots] != homeless
-            homeless, slots = homeless[lost], (slots[lost] + 1) & self._mask
+            self._positions[slots[free]] = unplaced[free]
+            collided = self._positions[slots] != unplaced
+            unplaced, slots = unplaced[collided], (slots[collided] + 1) & self._mask
 
     def find(self, keys: NDArray[np.uint64]) -> NDArray[np.int32]:
         slots = self._home(keys)

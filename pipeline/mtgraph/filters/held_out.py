@@ -1,19 +1,19 @@
 """Chooses validation and test pairs by a seeded hash of the source alone.
 
-A pair's fate then depends neither on its neighbours nor on any score: the sets stay put when a
-threshold changes, and a growing corpus only adds to them, until they reach their largest size.
+Whether a pair is chosen then depends neither on its neighbours nor on any score: the sets stay
+put when a threshold changes, and a growing corpus only adds to them, up to their largest size.
 """
 
 import numpy as np
 import polars as pl
 
 from mtgraph.corpus.frames import SIDES
-from mtgraph.filters.twins import twin_hashes
+from mtgraph.filters.near_duplicates import near_duplicate_hashes
 
 _ROLES = ("devtest", "test")
 
 
-class Candidates:
+class HeldOutCandidates:
     """Keeps, for each role, the pairs with the lowest hashes seen so far."""
 
     def __init__(self, seed: int, max_pairs: int) -> None:
@@ -23,7 +23,7 @@ class Candidates:
 
     def offer(self, pairs: pl.DataFrame) -> None:
         whole = pairs.select(SIDES).filter(pl.col("src") != "", pl.col("trg") != "")
-        hashed = whole.with_columns(hash=twin_hashes(whole["src"], self._seed))
+        hashed = whole.with_columns(hash=near_duplicate_hashes(whole["src"], self._seed))
         both = pl.concat([self._lowest, hashed])
         hashes, firsts = np.unique(both["hash"].to_numpy(), return_index=True)
         roles = (np.flatnonzero(hashes % len(_ROLES) == role) for role in range(len(_ROLES)))
@@ -34,7 +34,7 @@ class Candidates:
         return self._lowest.select(SIDES)
 
     def take(self, role: str, share: float) -> pl.DataFrame:
-        """About that share of all the pairs offered, but one at least if there is any."""
+        """Returns about that share of all the pairs offered, and at least one if there is any."""
         ours = self._lowest.filter(pl.col("hash") % len(_ROLES) == _ROLES.index(role))
         within_share = ours.filter(pl.col("hash") / 2.0**64 < share * len(_ROLES))
         return ours.head(max(within_share.height, 1)).select(SIDES)

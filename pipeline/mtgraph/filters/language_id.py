@@ -1,7 +1,7 @@
 """Cautious language identification.
 
 Identifiers are often wrong about short strings, names and small languages. So a segment counts
-as foreign only if it is wholly in the wrong script, or is long and both identifiers object.
+as foreign only if it is wholly in the wrong script, or is long and both identifiers reject it.
 """
 
 import functools
@@ -19,7 +19,7 @@ from mtgraph.text.normalize import change_where
 _SHORTEST = 25  # letters of prose, or their equal
 # Any language borrows a Latin name or two, or a Greek symbol.
 _MORE_THAN_A_NAME = r"(?:[\p{L}--\p{Latin}]\p{M}*\s?){4}|(?:\p{L}{2}\S*\s+){2}\p{L}{2}"
-_GLANCE = 48  # characters that are enough to accept most segments
+_PREFIX = 48  # characters that are enough to accept most segments
 _SAMPLE = 300
 _FEWEST_TO_JUDGE_A_CORPUS = 3
 # No identifier tells these apart reliably.
@@ -42,7 +42,7 @@ class LanguageCheck:
         self._script = languages.script(language) if language != "sr" else None
 
     def foreign(self, segments: pl.Series) -> pl.Series:
-        """Which segments are clearly not in this language. None is, if it is an unknown one."""
+        """Marks the segments that are clearly in another language: none, if ours is unknown."""
         if not self.is_known:
             return pl.repeat(False, len(segments), eager=True)
         text = _prose_of(segments)
@@ -58,20 +58,20 @@ class LanguageCheck:
         # The time goes into CLD2, by the byte. Whatever starts out right is taken to be so.
         asked = (is_long & ~foreign).arg_true()
         detect, codes = pycld2.detect, self._cld2_codes
-        starts = text.gather(asked).str.head(_GLANCE).to_list()
+        starts = text.gather(asked).str.head(_PREFIX).to_list()
         doubts = [detect(s, True, bestEffort=True)[2][0][1] not in codes for s in starts]
         if not any(doubts):
             return foreign
         in_doubt = asked.filter(doubts)
-        return foreign.scatter(in_doubt, [self._both_object(s) for s in text.gather(in_doubt)])
+        return foreign.scatter(in_doubt, [self._both_reject(s) for s in text.gather(in_doubt)])
 
-    def _both_object(self, text: str) -> bool:
+    def _both_reject(self, text: str) -> bool:
         guesses = _cld2_guesses(text)
         first = guesses[0]
         if first == "un" or not self._cld2_codes.isdisjoint(guesses):
             return False
         second = _base(_py3langid().classify(text)[0])
-        # Where py3langid cannot name our language, it objects only by agreeing with CLD2.
+        # Where py3langid cannot name our language, it rejects only by agreeing with CLD2.
         return second not in self._accepted and (self._py3langid_knows or second == _base(first))
 
     @functools.cached_property
@@ -79,8 +79,8 @@ class LanguageCheck:
         return any(_base(label) in self._accepted for label in _py3langid().labels)
 
 
-def mix_up(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
-    """Says so if the start of a normalised corpus has its sides swapped, or another language."""
+def language_mismatch(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
+    """Returns a warning if a normalised corpus starts with swapped sides or another language."""
     found = {}
     for side, language in (("src", ours.src), ("trg", ours.trg)):
         text = _prose_of(pairs[side].head(_SAMPLE))
@@ -108,7 +108,7 @@ def _is_long(text: pl.Series) -> pl.Series:
 
 
 def _cld2_guesses(text: str) -> list[str]:
-    """Its codes, the likeliest first."""
+    """Returns CLD2's language codes, the likeliest first."""
     _, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=True)
     return [code for _, code, _, _ in guesses]
 
@@ -125,5 +125,5 @@ def _base(tag: str) -> str:
 
 @functools.cache
 def _py3langid() -> LanguageIdentifier:
-    """Slow to load and to run, so it is asked only for a second opinion."""
+    """py3langid is slow to load and to run, so it is asked only for a second opinion."""
     return LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -29,7 +29,7 @@ _LEAST_PROBABILITY = 0.003
 
 
 def stems(segments: pl.Series) -> tuple[pl.Series, Integers]:
-    """All their tokens, and how many each has. Unspaced scripts give one for each character."""
+    """Returns all tokens, and each segment's count. In unspaced scripts, a character is a token."""
     lists = segments.str.to_lowercase().str.extract_all(_TOKEN).list.head(_MOST_TOKENS)
     tokens = lists.explode().drop_nulls().str.head(_STEM_LETTERS)
     return tokens, lists.list.len().cast(pl.Int64).to_numpy()
@@ -45,7 +45,7 @@ class Side:
     """The tokens of many segments, end to end."""
 
     ids: Integers
-    spellings: NDArray[np.uint64]  # tell equal tokens, known or not
+    spellings: NDArray[np.uint64]  # hashes, which also match tokens outside the vocabulary
     lengths: Integers
 
     @classmethod
@@ -60,7 +60,7 @@ class Side:
 
 
 def links(src: Side, trg: Side) -> tuple[Integers, Integers]:
-    """The position in `src.ids` and in `trg.ids` of every link."""
+    """Returns the position in `src.ids` and in `trg.ids` of every link."""
     partners = np.repeat(trg.lengths, src.lengths)  # for each source token
     first_partner = np.repeat(np.cumsum(trg.lengths) - trg.lengths, src.lengths)
     trg_positions = np.repeat(first_partner - (np.cumsum(partners) - partners), partners)
@@ -77,7 +77,7 @@ class Lexicon:
     counts: NDArray[np.float32]  # (2, vocabulary size): occurrences
 
     def look_up(self, src: Side, trg: Side, positions: tuple[Integers, Integers]) -> Floats:
-        """(2, links)"""
+        """Returns each link's translation probability, in a row for each direction."""
         keys = (src.ids * self.counts.shape[1]).take(positions[0]) + trg.ids.take(positions[1])
         index, padded = self._table
         return padded.take(index.find(keys.view(np.uint64)), axis=1)
@@ -88,18 +88,18 @@ class Lexicon:
         return HashIndex(self.keys.view(np.uint64)), padded
 
     def background(self, side: int) -> Floats:
-        """Each word's probability when nothing is known of the other side."""
+        """Returns each word's probability when nothing is known of the other side."""
         counts: Floats = self.counts[side].astype(np.float64) + 0.5
         return counts / float(counts.sum())
 
     def ignorance(self, side: int) -> Floats:
-        """The part of each word's translations that smoothing leaves to the background."""
+        """Returns the part of each word's translations that smoothing leaves to the background."""
         counts: Floats = self.counts[side].astype(np.float64)
         return _SMOOTHING / (counts + _SMOOTHING)
 
 
 def cross_fit(src: Side, trg: Side, size: int, folds: Integers, count: int) -> Iterator[Lexicon]:
-    """For each fold, the lexicon of all the pairs outside it."""
+    """Yields, for each fold, the lexicon of all the pairs outside it."""
     positions = links(src, trg)
     keys, key_of_link = np.unique(
         src.ids[positions[0]] * size + trg.ids[positions[1]], return_inverse=True

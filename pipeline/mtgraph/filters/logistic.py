@@ -9,7 +9,7 @@ _RIDGE = 1.0
 
 
 def fit(features: Floats, labels: Floats, weights: Floats) -> Floats:
-    """The coefficients, with the intercept last."""
+    """Returns the coefficients, with the intercept last."""
     mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
     design = np.column_stack([(features - mean) / spread, np.ones(len(features))])
     ridge = _RIDGE * np.eye(design.shape[1])

@@ -14,7 +14,7 @@ _ALIGNED = 0.1
 
 
 def features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> Floats:
-    """(pairs, features)"""
+    """Returns a row of features for each pair."""
     sides = Side.of(pairs["src"], vocabulary), Side.of(pairs["trg"], vocabulary)
     positions = links(*sides)
     probabilities = lexicon.look_up(*sides, positions)
@@ -38,7 +38,7 @@ def features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> Fl
 def _evidence(
     sides: tuple[Side, Side], given: int, token_of_link: Integers, weights: Floats, lexicon: Lexicon
 ) -> list[Floats]:
-    """How much better one side explains the other's words than chance does.
+    """Measures how much better one side explains the other's words than chance does.
 
     A word that the lexicon hardly knows is evidence of nothing, so that short and unusual pairs
     come out undecided rather than bad.

@@ -1,7 +1,7 @@
 """The rules that judge a pair by its surface.
 
-Each begins with a quick test that lets most pairs through, mostly on the columns that `measured`
-adds. Only the few that remain meet the costly ones.
+Each begins with a quick test that lets most pairs through, mostly on the columns that
+`with_surface_columns` adds. Only the few pairs that remain meet the costly tests.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ import polars as pl
 
 from mtgraph.config.settings.clean import Rules
 from mtgraph.corpus.frames import SIDES
-from mtgraph.filters.twins import twin_key
+from mtgraph.filters.near_duplicates import near_duplicate_key
 from mtgraph.text import agreement, placeholders
 from mtgraph.text.scripts import UNSPACED, width
 
@@ -34,7 +34,7 @@ class Rule:
     tests: list[pl.Expr]
     last: Callable[[str, str], bool] | None = None
 
-    def offenders(self, pairs: pl.DataFrame) -> pl.DataFrame:
+    def bad_pairs(self, pairs: pl.DataFrame) -> pl.DataFrame:
         for test in self.tests:
             pairs = pairs.filter(test)
         if self.last and pairs.height:
@@ -44,11 +44,11 @@ class Rule:
 
 
 def prose(text: pl.Expr) -> pl.Expr:
-    """Without the tags, placeholders and addresses, which are in no language."""
+    """Removes the tags, placeholders and addresses, which are in no language."""
     return text.str.replace_all(_NOT_PROSE, "")
 
 
-def measured(pairs: pl.DataFrame) -> pl.DataFrame:
+def with_surface_columns(pairs: pl.DataFrame) -> pl.DataFrame:
     columns = {}
     for side in SIDES:
         text = pl.col(side)
@@ -59,7 +59,7 @@ def measured(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def surface_rules(settings: Rules) -> list[Rule]:
-    """In the order in which they get the blame for a pair."""
+    """Returns the enabled rules in order. A dropped pair is counted under the first it breaks."""
     widths = pl.col("src_width"), pl.col("trg_width")
     longer, shorter = pl.max_horizontal(widths), pl.min_horizontal(widths)
     marked = pl.col("src_marked") | pl.col("trg_marked")
@@ -70,7 +70,7 @@ def surface_rules(settings: Rules) -> list[Rule]:
 
     may_lack_letters = _either(lambda s: _may_lack_letters(s, share))
     may_be_copy = (longer - shorter <= 3) & (shorter >= _SHORTEST_COPY)
-    are_twins = twin_key(_SRC) == twin_key(_TRG)
+    are_near_duplicates = near_duplicate_key(_SRC) == near_duplicate_key(_TRG)
     have_digits = _SRC.str.contains(r"\d"), _TRG.str.contains(r"\d")
     digits = _SRC.str.extract_all(r"\d+"), _TRG.str.extract_all(r"\d+")
     no_digits_shared = digits[0].list.set_intersection(digits[1]).list.len() == 0
@@ -80,7 +80,7 @@ def surface_rules(settings: Rules) -> list[Rule]:
         Rule("too-long", [longer >= 2 * max_words, _either(lambda s: _too_long(s, max_words))]),
         Rule("length-ratio", [longer > settings.max_length_ratio * shorter + _LENGTH_SLACK]),
         Rule("few-letters", [may_lack_letters, _either(lambda s: _few_letters(s, share))]),
-        Rule("untranslated", [may_be_copy, are_twins, _is_phrase(_SRC)]),
+        Rule("untranslated", [may_be_copy, are_near_duplicates, _is_phrase(_SRC)]),
         Rule("numbers", [*have_digits, no_digits_shared], agreement.numbers_differ),
         Rule("urls", [marked, holds(agreement.URL)], agreement.urls_differ),
         Rule("placeholders", [marked, holds(placeholders.PATTERN)], agreement.placeholders_differ),

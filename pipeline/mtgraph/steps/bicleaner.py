@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from mtgraph.config.settings.bicleaner import Settings
 from mtgraph.corpus.segments import Corpus, batched, read_segments, segment_writer
 from mtgraph.filters import histogram
-from mtgraph.filters.funnel import LOSSES, Funnel
+from mtgraph.filters.counts import LOSSES, FilterCounts
 from mtgraph.steps.job import STATS, Job
 
 _SCORES = "scores.zst"
@@ -29,7 +29,7 @@ def run(settings: Settings, job: Job) -> None:
         return map(float, read_segments(tests[reason][0]))
 
     def faults() -> Iterator[str | None]:
-        """For each pair, the first test that it fails."""
+        """Yields, for each pair, the first test that it fails, or None."""
         for row in zip(*map(scores, tests), strict=True):
             failed = (r for r, score in zip(tests, row, strict=True) if score < tests[r][1])
             yield next(failed, None)
@@ -49,14 +49,14 @@ def run(settings: Settings, job: Job) -> None:
         for batch in batched(kept_scores):
             write(batch)
 
-    funnel = Funnel(kept, dict.fromkeys(tests, 0) | Counter(filter(None, faults())))
-    if funnel.is_heavy_loss:
+    counts = FilterCounts(kept, dict.fromkeys(tests, 0) | Counter(filter(None, faults())))
+    if counts.is_heavy_loss:
         job.events.warning(
-            f"scoring {funnel.describe()}; stats.json has the share kept at each threshold"
+            f"scoring {counts.describe()}; stats.json has the share kept at each threshold"
         )
     summaries = {
         r: histogram.summarize(scores(r)) | {"threshold": least} for r, (_, least) in tests.items()
     }
     fluency = {"fluency": summaries["low-fluency"]} if settings.min_fluency else {}
-    job.write_json(STATS, funnel.stats() | summaries.get("low-score", {"threshold": 0.0}) | fluency)
-    job.write_json(LOSSES, funnel.losses())
+    job.write_json(STATS, counts.stats() | summaries.get("low-score", {"threshold": 0.0}) | fluency)
+    job.write_json(LOSSES, counts.losses())

@@ -6,7 +6,7 @@ from mtgraph.config.settings.bicleaner_model import Settings
 from mtgraph.corpus.frames import frame_of
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
-from mtgraph.filters.scorers.base import Bench, Scorer
+from mtgraph.filters.scorers.base import Scorer, ScorerContext
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
 
@@ -15,12 +15,14 @@ def run(settings: Settings, job: Job) -> None:
     scorer: Scorer = job.use("scorer")
     folder = job.outputs / "scorer"
     folder.mkdir()
-    bench = Bench(settings, folder, job.scratch, Tool(job.toolchain), job.gpus, job.events)
+    context = ScorerContext(
+        settings, folder, job.scratch, Tool(job.toolchain), job.gpus, job.events
+    )
     if wanted := settings.sample:
         corpora = (Corpus.at(path, settings) for path in job.numbered("train"))
         sample = reservoir(itertools.chain.from_iterable(corpora), wanted.size, wanted.seed)
-        scorer.train(bench, frame_of(sample), wanted.seed)
+        scorer.train(context, frame_of(sample), wanted.seed)
         job.write_json(STATS, {"sample": len(sample)})
     elif remote := settings.model:
         model = remote if remote.address else (job.inputs / "model").readlink()
-        job.write_json(STATS, {"fetched": scorer.fetch(bench, model)})
+        job.write_json(STATS, {"fetched": scorer.fetch(context, model)})

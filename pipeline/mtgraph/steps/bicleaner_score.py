@@ -4,19 +4,19 @@ from mtgraph.config.settings.bicleaner_score import Settings
 from mtgraph.corpus.frames import read_frames
 from mtgraph.corpus.segments import Corpus, segment_writer
 from mtgraph.errors import MtgraphError
-from mtgraph.filters.scorers.base import Bench, Scorer
+from mtgraph.filters.scorers.base import Scorer, ScorerContext
 from mtgraph.steps.job import Job
 from mtgraph.tools.tool import Tool
 
 
 def run(settings: Settings, job: Job) -> None:
     scorer: Scorer = job.use("scorer")
-    folder = job.inputs / "scorer"
-    bench = Bench(settings, folder, job.scratch, Tool(job.toolchain), job.gpus, job.events)
+    folder, tool = job.inputs / "scorer", Tool(job.toolchain)
+    context = ScorerContext(settings, folder, job.scratch, tool, job.gpus, job.events)
     corpus = Corpus.at(job.inputs, settings)
     pairs, scored = corpus.count(), 0
     with segment_writer(job.outputs / "scores.zst") as write:
-        for scores in scorer.score(bench, job.tracked("scoring", read_frames(corpus), pairs)):
+        for scores in scorer.score(context, job.tracked("scoring", read_frames(corpus), pairs)):
             write([f"{score:.4f}" for score in scores])
             scored += len(scores)
     if scored != pairs:

@@ -9,9 +9,9 @@ from mtgraph.config.settings.clean import Settings
 from mtgraph.corpus.frames import Block, frame_of, read_blocks, write_blocks, write_frames
 from mtgraph.corpus.segments import Corpus, batched
 from mtgraph.filters.cleaner import Cleaner, sample_of
-from mtgraph.filters.funnel import LOSSES, Funnel
-from mtgraph.filters.held_out import Candidates
-from mtgraph.filters.language_id import mix_up
+from mtgraph.filters.counts import LOSSES, FilterCounts
+from mtgraph.filters.held_out import HeldOutCandidates
+from mtgraph.filters.language_id import language_mismatch
 from mtgraph.filters.parallel import clean_all
 from mtgraph.steps.job import STATS, Job
 from mtgraph.text.normalize import normalize_pairs
@@ -21,17 +21,18 @@ _FIRST_PAIRS = 1000
 
 def run(settings: Settings, job: Job) -> None:
     raw, cleaner = Corpus.at(job.inputs, settings), Cleaner(settings)
-    if problem := mix_up(normalize_pairs(frame_of(next(batched(raw, _FIRST_PAIRS)))), settings):
+    first_pairs = normalize_pairs(frame_of(next(batched(raw, _FIRST_PAIRS))))
+    if problem := language_mismatch(first_pairs, settings):
         job.events.warning(problem)
     for language in cleaner.unchecked_languages:
         job.events.note(f"language identification does not know {language}: that side is unchecked")
 
     held_out = settings.held_out
-    candidates = held_out and Candidates(held_out.seed, held_out.max_pairs)
+    candidates = held_out and HeldOutCandidates(held_out.seed, held_out.max_pairs)
     dropped = Counter(dict.fromkeys(cleaner.reasons, 0))
     samples = {reason: frame_of([]) for reason in cleaner.reasons}
 
-    def survivors() -> Iterator[Block]:
+    def kept_blocks() -> Iterator[Block]:
         done, total = 0, job.read_json("size.json")["pairs"]
         for cleaned in clean_all(read_blocks(raw), settings, job.threads):
             dropped.update(cleaned.dropped)
@@ -43,11 +44,12 @@ def run(settings: Settings, job: Job) -> None:
             job.events.progress("cleaning", done, total)
             yield cleaned.kept
 
-    funnel = Funnel(write_blocks(Corpus.at(job.outputs, settings), survivors()), dict(dropped))
+    kept = write_blocks(Corpus.at(job.outputs, settings), kept_blocks())
+    counts = FilterCounts(kept, dict(dropped))
     if candidates:  # They stay in the corpus too: merge removes those that it chooses.
         write_frames(Corpus.at(job.outputs, settings, "candidates"), [candidates.all()])
-    if funnel.is_heavy_loss:
-        job.events.warning(f"cleaning {funnel.describe()}; see experiment.clean")
+    if counts.is_heavy_loss:
+        job.events.warning(f"cleaning {counts.describe()}; see experiment.clean")
     shown = {reason: sample.rows() for reason, sample in samples.items() if sample.height}
-    job.write_json(STATS, funnel.stats() | {"samples": shown})
-    job.write_json(LOSSES, funnel.losses())
+    job.write_json(STATS, counts.stats() | {"samples": shown})
+    job.write_json(LOSSES, counts.losses())

@@ -32,7 +32,7 @@ def run(settings: Settings, job: Job) -> None:
     if not count:
         places = [*files.values(), *settings.urls.values()]
         name = settings.address or " and ".join(map(str, places))
-        raise DataError(f"{name}: no pairs" + f" (skipped: {skipped})" * bool(skipped))
+        raise DataError(f"{name}: no pairs" + (f" (skipped: {skipped})" if skipped else ""))
     if skipped:
         job.events.note(f"skipped: {skipped}")
     stats = {"skipped": record.skipped, "fetched": record.fetched, "licence": record.licence}

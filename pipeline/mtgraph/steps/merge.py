@@ -12,10 +12,10 @@ from mtgraph.corpus.frames import frame_of, read_frames, write_frames
 from mtgraph.corpus.segments import Corpus, read_segments
 from mtgraph.errors import DataError
 from mtgraph.filters import merging
-from mtgraph.filters.deduplicate import Ledger
-from mtgraph.filters.funnel import LOSSES, Funnel
-from mtgraph.filters.held_out import Candidates
-from mtgraph.filters.language_id import mix_up
+from mtgraph.filters.counts import LOSSES, FilterCounts
+from mtgraph.filters.deduplicate import DeduplicationTable
+from mtgraph.filters.held_out import HeldOutCandidates
+from mtgraph.filters.language_id import language_mismatch
 from mtgraph.steps.job import STATS, Job
 from mtgraph.text.normalize import normalize_pairs
 
@@ -24,11 +24,11 @@ _FEW_HELD_OUT = 100
 
 def run(settings: Settings, job: Job) -> None:
     folders = job.numbered("train")
-    counts = [Corpus.at(folder, settings).count() for folder in folders]
-    ledger = Ledger(sum(counts))
-    if folders and not sum(counts):
+    set_sizes = [Corpus.at(folder, settings).count() for folder in folders]
+    table = DeduplicationTable(sum(set_sizes))
+    if folders and not sum(set_sizes):
         losses = (Counter(job.read_json(path)) for path in sorted(job.inputs.rglob(LOSSES)))
-        earlier = Funnel(0, dict(sum(losses, Counter[str]())))
+        earlier = FilterCounts(0, dict(sum(losses, Counter[str]())))
         raise DataError(f"no training pair is left: the filters {earlier.describe()}")
 
     devtest = pl.concat([frame_of([]), *_evaluation_sets("devtest", settings, job)])
@@ -40,33 +40,33 @@ def run(settings: Settings, job: Job) -> None:
     for index, test in enumerate(tests):
         write_frames(Corpus.at(job.outputs, settings, f"test-{index}"), [test])
 
-    scored = job.tracked("finding duplicates", _with_scores(folders, settings), len(ledger.fates))
-    merging.enter(ledger, scored, reserved, near=settings.deduplicate == "near")
-    ledger.deduplicate()
+    scored = job.tracked("finding duplicates", _with_scores(folders, settings), len(table.statuses))
+    merging.fill_table(table, scored, reserved, near=settings.deduplicate == "near")
+    table.deduplicate()
     if settings.max_pairs:
-        ledger.thin_out(settings.max_pairs, settings.seed)
-    frames = job.tracked("merging", _frames(folders, settings), len(ledger.fates))
-    kept = write_frames(Corpus.at(job.outputs, settings), merging.survivors(ledger, frames))
+        table.subsample(settings.max_pairs, settings.seed)
+    frames = job.tracked("merging", _frames(folders, settings), len(table.statuses))
+    kept = write_frames(Corpus.at(job.outputs, settings), merging.kept_pairs(table, frames))
 
-    funnel = Funnel(kept, merging.tally(ledger))
+    counts = FilterCounts(kept, merging.dropped_by_reason(table))
     if folders and not kept:
-        raise DataError(f"no training pair is left: merging {funnel.describe()}")
+        raise DataError(f"no training pair is left: merging {counts.describe()}")
     sizes = {"devtest": devtest.height, "test": [test.height for test in tests]}
-    job.write_json(STATS, funnel.stats() | sizes)
-    job.write_json("sizes.json", merging.kept_by_part(ledger, counts))
+    job.write_json(STATS, counts.stats() | sizes)
+    job.write_json("sizes.json", merging.kept_by_dataset(table, set_sizes))
 
 
 def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFrame]:
     if folders := job.numbered(role):
         given = [normalize_pairs(frame_of(Corpus.at(folder, settings))) for folder in folders]
         for index, pairs in enumerate(given):
-            if problem := mix_up(pairs, settings):
+            if problem := language_mismatch(pairs, settings):
                 job.events.warning(f"datasets.{role}[{index}]: {problem}")
         return given
 
     if not settings.held_out:  # there is no training data either
         return []
-    candidates = Candidates(settings.seed, settings.held_out.max_pairs)
+    candidates = HeldOutCandidates(settings.seed, settings.held_out.max_pairs)
     for pairs in _frames(job.numbered("candidates"), settings, "candidates"):
         candidates.offer(pairs)
     held_out = candidates.take(role, settings.held_out.share)

@@ -1,4 +1,4 @@
-"""What the scorers of pairs offer. Each is a module with `score`, and with `train` or `fetch`."""
+"""The interface of pair scorers. Each is a module with `score`, and with `train` or `fetch`."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,9 +14,7 @@ from mtgraph.tools.tool import Tool
 
 
 @dataclass(frozen=True)
-class Bench:
-    """What a scorer works with."""
-
+class ScorerContext:
     languages: LanguagePair
     folder: Path  # holds all that `score` needs
     scratch: Path
@@ -26,11 +24,13 @@ class Bench:
 
 
 class Scorer(Protocol):
-    def train(self, bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
-        """Learn from a sample of the clean pairs."""
+    def train(self, context: ScorerContext, pairs: pl.DataFrame, seed: int) -> None:
+        """Learns from a sample of the clean pairs."""
 
-    def fetch(self, bench: Bench, model: Path | Remote) -> dict[str, str]:
-        """Take a ready-made model. Returns what identifies it, for the record."""
+    def fetch(self, context: ScorerContext, model: Path | Remote) -> dict[str, str]:
+        """Fetches a ready-made model, and returns its checksums or revisions by address."""
 
-    def score(self, bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
-        """For each frame, how good each pair is: from 0 to 1."""
+    def score(
+        self, context: ScorerContext, frames: Iterable[pl.DataFrame]
+    ) -> Iterator[list[float]]:
+        """Yields each frame's scores, from 0 for the worst pair to 1 for the best."""

@@ -8,7 +8,7 @@ import polars as pl
 
 from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.errors import DataError
-from mtgraph.filters.scorers.base import Bench
+from mtgraph.filters.scorers.base import ScorerContext
 from mtgraph.filters.scorers.direction import columns_for
 from mtgraph.tools import archives
 from mtgraph.tools.download import download
@@ -17,19 +17,19 @@ _CLASSIFIER_PAIRS = 10_000  # the fewest that Bicleaner accepts
 _FEWEST_DICTIONARY_PAIRS = 2000
 
 
-def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
+def train(context: ScorerContext, pairs: pl.DataFrame, seed: int) -> None:
     rows = pairs.unique(maintain_order=True).sample(fraction=1, shuffle=True, seed=seed).rows()
     if len(rows) < (needed := _CLASSIFIER_PAIRS + _FEWEST_DICTIONARY_PAIRS):
         raise DataError(
             f"training Bicleaner takes {needed:,} distinct clean pairs, not {len(rows):,}; "
             "give it a language pack as `model`, or use the builtin scorer"
         )
-    languages = [code.partition("_")[0] for code in (bench.languages.src, bench.languages.trg)]
-    bench.events.progress("training Bicleaner", 0)
-    with bench.tool.session() as call:
+    languages = [code.partition("_")[0] for code in (context.languages.src, context.languages.trg)]
+    context.events.progress("training Bicleaner", 0)
+    with context.tool.session() as call:
         call(
             "train",
-            folder=bench.folder,
+            folder=context.folder,
             languages=languages,
             dictionary_pairs=rows[_CLASSIFIER_PAIRS:],
             classifier_pairs=rows[:_CLASSIFIER_PAIRS],
@@ -37,24 +37,24 @@ def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
         )
 
 
-def fetch(bench: Bench, model: Path | Remote) -> dict[str, str]:
+def fetch(context: ScorerContext, model: Path | Remote) -> dict[str, str]:
     if isinstance(model, Remote):
         name, record = str(model.address), {str(model.address): str(model.sha256)}
-        pack = download(name, bench.scratch, bench.events, model.sha256)
+        pack = download(name, context.scratch, context.events, model.sha256)
     else:
         name, record, pack = str(model), {}, model
     if pack.is_dir():
-        shutil.copytree(pack, bench.folder, dirs_exist_ok=True)
+        shutil.copytree(pack, context.folder, dirs_exist_ok=True)
     else:
-        archives.extract(pack, bench.folder, name)
-    columns_for(_metadata(bench.folder, name), bench.languages)
+        archives.extract(pack, context.folder, name)
+    columns_for(_metadata(context.folder, name), context.languages)
     return record
 
 
-def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
-    metadata = _metadata(bench.folder, "the scorer")
-    columns = columns_for(metadata, bench.languages)
-    with bench.tool.session() as call:
+def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
+    metadata = _metadata(context.folder, "the scorer")
+    columns = columns_for(metadata, context.languages)
+    with context.tool.session() as call:
         for pairs in frames:
             yield call("score", metadata=metadata, pairs=pairs.select(columns).rows())
 

@@ -8,7 +8,7 @@ import polars as pl
 from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.errors import DataError
 from mtgraph.filters.scorers import hub_model
-from mtgraph.filters.scorers.base import Bench
+from mtgraph.filters.scorers.base import ScorerContext
 from mtgraph.filters.scorers.direction import columns_for
 from mtgraph.tools import weights
 
@@ -17,18 +17,18 @@ _BATCH_ON_A_CPU = 32  # pairs; Bicleaner AI's default
 _BATCH_ON_A_GPU = 256
 
 
-def fetch(bench: Bench, model: Path | Remote) -> dict[str, str]:
-    record = hub_model.take(model, bench.folder, leave_out=[])
-    if not (bench.folder / _METADATA).exists():
+def fetch(context: ScorerContext, model: Path | Remote) -> dict[str, str]:
+    record = hub_model.take(model, context.folder, leave_out=[])
+    if not (context.folder / _METADATA).exists():
         raise DataError(f"not a Bicleaner AI model: it has no {_METADATA}")
-    columns_for(bench.folder / _METADATA, bench.languages)
+    columns_for(context.folder / _METADATA, context.languages)
     return record
 
 
-def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
-    columns = columns_for(bench.folder / _METADATA, bench.languages)
-    model = {"folder": bench.folder, **options_for(bench.gpus)}
-    with bench.tool.session() as call:
+def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
+    columns = columns_for(context.folder / _METADATA, context.languages)
+    model = {"folder": context.folder, **options_for(context.gpus)}
+    with context.tool.session() as call:
         weights.refuse_missing(call("missing_weights", **model))
         for pairs in frames:
             rows = pairs.select(columns).rows()

@@ -18,9 +18,9 @@ from safetensors.numpy import load_file, save_file
 from mtgraph.filters import logistic
 from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, cross_fit, index_of, stems
+from mtgraph.filters.near_duplicates import near_duplicate_hashes
 from mtgraph.filters.pair_features import features
-from mtgraph.filters.scorers.base import Bench
-from mtgraph.filters.twins import twin_hashes
+from mtgraph.filters.scorers.base import ScorerContext
 
 _FEWEST_PAIRS = 500
 _FORMAT = 1
@@ -44,8 +44,8 @@ class _Model:
         return index_of(self.words)
 
 
-def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
-    folder, events = bench.folder, bench.events
+def train(context: ScorerContext, pairs: pl.DataFrame, seed: int) -> None:
+    folder, events = context.folder, context.events
     pairs = pairs.unique(maintain_order=True)
     if pairs.height < _FEWEST_PAIRS:
         events.warning(
@@ -71,8 +71,8 @@ def train(bench: Bench, pairs: pl.DataFrame, seed: int) -> None:
     _save(_Model(words, lexicons, _fit(np.concatenate(real), np.concatenate(noise))), folder)
 
 
-def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
-    model = _load(bench.folder)
+def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
+    model = _load(context.folder)
     for pairs in frames:
         yield (_score(model, pairs) if model else np.ones(pairs.height)).tolist()
 
@@ -88,7 +88,7 @@ def _score(model: _Model, pairs: pl.DataFrame) -> Floats:
 
 
 def _folds(pairs: pl.DataFrame) -> Integers:
-    return (twin_hashes(pairs["src"], seed=_FOLDS) % _FOLDS).astype(np.int64)
+    return (near_duplicate_hashes(pairs["src"], seed=_FOLDS) % _FOLDS).astype(np.int64)
 
 
 def _features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> list[Floats]:

@@ -12,7 +12,7 @@ _ANY_LANGUAGE = ("xx", "xxx")
 
 
 def columns_for(metadata: Path, ours: LanguagePair) -> tuple[str, str]:
-    """`metadata` is the YAML file of a Bicleaner or Bicleaner AI model."""
+    """Returns our sides in the order that a Bicleaner or Bicleaner AI model's YAML file names."""
     described = yaml.load(metadata.read_bytes(), Loader=yaml.BaseLoader)  # `no` is Norwegian
     theirs = [described["source_lang"], described["target_lang"]]
     for columns in (("src", "trg"), ("trg", "src")):

@@ -9,26 +9,26 @@ from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.corpus.frames import SIDES
 from mtgraph.errors import DataError, MtgraphError
 from mtgraph.filters.scorers import hub_model
-from mtgraph.filters.scorers.base import Bench
+from mtgraph.filters.scorers.base import ScorerContext
 from mtgraph.tools import hub
 
 
-def fetch(bench: Bench, model: Path | Remote) -> dict[str, str]:
-    record = hub_model.take(model, bench.folder, hub.OTHER_FRAMEWORKS)
-    if not any(bench.folder.rglob("*.safetensors")):
+def fetch(context: ScorerContext, model: Path | Remote) -> dict[str, str]:
+    record = hub_model.take(model, context.folder, hub.OTHER_FRAMEWORKS)
+    if not any(context.folder.rglob("*.safetensors")):
         raise DataError("the encoder has no safetensors weights, and mtgraph opens no pickles")
     return record
 
 
-def score(bench: Bench, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
+def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
     # Not at the top: fetching runs where there is no torch.
     import torch
     from sentence_transformers import SentenceTransformer
 
-    if bench.gpus and not torch.cuda.is_available():
+    if context.gpus and not torch.cuda.is_available():
         raise MtgraphError(f"this task was given a GPU, but torch {torch.__version__} can use none")
-    device = "cuda" if bench.gpus else "cpu"
-    encoder = SentenceTransformer(str(bench.folder), device=device, local_files_only=True)
+    device = "cuda" if context.gpus else "cpu"
+    encoder = SentenceTransformer(str(context.folder), device=device, local_files_only=True)
     for pairs in frames:
         src, trg = (
             encoder.encode(pairs[side].to_list(), normalize_embeddings=True) for side in SIDES

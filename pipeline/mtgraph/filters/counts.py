@@ -1,4 +1,4 @@
-"""The account that every filtering step gives of its pairs."""
+"""How many pairs a filtering step kept, and how many it dropped for each reason."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ _HEAVY_LOSS = 0.3
 
 
 @dataclass(frozen=True)
-class Funnel:
+class FilterCounts:
     kept: int
     dropped: dict[str, int]  # by reason
 

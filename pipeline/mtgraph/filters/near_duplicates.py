@@ -1,4 +1,4 @@
-"""Segments are twins if they differ only in case, punctuation or spacing."""
+"""Segments are near duplicates if they differ only in case, punctuation or spacing."""
 
 import itertools
 import string
@@ -16,8 +16,8 @@ _ASCII_IGNORED = b"!\"#%&'()*,-./:;?@[\\]_{} \t\v\f\r"
 _ASCII_UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
 
 
-def twin_keys(segments: pl.Series) -> pl.Series:
-    """What twins have in common. A segment of nothing but punctuation is its own key."""
+def near_duplicate_keys(segments: pl.Series) -> pl.Series:
+    """Returns a key that near duplicates share. A segment of only punctuation is its own key."""
     # A regular expression pays for each match, so it gets only what a byte table leaves.
     text: bytes = segments.str.join("\n").cast(pl.Binary).item()
     keys = lines_of(text.translate(_ASCII_UPPER, _ASCII_IGNORED), len(segments))
@@ -29,11 +29,11 @@ def twin_keys(segments: pl.Series) -> pl.Series:
     return keys.zip_with(keys != "", segments).alias(segments.name)
 
 
-def twin_key(text: pl.Expr) -> pl.Expr:
-    return text.map_batches(twin_keys, pl.String, is_elementwise=True)
+def near_duplicate_key(text: pl.Expr) -> pl.Expr:
+    return text.map_batches(near_duplicate_keys, pl.String, is_elementwise=True)
 
 
-def twin_hashes(segments: pl.Series, seed: int) -> NDArray[np.uint64]:
-    """Equal for twins, and the same in every release, which polars' own hash is not."""
-    keys = twin_keys(segments).cast(pl.Binary).to_list()
+def near_duplicate_hashes(segments: pl.Series, seed: int) -> NDArray[np.uint64]:
+    """Returns hashes of the keys that, unlike polars' own, are the same in every release."""
+    keys = near_duplicate_keys(segments).cast(pl.Binary).to_list()
     return np.fromiter(map(xxhash.xxh3_64_intdigest, keys, itertools.repeat(seed)), np.uint64)
