@@ -1,4 +1,4 @@
-"""Beam search with a key-value cache. Finished sentences drop out."""
+"""Implements beam search with a key-value cache. Finished sentences leave the batch."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from mtgraph.models.padding import Ids, Padded
 def search(
     network: Network, sources: Sequence[Ids], best: int, width: int, max_tokens: int | None = None
 ) -> list[list[int]]:
-    """The `best` responses for the first source, then for the next, by mean log-probability."""
+    """Return the `best` hypotheses of each source in turn, ranked by mean log-probability."""
     device = network.device
     source = Padded.of(sources, device)
     limits = length_limits(source, max_tokens).tolist()
@@ -52,5 +52,5 @@ def search(
 
 
 def _to_beat(finished: list[tuple[float, list[int]]], width: int) -> float:
-    """Stopping at the first `width` that end would cut off a better one that is still going."""
+    """Return the score that an unfinished hypothesis must exceed for the search to go on."""
     return sorted(finished)[-width][0] if len(finished) >= width else -torch.inf

@@ -1,4 +1,4 @@
-"""Lets a network translate token by token, with a key-value cache. Finished rows drop out."""
+"""Implements greedy decoding and sampling with a key-value cache."""
 
 from collections.abc import Sequence
 
@@ -24,9 +24,9 @@ def generate(
     temperature: float = 0,
     max_tokens: int | None = None,
 ) -> list[list[int]]:
-    """`samples` responses for the first source, then for the next. Temperature 0 is greedy.
+    """Return `samples` hypotheses for each source in turn. Temperature 0 decodes greedily.
 
-    A response ends in `network.eos` unless it was cut off for its length.
+    A hypothesis ends in `network.eos` unless it was cut off for its length.
     """
     device = network.device
     source = Padded.of(sources, device)

@@ -1,7 +1,6 @@
-"""A model never sees a placeholder, only a numbered slot: so it cannot misspell one.
+"""Replaces placeholders by numbered slots, so that a model cannot misspell them.
 
-The source's placeholders are numbered in their order. The target's get the numbers of their
-equals. After translating, each slot is filled in again, exactly once.
+Slots are numbered in the source's order, and a target's placeholder takes the slot of its equal.
 """
 
 import re
@@ -15,7 +14,7 @@ _SLOT = re.compile(f"[{SLOTS[0]}-{SLOTS[-1]}]")
 
 
 def mask(text: str) -> tuple[str, list[str]]:
-    """Also returns what each slot stands for. Those beyond the last slot stay as they are."""
+    """Return the masked text and the placeholder of each slot. Any beyond the last slot remain."""
     found = placeholders.find(text)[: len(SLOTS)]
     return _replaced(text, zip(found, SLOTS, strict=False)), [match[0] for match in found]
 
@@ -33,13 +32,13 @@ def mask_pairs(pairs: Iterable[Pair]) -> Iterator[Pair]:
 
 
 def maskable_parts(text: str) -> list[str]:
-    """The text, cut so that no part has more placeholders than there are slots."""
+    """Split the text so that no part has more placeholders than there are slots."""
     cuts = [match.start() for match in placeholders.find(text)[len(SLOTS) :: len(SLOTS)]]
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
 
 
 def unmask(translation: str, source: str, originals: list[str]) -> str:
-    """A slot that the model dropped goes where it stood in the masked `source`, by proportion."""
+    """Restore every placeholder. A dropped one goes to its relative position in `source`."""
     for slot in SLOTS[: len(originals)]:
         if slot not in translation:
             translation = _inserted(translation, slot, source)
@@ -47,7 +46,7 @@ def unmask(translation: str, source: str, originals: list[str]) -> str:
 
 
 def filled(translation: str, originals: list[str]) -> str:
-    """A slot that stands for nothing, or comes again, is taken out."""
+    """Replace slots by their placeholders, and remove any slot that is unknown or repeated."""
     unfilled = dict(zip(SLOTS, originals, strict=False))
     text = _SLOT.sub(lambda match: unfilled.pop(match[0], "\0"), translation)
     return re.sub(" ?\0", "", text).strip()
@@ -62,8 +61,8 @@ def _inserted(translation: str, slot: str, source: str) -> str:
     place = max(earliest, min(gaps, key=lambda gap: abs(gap - place)))
     before, after = translation[:place], translation[place:]
     if not before:
-        return slot + " " * source.startswith(" ", at + 1) + after
-    return before + " " * source.endswith(" ", 0, at) + slot + after
+        return slot + (" " if source.startswith(" ", at + 1) else "") + after
+    return before + (" " if source.endswith(" ", 0, at) else "") + slot + after
 
 
 def _replaced(text: str, replacements: Iterable[tuple[re.Match[str], str]]) -> str:

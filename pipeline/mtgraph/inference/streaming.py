@@ -11,7 +11,7 @@ _CHUNK_BYTES = 1 << 18
 
 
 def translate_stream(translator: Translator, source: BufferedIOBase) -> Iterator[list[str]]:
-    """Everything before a line that is not UTF-8 is translated, and then that is an error."""
+    """Yield translations up to the first line that is not UTF-8, and then raise an error."""
     count = 0
     for block in _whole_lines(source):
         lines = []

@@ -1,4 +1,4 @@
-"""One translation for each line, whatever it holds and whichever decoder searches."""
+"""Translates lines with any decoder: it masks placeholders and splits lines that are too long."""
 
 import itertools
 import re
@@ -25,7 +25,7 @@ class Translator:
         self._search = search
 
     def translate(self, lines: list[str]) -> list[str]:
-        """The lines are to be normalised. A blank one stays blank."""
+        """Translate lines that are already normalised. A blank line stays blank."""
         masked = [[masking.mask(part) for part in masking.maskable_parts(line)] for line in lines]
         translations = iter(self._translate([text for line in masked for text, _ in line]))
         return [
@@ -39,7 +39,7 @@ class Translator:
         return [" ".join(itertools.islice(translations, len(own))).strip() for own in parts]
 
     def _cut(self, texts: list[str]) -> list[list[list[int]]]:
-        """The ids of each text's parts."""
+        """Return the token ids of each text, split into parts that are short enough."""
         texts = [text.strip() for text in texts]
         encoded = zip(texts, self._tokenizers.src.encode(texts), strict=True)
         return [list(self._parts(text, ids)) if text else [] for text, ids in encoded]

@@ -1,4 +1,4 @@
-"""The shape of a transformer, and the conventions that make it one that Marian can run."""
+"""Defines the native transformer's shape. It imports no torch, so that converters can use it."""
 
 import math
 
@@ -14,7 +14,7 @@ Weights = dict[str, NDArray[np.float32]]
 
 
 class Architecture(Record, frozen=True):
-    """Post-norm, ReLU, and one embedding matrix for source, target and output."""
+    """The transformer is post-norm with ReLU, and ties its embeddings to its output layer."""
 
     vocabulary: int
     encoder_layers: int
@@ -26,7 +26,7 @@ class Architecture(Record, frozen=True):
 
 
 def position_encodings(width: int) -> NDArray[np.float32]:
-    """(positions, width): sines, then cosines. Marian divides by `half - 1`, others by `half`."""
+    """Return (positions, width): sines, then cosines. As in Marian, the divisor is `half - 1`."""
     half = width // 2
     rates = np.exp(-np.arange(half) * math.log(1e4) / (half - 1))
     angles = np.outer(np.arange(MAX_POSITIONS), rates)

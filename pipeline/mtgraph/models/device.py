@@ -30,7 +30,7 @@ def claim(threads: int, gpus: int) -> torch.device:
 
 @contextlib.contextmanager
 def borrowed() -> Iterator[None]:
-    """Undo afterwards what `claim` does to the arithmetic of a process that is someone else's."""
+    """Undo on exit what `claim` changes, since the process may belong to a caller of the API."""
     threads, flushes = torch.get_num_threads(), not torch.tensor(1e-30) * 1e-10
     matmul_precision = torch.get_float32_matmul_precision()
     uses_cudnn: bool = torch.backends.cuda.cudnn_sdp_enabled()  # type: ignore[no-untyped-call]
@@ -81,7 +81,7 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands large blocks back to the kernel, and each batch pays to fault them in again."""
+    """Stop glibc from returning large blocks, which each batch would have to fault in again."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)

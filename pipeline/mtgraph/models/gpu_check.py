@@ -40,7 +40,6 @@ def _problem(gpus: int) -> str | None:
 
 
 def _run_kernels() -> None:
-    """Run one of torch's own kernels and one of cuBLAS's, and wait for their result."""
     ones = torch.ones(8, 8, device="cuda")
     (ones @ ones).sum().item()
 

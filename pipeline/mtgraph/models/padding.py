@@ -1,5 +1,3 @@
-"""Sequences of different lengths as one tensor."""
-
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -14,7 +12,7 @@ Ids = Sequence[int] | NDArray[np.int32]
 
 
 class PaddedArrays(NamedTuple):
-    """What `Padded` holds, while it is still on the host."""
+    """A padded batch as NumPy arrays, before it is sent to a device."""
 
     ids: NDArray[np.int64]
     mask: NDArray[np.bool_]

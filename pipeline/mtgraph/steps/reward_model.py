@@ -1,4 +1,4 @@
-"""Learns a reward from people's preferences, and says how well it foresees others."""
+"""Learns a reward model from preferences, and measures its accuracy on held-out ones."""
 
 import torch
 
@@ -44,17 +44,17 @@ def run(settings: Settings, job: Job) -> None:
     told = ", ".join(f"{name} {share:.1%}" for name, share in accuracies.items())
     luck = 0.5 + (len(held_out) / 2) ** -0.5  # two standard errors above tossing a coin
     to_beat = max(luck, accuracies["shorter-wins"], accuracies["embedding"])
-    is_useful = accuracies["accuracy"] > to_beat
-    (job.events.note if is_useful else job.events.warning)(
-        f"on {len(held_out) // 2:,} held-out preferences: {told}"
-        + "; a baseline or luck could do as well" * (not is_useful)
-    )
+    message = f"on {len(held_out) // 2:,} held-out preferences: {told}"
+    if accuracies["accuracy"] > to_beat:
+        job.events.note(message)
+    else:
+        job.events.warning(f"{message}; a baseline or luck could do as well")
     counts = {"preferences": learned, "held-out": len(held_out) // 2}
     job.write_json(STATS, counts | accuracies | {"cross-validated": cross_validated})
 
 
 def _split(settings: Settings, job: Job) -> tuple[list[Pair], list[Pair]]:
-    """Each preference is two pairs, the chosen one first. No source is on both sides."""
+    """Split into training and held-out pairs by source. Each chosen pair precedes its rival."""
     train: list[Pair] = []
     held_out: list[Pair] = []
     for folder, is_held_out in zip(job.numbered("preferences"), settings.held_out, strict=True):

@@ -1,5 +1,3 @@
-"""Trains the translation model."""
-
 from mtgraph.config.settings.train import Settings
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool

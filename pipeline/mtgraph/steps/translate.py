@@ -1,4 +1,4 @@
-"""Translates a test set. Scoring is another task's business, so a new metric translates nothing."""
+"""Translates a text. Another task scores it, so that a new metric needs no new translation."""
 
 from mtgraph.config.settings.translate import Settings
 from mtgraph.corpus.segments import batched, count_segments, read_segments

@@ -1,5 +1,3 @@
-"""What watches training from outside the module."""
-
 import math
 from typing import Any
 
@@ -18,7 +16,7 @@ _UPDATES_BETWEEN_POINTS = 50
 
 
 class AfterUpdate(Callback):
-    """Lightning's hooks come after each pass. `updated` comes after each update."""
+    """A callback whose `updated` runs after each optimiser step, and not after each batch."""
 
     def __init__(self, module: TranslationModule) -> None:
         self.module = module
@@ -40,7 +38,7 @@ class AfterUpdate(Callback):
 
 
 class MetricsLogger(AfterUpdate):
-    """Writes the events, and keeps the curve."""
+    """Reports progress and metrics as events, and records the learning curve."""
 
     def __init__(self, module: TranslationModule, events: Events) -> None:
         super().__init__(module)
@@ -70,7 +68,7 @@ class MetricsLogger(AfterUpdate):
 
 
 class WeightAverage(AfterUpdate):
-    """An exponential moving average of the weights, which takes their place in validation."""
+    """Keeps an exponential moving average of the weights, and validates with it."""
 
     def __init__(self, module: TranslationModule) -> None:
         super().__init__(module)
@@ -107,7 +105,7 @@ class WeightAverage(AfterUpdate):
 
 
 class KeepBest(Callback):
-    """Holds the weights that did best on validation, and stops when they stay unbeaten."""
+    """Keeps the weights with the best validation score, and stops training early."""
 
     def __init__(self, module: TranslationModule, criterion: Criterion) -> None:
         self._module = module

@@ -37,7 +37,7 @@ class Checkpoint(AfterUpdate):
             events.note(f"resuming from update {progress.updates}")
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        """The rest of it: only now is there an optimiser."""
+        """Finish resuming: the optimiser exists only now."""
         checkpoint_file.restore_optimizer(trainer.optimizers[0], self._optimizer_state)
         self._optimizer_state = {}
 

@@ -1,4 +1,4 @@
-"""A checkpoint file: named groups of tensors and one record, replaced in one step. No pickle."""
+"""Reads and writes a checkpoint: tensors and one record, atomically and without pickle."""
 
 import os
 import time
@@ -21,7 +21,7 @@ _MOST_SECONDS_BETWEEN = 600
 
 
 class Schedule:
-    """When the next checkpoint is due, in work whose `total` is counted in any unit."""
+    """Decides when the next checkpoint is due. `total` is the whole work, in any unit."""
 
     def __init__(self, total: int, done: int = 0) -> None:
         self._interval = total / _PER_RUN
@@ -55,7 +55,7 @@ def save(path: Path, record: object, groups: Mapping[str, Mapping[str, Tensor]])
 
 
 def load(path: Path, kind: type[T]) -> tuple[T, dict[str, Tensors]] | None:
-    """Nothing, if there is no file or a damaged one."""
+    """Return the record and the groups of tensors, or None if the file is missing or damaged."""
     try:
         tensors = safetensors.torch.load_file(path)
     except (FileNotFoundError, safetensors.SafetensorError):
@@ -71,7 +71,7 @@ def load(path: Path, kind: type[T]) -> tuple[T, dict[str, Tensors]] | None:
 
 
 def _checksum(tensors: Tensors) -> Tensor:
-    """safetensors has none, and would hand back altered weights as they are."""
+    """Hash the tensors, since safetensors would not notice that they were altered."""
     hashed = xxhash.xxh3_128()
     for name, tensor in sorted(tensors.items()):
         hashed.update(f"{name} {tensor.dtype} {tensor.shape}".encode())

@@ -1,8 +1,5 @@
-"""How training and tuning say that they have gone astray."""
-
-
 class DivergedError(Exception):
-    """The model's numbers are no longer finite."""
+    """The model's loss, gradients or weights are no longer finite."""
 
     def __init__(self, update: int) -> None:
         super().__init__(update)

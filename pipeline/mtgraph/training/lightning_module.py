@@ -57,7 +57,7 @@ class TranslationModule(LightningModule):
         return optimizers.create(self.network, recipe.optimizer, _BETAS, recipe.weight_decay, dtype)
 
     def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
-        """The loader has sent it there already."""
+        """Do nothing, since the loader has already sent the batch to the device."""
         return batch
 
     def on_train_start(self) -> None:
@@ -65,7 +65,7 @@ class TranslationModule(LightningModule):
 
     def training_step(self, batch: Batch) -> Tensor:
         progress, trainer = self.progress, self.trainer
-        # Seeded by its place, dropout needs no saved state.
+        # Seeded by the update and the batch, dropout needs no saved state.
         device.seed(self.device, self.seed, progress.updates, batch.number)
         loss = self._summed_loss(batch, self.recipe.label_smoothing)
         self._update = batch.update

@@ -16,7 +16,7 @@ _ROWS = 256
 def summed_cross_entropy(
     hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor, smoothing: float
 ) -> Tensor:
-    """`hidden` is (tokens, width), and `targets` is (tokens,)."""
+    """Return the loss of `hidden`, (tokens, width), against `targets`, (tokens,)."""
     is_plain = hidden.device.type == "cpu" and not torch.is_autocast_enabled("cpu")
     if is_plain and hidden.requires_grad:
         bias = weight.new_zeros(len(weight)) if bias is None else bias

@@ -1,5 +1,3 @@
-"""How far a training has come. With the tensors, this is all that a checkpoint holds."""
-
 import msgspec
 
 from mtgraph.training.data.batches import DataPosition
@@ -9,6 +7,8 @@ Point = dict[str, int | float]
 
 
 class Progress(msgspec.Struct):
+    """The state of a training run. A checkpoint holds this and the tensors."""
+
     place: DataPosition = DataPosition()
     updates: int = 0
     tokens: int = 0

@@ -21,7 +21,7 @@ _SECONDS_TO_RESCUE = 30  # after one rank has failed, for rank 0 to save the bes
 
 
 def run(function: Callable[[], T], count: int, on_gpus: bool) -> T:
-    """Returns what rank 0 returns. If one rank fails, the others are stopped."""
+    """Run the function in `count` processes, and return rank 0's result. A failure stops all."""
     if count == 1:
         return function()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
@@ -74,7 +74,7 @@ def summed(tensor: Tensor) -> Tensor:
 
 
 def sum_gradients(parameters: list[torch.nn.Parameter]) -> None:
-    """For a loop without `DistributedDataParallel`. A rank may have had nothing to do."""
+    """Sum gradients over the ranks, including any rank that had no batch and so has none."""
     if count() > 1:
         for parameter in parameters:
             if parameter.grad is None:
@@ -94,7 +94,7 @@ def map_rows(function: Callable[[Tensor], Tensor], rows: Tensor) -> Tensor:
 
 
 def gathered(value: T) -> list[T]:
-    """Return each rank's value, in their order. It travels between the hosts, past the GPUs."""
+    """Return every rank's value in rank order. The exchange does not use the GPUs."""
     values: list[Any] = [value] * count()
     if len(values) > 1:
         dist.all_gather_object(values, value, _on_hosts(dist.group.WORLD))

@@ -1,5 +1,3 @@
-"""Adds up the scores on the validation set, over batches and over ranks."""
-
 from dataclasses import dataclass, field
 
 from mtgraph.config.settings.train import Criterion
@@ -21,7 +19,7 @@ class _Tally:
 
 
 class Validation:
-    """Translates the set, greedily, only if the best model is chosen by chrF or BLEU."""
+    """Sums scores over batches and ranks. It translates, greedily, only for chrF or BLEU."""
 
     def __init__(self, criterion: Criterion, tokenizer: Tokenizer, language: str) -> None:
         self._translates = criterion != "cross-entropy"

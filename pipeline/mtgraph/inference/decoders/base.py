@@ -1,4 +1,4 @@
-"""What every decoder offers. Each is a module with a function `create`."""
+"""A decoder is a module whose function `create` makes a `Translator` from a model folder."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,5 +1,3 @@
-"""Beam search by CTranslate2, on the CPU."""
-
 import itertools
 from pathlib import Path
 

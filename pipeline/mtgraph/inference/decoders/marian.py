@@ -1,4 +1,4 @@
-"""Beam search by Marian, for configs that give it `decoding-teacher` options."""
+"""Decodes with Marian, for configs that have `marian-args.decoding-teacher`."""
 
 import sys
 from pathlib import Path

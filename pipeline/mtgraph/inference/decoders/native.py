@@ -1,5 +1,3 @@
-"""A native model, by CTranslate2."""
-
 from pathlib import Path
 
 from mtgraph.inference.decoders import ctranslate2_search

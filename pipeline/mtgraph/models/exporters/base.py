@@ -1,4 +1,4 @@
-"""What every exporter offers. Each is a module with a function `export`."""
+"""An exporter is a module whose function `export` writes a model for another program."""
 
 import shutil
 from pathlib import Path
@@ -9,11 +9,11 @@ from mtgraph.errors import UsageError
 
 class Exporter(Protocol):
     def export(self, model: Path, form: str, folder: Path, int8: bool) -> None:
-        """`folder` is there, and empty."""
+        """Write the model into `folder`, which exists and is empty."""
 
 
 def export_whole(exporter: Exporter, model: Path, form: str, folder: Path, int8: bool) -> None:
-    """Overwrites nothing, and leaves nothing behind if it fails."""
+    """Export without overwriting anything, and leave nothing behind on failure."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} exists already; name a new or an empty folder")
     was_there = folder.exists()

@@ -1,5 +1,3 @@
-"""Writes a Hugging Face model in the form that another program loads."""
-
 import shutil
 from pathlib import Path
 

@@ -1,5 +1,3 @@
-"""Writes a native model in the form that another program loads."""
-
 from pathlib import Path
 
 from mtgraph.models.formats import ctranslate2_from_native, marian_format, transformers_format

@@ -1,5 +1,3 @@
-"""Writes a Hugging Face model in CTranslate2's format."""
-
 import shutil
 from pathlib import Path
 from typing import Any
@@ -32,7 +30,7 @@ class _Converter(TransformersConverter):  # type: ignore[misc]
 
 
 def convert(model: Path, folder: Path, int8: bool = False) -> None:
-    """The tokenizer's files go with it."""
+    """Write the model in CTranslate2's format, and copy its tokenizer's files beside it."""
     _Converter(model, int8).convert(str(folder), force=True)
     for path in model.iterdir():
         if path.is_file() and not (

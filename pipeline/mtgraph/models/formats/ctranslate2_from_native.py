@@ -1,5 +1,3 @@
-"""Writes a model in CTranslate2's format."""
-
 from pathlib import Path
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""`model.json`: which kind of model a `model/` folder holds, and for which languages."""
+"""Reads and writes `model.json`, which gives the family and the languages of a model."""
 
 from pathlib import Path
 from typing import Literal
@@ -17,7 +17,7 @@ Family = Literal["native", "huggingface"]
 
 
 class Prompting(Record, frozen=True):
-    """How a Hugging Face model is told what to translate into."""
+    """The text and tokens that tell a Hugging Face model which languages to translate."""
 
     prefix: str = ""  # text before each source
     source_token: str | None = None  # before that

@@ -1,4 +1,4 @@
-"""Marian's `.npz`: the same weights under other names, with its configuration inside."""
+"""Reads and writes Marian's `.npz`, which holds the weights and Marian's configuration."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,7 @@ _SIZES = {
     "feed_forward": "transformer-dim-ffn",
     "heads": "transformer-heads",
 }
-# What makes Marian's transformer the one in `transformer.py`.
+# What makes Marian's transformer the one in `networks/transformer.py`.
 _FIXED = {
     "type": "transformer",
     "tied-embeddings": True,
@@ -49,7 +49,7 @@ def options_of(shape: Architecture) -> dict[str, Any]:
 
 
 def architecture_of(options: dict[str, Any]) -> Architecture:
-    """An error if Marian's options describe a model that ours cannot hold."""
+    """Return the architecture that Marian's options describe, or refuse an unsupported one."""
     same_decoder = {"transformer-decoder-dim-ffn": 0, "transformer-decoder-ffn-depth": 0}
     for option, value in (_FIXED | same_decoder).items():
         if options.get(option, value) != value:
@@ -92,12 +92,12 @@ def _embeddings(shape: Architecture) -> dict[str, str]:
 
 
 def _names(shape: Architecture) -> Iterator[tuple[str, str]]:
-    """Ours and Marian's. Its matrices are transposed, and its vectors are rows."""
+    """Yield each weight's name here and in Marian, whose arrays are transposed and 2-D."""
     yield "output_bias", "decoder_ff_logit_out_b"
     for stack, depth in (("encoder", shape.encoder_layers), ("decoder", shape.decoder_layers)):
         blocks = [
             ("attention", "self", _ATTENTION, "Wo"),
-            *[("context", "context", _ATTENTION, "Wo")] * (stack == "decoder"),
+            *([("context", "context", _ATTENTION, "Wo")] if stack == "decoder" else []),
             ("feed_forward", "ffn", {"up": "1", "down": "2"}, "ffn"),
         ]
         for index in range(depth):

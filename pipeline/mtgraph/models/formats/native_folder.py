@@ -1,4 +1,4 @@
-"""The `model/` folder of a native model: Marian's transformer. Reading it needs no torch."""
+"""Reads and writes the `model/` folder of a native model, without torch."""
 
 from dataclasses import dataclass
 from pathlib import Path

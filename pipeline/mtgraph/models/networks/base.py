@@ -1,4 +1,4 @@
-"""What training and reinforcement learning need of an encoder-decoder, whoever made it.
+"""Defines the encoder-decoder interface that training and reinforcement learning use.
 
 Shapes: B sentences, S source positions, T target positions, D width, V vocabulary.
 """
@@ -18,10 +18,10 @@ from mtgraph.models.tokenizers.base import Tokenizers
 
 
 class State(Protocol):
-    """What the decoder attends to: the source, and its own past."""
+    """The decoder's state: the encoded source, and the keys and values of earlier positions."""
 
     def select(self, rows: Tensor) -> Self:
-        """Rows may repeat. The state that this is called on is spent."""
+        """Return the state of these rows, which may repeat. This state must not be used again."""
 
 
 class Network(nn.Module, ABC):
@@ -29,23 +29,23 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def encode(self, source: Tensor, mask: Tensor) -> State:
-        """`source` holds ids, (B, S), and `mask` is false at its padding."""
+        """Encode the ids in `source`, (B, S). `mask` is false at the padding."""
 
     @abstractmethod
     def decode(self, state: Any, target: Tensor) -> Tensor:
-        """(B, T, D): for each position of `target`, the vector that predicts it."""
+        """Return (B, T, D): for each position of `target`, the hidden state that predicts it."""
 
     @abstractmethod
     def decode_next(self, state: Any, previous: Tensor | None) -> Tensor:
-        """(B, D): the vector that predicts what follows `previous`, (B,). Extends `state`."""
+        """Extend `state` by `previous`, (B,), and return the next hidden state, (B, D)."""
 
     @abstractmethod
     def output_layer(self) -> tuple[Tensor, Tensor | None]:
-        """Its weight, (V, D), and its bias."""
+        """Return the output projection's weight, (V, D), and its bias."""
 
     @abstractmethod
     def stacks(self) -> tuple[Sequence[nn.Module], Sequence[nn.Module]]:
-        """The encoder's layers and the decoder's, from the bottom up."""
+        """Return the encoder's layers and the decoder's, from the bottom up."""
 
     @property
     def device(self) -> torch.device:
@@ -68,9 +68,3 @@ class TrainableModel:
     network: Network
     tokenizers: Tokenizers
     save: Callable[[Path], None]  # writes a `model/` folder with the network's present weights
-
-
-class Loader(Protocol):
-    """Each module of `networks` has one, named `load`."""
-
-    def __call__(self, folder: Path, dropout: float = 0.0) -> TrainableModel: ...

@@ -1,4 +1,4 @@
-"""Dropout that is four times as fast on a CPU, where torch's spends its time on random numbers."""
+"""Implements dropout with fewer random draws than torch's, which is four times as slow on a CPU."""
 
 import torch
 import torch.nn.functional as F

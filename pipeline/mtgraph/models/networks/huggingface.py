@@ -1,4 +1,4 @@
-"""T5, OPUS-MT, M2M-100 and NLLB as something to train."""
+"""Adapts T5, OPUS-MT, M2M-100 and NLLB to the `Network` interface."""
 
 import shutil
 from collections.abc import Sequence
@@ -88,7 +88,7 @@ def load(folder: Path, dropout: float = 0.0) -> TrainableModel:
     model, token = huggingface_folder.model(folder, config), tokenizers.prompting.target_token
 
     def save(output: Path) -> None:
-        """Not by `save_pretrained`, which drops the table of positions."""
+        """Write the model by hand, since `save_pretrained` drops the table of positions."""
         shutil.copytree(
             folder, output, ignore=lambda _, names: filter(huggingface_folder.is_weights, names)
         )

@@ -1,5 +1,3 @@
-"""Marian's transformer as something to train."""
-
 import dataclasses
 from pathlib import Path
 
@@ -13,7 +11,7 @@ def load(folder: Path, dropout: float = 0.0) -> TrainableModel:
 
 
 def trainable(stored: StoredModel, dropout: float = 0.0) -> TrainableModel:
-    """A model without weights gets random ones."""
+    """Build the network of a stored model. If that has no weights, they are random."""
     network = Transformer(stored.architecture, dropout)
     if stored.weights:
         network.set_weights(stored.weights)

@@ -1,4 +1,4 @@
-"""The transformer, computing what Marian's does, so that weights move between the two.
+"""Implements the native transformer. It computes what Marian's does, so they can share weights.
 
 Shapes: B sentences, S source positions, T target positions, D width, H heads.
 """
@@ -80,7 +80,7 @@ class DecoderLayer(EncoderLayer):
 
 @dataclass
 class DecoderState:
-    """What the decoder attends to, for each of its layers: the source, and its own past."""
+    """The keys and values of the source and of earlier positions, for each decoder layer."""
 
     source_mask: Tensor  # (B, 1, 1, S)
     source: list[KeysValues]

@@ -1,16 +1,16 @@
-"""What the rest of mtgraph needs of a model's vocabulary, whoever made it."""
+"""Defines the tokenizer interface. Each tokenizer module has a function `load(folder)`."""
 
 from collections.abc import Sequence
 from typing import Protocol
 
 
 class Tokenizer(Protocol):
-    """For one side. Its text may hold slots."""
+    """A tokenizer for one language. The text that it takes and returns may hold slots."""
 
     unknown: int
 
     def encode(self, segments: Sequence[str]) -> list[list[int]]:
-        """Each ends in the end-of-sentence token."""
+        """Return the ids of each segment, ending in the end-of-sentence token."""
 
     def decode(self, ids: Sequence[int]) -> str: ...
 

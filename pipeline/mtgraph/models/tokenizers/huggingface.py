@@ -1,4 +1,4 @@
-"""A Hugging Face tokenizer as our two, with the prefix and language token that the model needs."""
+"""Wraps a Hugging Face tokenizer, adding the prefix and language token that the model needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

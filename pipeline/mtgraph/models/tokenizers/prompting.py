@@ -1,4 +1,4 @@
-"""Works out how each family is told the languages."""
+"""Chooses the prefix or language tokens that tell a Hugging Face model its languages."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""A SentencePiece vocabulary in Marian's convention: `</s>` is 0, `<unk>` is 1, and no more."""
+"""Wraps a SentencePiece vocabulary in Marian's convention: `</s>` is 0 and `<unk>` is 1."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,7 +38,6 @@ class Vocabulary:
         return list(self._processor.piece_to_id(list(pieces)))
 
     def encode(self, segments: Sequence[str]) -> list[list[int]]:
-        """Each ends in `EOS`."""
         ids: list[list[int]] = self._processor.encode(
             list(map(self.spelt, segments)), add_eos=True, num_threads=1
         )
@@ -56,13 +55,13 @@ class Vocabulary:
         return str(self._processor.decode_pieces(spelt))
 
     def spelt(self, text: str) -> str:
-        """As SentencePiece is to get it."""
+        """Spell out the slots in the text if this vocabulary has no pieces for them."""
         return text if self._has_slots else slots.to_codes(text)
 
 
 @dataclass(frozen=True)
 class Vocabularies:
-    """The source's and the target's: one and the same, unless they are split."""
+    """The source and target vocabularies, which are one object unless they are split."""
 
     src: Vocabulary
     trg: Vocabulary
@@ -79,7 +78,7 @@ class Vocabularies:
         return self.src is not self.trg
 
     def save(self, folder: Path) -> list[str]:
-        """Returns the source's path and the target's."""
+        """Write the vocabularies, and return the source's path and the target's."""
         names = SPLIT_FILE_NAMES if self.are_split else (FILE_NAME, FILE_NAME)
         for name, vocabulary in zip(names, (self.src, self.trg), strict=True):
             (folder / name).write_bytes(vocabulary.serialized)

@@ -20,7 +20,7 @@ def size_for(pairs: int) -> int:
 
 
 def train(segments: list[str], size: int, seed: int) -> bytes:
-    """The model has fewer pieces if the text cannot fill it, and more if its alphabet must."""
+    """Return a serialised vocabulary, smaller or larger than `size` if the text demands it."""
     model = io.BytesIO()
     sentencepiece.set_random_generator_seed(seed)
     try:

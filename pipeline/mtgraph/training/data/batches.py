@@ -1,4 +1,4 @@
-"""Which pairs go together: those of like length, up to a number of tokens, in a seeded order."""
+"""Groups pairs of similar length into batches of a number of tokens, in a seeded order."""
 
 import itertools
 from collections.abc import Iterator
@@ -29,23 +29,21 @@ class Batches:
     seed: int
 
     def rest_of_epoch(self, start: DataPosition) -> Iterator[tuple[Rows, DataPosition]]:
-        """Each batch's pairs, and the place that follows it."""
+        """Yield the rows of each batch from `start` on, with the position after it."""
         size = self.corpus.epoch_pairs
         pools = -(-size // _POOL_PAIRS)
         for pool in range(start.pool, pools):
             positions = np.arange(size * pool // pools, size * (pool + 1) // pools)
             groups = list(self._by_length(self._pairs_at(positions, start.epoch)))
             order = np.random.default_rng([self.seed, start.epoch, pool]).permutation(len(groups))
-            places = [DataPosition(start.epoch, pool, batch) for batch in range(1, len(groups))]
-            is_last = pool + 1 == pools
-            places.append(
-                DataPosition(start.epoch + 1) if is_last else DataPosition(start.epoch, pool + 1)
-            )
-            batches = zip((groups[index] for index in order), places, strict=True)
+            after = [DataPosition(start.epoch, pool, batch) for batch in range(1, len(groups))]
+            following = (start.epoch + 1, 0) if pool + 1 == pools else (start.epoch, pool + 1)
+            after.append(DataPosition(*following))
+            batches = zip((groups[index] for index in order), after, strict=True)
             yield from itertools.islice(batches, start.batch if pool == start.pool else 0, None)
 
     def _pairs_at(self, positions: Rows, epoch: int) -> Rows:
-        """A part whose weight is no whole number goes on where its last epoch ended."""
+        """Return the rows at these positions. A fractionally weighted part rotates by epoch."""
         draws = shuffled(positions, self.corpus.epoch_pairs, [self.seed, epoch])
         pairs, first = np.empty_like(draws), 0
         for part in self.corpus.parts:

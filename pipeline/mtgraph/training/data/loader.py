@@ -14,7 +14,7 @@ _Arrays = tuple[PaddedArrays, PaddedArrays, Shard]
 
 
 class Batch(NamedTuple):
-    """What one rank takes in one forward and backward pass."""
+    """The tensors that one rank takes in one forward and backward pass."""
 
     source: Padded
     target: Padded
@@ -24,7 +24,7 @@ class Batch(NamedTuple):
 
 
 class BatchLoader:
-    """Each pass over it calls `shards` anew. Being no `DataLoader`, Lightning leaves it as it is.
+    """Calls `shards` anew for each pass. It is no `DataLoader`, so Lightning does not alter it.
 
     The workers send arrays through a pipe. Tensors would travel through /dev/shm, which is small
     in a container, and through a socket, whose path must be short.

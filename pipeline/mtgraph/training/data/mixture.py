@@ -27,7 +27,7 @@ class Mixture:
     seed: int = 0
 
     def parts(self) -> Iterator[tuple[float, Iterator[Pair]]]:
-        """Each part's weight and its masked pairs. Read one to its end before the next."""
+        """Yield each set's weight and masked pairs. Read one set to its end before the next."""
         pairs, generator = iter(self.corpus), random.Random(self.seed)
         for size, weight in zip(self.sizes or [sys.maxsize], self.weights or [1.0], strict=True):
             part = itertools.islice(pairs, size)
@@ -46,7 +46,7 @@ class Mixture:
 def tokenize(
     mixture: Mixture, tokenizers: Tokenizers, max_tokens: int, folder: Path
 ) -> TokenizedCorpus:
-    """Pairs with a side of more than `max_tokens` are left out."""
+    """Write the ids into `folder`, leaving out pairs with a side of more than `max_tokens`."""
     folder.mkdir(parents=True)
     parts: list[Part] = []
     end = too_long = unknown = 0

@@ -33,8 +33,6 @@ class Shard(NamedTuple):
 
 @dataclass(frozen=True)
 class Sharder:
-    """Yields one rank's shards."""
-
     accumulation: int  # batches in an update
     rank: int = 0
     ranks: int = 1
@@ -47,7 +45,7 @@ class Sharder:
     def shards(
         self, batches: Batches, start: DataPosition, updates: int | None = None
     ) -> Iterator[Shard]:
-        """Go on from `start` to the end of the epoch, or until so many updates are complete."""
+        """Yield this rank's shards from `start` until the epoch ends or `updates` are complete."""
         cuts = self.passes * self.ranks // self.accumulation
         groups = batched(batches.rest_of_epoch(start), self.accumulation)
         for group in itertools.islice(groups, updates):

@@ -1,4 +1,4 @@
-"""A random permutation that is computed rather than stored, so that it takes no memory."""
+"""Computes a random permutation instead of storing it, so that shuffling takes no memory."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def shuffled(positions: NDArray[np.int64], size: int, seed: Sequence[int]) -> NDArray[np.int64]:
-    """What stands at these positions in the seed's permutation of `range(size)`.
+    """Return the values at these positions in the seed's permutation of `range(size)`.
 
     A Feistel network permutes the next larger power of four. Whatever lands beyond `size` goes
     through it again (Black and Rogaway, 2002).

@@ -1,4 +1,4 @@
-"""A corpus as token ids: encoded once, kept on disk and memory-mapped."""
+"""Reads the token ids that the `tokenize` step wrote, through memory maps."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,7 +26,7 @@ class Part(Record, frozen=True):
 
     @property
     def draws(self) -> int:
-        """How many of its pairs an epoch holds."""
+        """The number of pairs that an epoch draws from this part."""
         return max(round(self.pairs * self.weight), min(self.pairs, 1))
 
 
@@ -41,7 +41,7 @@ class TokenizedCorpus:
         return sum(part.pairs for part in self.parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process maps the files again, rather than being sent a copy."""
+        """Make another process map the files again, instead of receiving a copy."""
         return TokenizedCorpus, (self.folder, self.parts, self.too_long, self.unknown)
 
     @property
@@ -50,7 +50,7 @@ class TokenizedCorpus:
 
     @property
     def epoch_tokens(self) -> int:
-        """On the target side. With fractional weights, this is the mean over the epochs."""
+        """The number of target tokens in an epoch, on average if weights are fractional."""
         return sum(p.target_tokens * p.draws // p.pairs for p in self.parts if p.pairs)
 
     def pair(self, index: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
@@ -58,7 +58,7 @@ class TokenizedCorpus:
         return self._ids[start:middle], self._ids[middle:end]
 
     def lengths(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
-        """(2, pairs): of the sources, and of the targets."""
+        """Return (2, pairs): the lengths of the sources and of the targets."""
         bounds: NDArray[np.int64] = self._bounds[2 * indices + np.arange(3)[:, None]]
         return bounds[1:] - bounds[:-1]
 
@@ -69,12 +69,12 @@ class TokenizedCorpus:
 
     @cached_property
     def _ids(self) -> NDArray[np.int32]:
-        """First source, first target, second source..."""
+        """All ids in the order first source, first target, second source, and so on."""
         return np.asarray(np.memmap(self.folder / "ids", np.int32, "r"))
 
     @cached_property
     def _bounds(self) -> NDArray[np.int64]:
-        """Where each of those starts, and where the last one ends."""
+        """The offset of each segment in `_ids`, followed by the total length."""
         return np.asarray(np.memmap(self.folder / "bounds", np.int64, "r"))
 
 

@@ -1,4 +1,4 @@
-"""What every engine of supervised training offers. Each is a module with a function `fit`."""
+"""An engine of supervised training is a module with a function `fit`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,14 +18,13 @@ from mtgraph.training.data.tokens import TokenizedData
 
 @dataclass(frozen=True)
 class TrainingJob:
-    """What is to be learned, how, and with what."""
+    """The data, recipe, folders and hardware of one supervised training run."""
 
     settings: Settings
     recipe: Recipe
     data: TokenizedData
     start: Path  # a pretrained model, or only a vocabulary
-    # If the engine runs torch. Not their module, since a course is pickled for the ranks.
-    load: Any  # a `network.Loader`
+    load: Any  # `load` of a module in `models.networks`; a module itself cannot be pickled
     output: Path  # the model folder to write
     threads: int
     gpus: int
@@ -37,7 +36,7 @@ class TrainingJob:
     loader_workers: int | None = None  # for each of them; none leaves it to the device
 
     def native_start(self) -> StoredModel:
-        """It has no weights, unless it is pretrained."""
+        """Return the native model to start from. It has weights only if it is pretrained."""
         if not self.recipe.shape:
             return StoredModel.load(self.start)
         pieces = Vocabularies.load(self.start)

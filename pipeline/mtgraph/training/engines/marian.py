@@ -1,12 +1,12 @@
-"""Training by Marian itself."""
-
 import dataclasses
+import functools
 import json
 import math
 import os
 import random
 import shutil
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 import yaml
 
 from mtgraph.errors import MtgraphError
+from mtgraph.events import Events
 from mtgraph.models.formats import marian_format
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
@@ -40,7 +41,9 @@ def fit(job: TrainingJob) -> TrainingResult:
     tokens = job.data.training
     arguments = _arguments(job, start.vocabularies)
     options = _options(job, start, folder, tokens)
-    _check_arguments(job, options, arguments)
+    train = functools.partial(marian.run, job.tool, "train", options, scratch=job.scratch)
+    if arguments:
+        _check_arguments(train, arguments, job.events)
 
     curve = json.loads((folder / _CURVE).read_bytes()) if (folder / _CURVE).exists() else []
     saving = False
@@ -57,9 +60,7 @@ def fit(job: TrainingJob) -> TrainingResult:
         if point := marian_log.report(line, job.events, tokens.epoch_pairs, epochs):
             curve.append(point)
 
-    marian.run(
-        job.tool, "train", options, arguments=arguments, scratch=job.scratch, on_line=on_line
-    )
+    train(arguments=arguments, on_line=on_line)
     metric = METRICS[job.settings.best_model]
     if not (best := folder / f"{_MODEL}.best-{metric}.npz").exists():
         raise MtgraphError(f"Marian left no model that is best by {metric}; its output is above")
@@ -80,7 +81,7 @@ def fit(job: TrainingJob) -> TrainingResult:
 
 
 def _metrics(job: TrainingJob, asked: list[str]) -> list[str]:
-    """Marian stops early by the first."""
+    """List the validation metrics, the user's first, since Marian stops early by the first."""
     return list(dict.fromkeys([*asked, METRICS[job.settings.best_model], _CROSS_ENTROPY]))
 
 
@@ -172,7 +173,7 @@ def _mean_lengths(tokens: TokenizedCorpus) -> tuple[float, float]:
 
 
 def _as_text(tokens: TokenizedCorpus, job: TrainingJob, pieces: Vocabularies) -> list[str]:
-    """Marian has no weights for its data, so a pair is written as often as an epoch holds it."""
+    """Write the pairs as text. Marian has no data weights, so weighted pairs are repeated."""
     paths = [job.scratch / f"{tokens.folder.name}.{side}" for side in ("src", "trg")]
     generator = random.Random(job.settings.seed)
     with (
@@ -188,37 +189,28 @@ def _as_text(tokens: TokenizedCorpus, job: TrainingJob, pieces: Vocabularies) ->
     return list(map(str, paths))
 
 
-def _check_arguments(job: TrainingJob, options: dict[str, Any], arguments: dict[str, str]) -> None:
+def _check_arguments(train: Callable[..., None], arguments: dict[str, str], events: Events) -> None:
     """Refuses, before training, an architecture that mtgraph cannot hold.
 
     It asks Marian, which alone knows what an option such as `task` stands for.
     """
-    if arguments:
-        lines: list[str] = []
-        asking = arguments | {"dump-config": "expand"}
-        try:
-            marian.run(
-                job.tool,
-                "train",
-                options,
-                arguments=asking,
-                scratch=job.scratch,
-                on_line=lines.append,
-            )
-        except MtgraphError:
-            problem = next((line for line in lines if "rror" in line), "".join(lines[-1:]))
-            raise MtgraphError(f"Marian refuses marian-args.training-teacher: {problem}") from None
-        expanded = yaml.safe_load("\n".join(lines))
-        marian_format.architecture_of(expanded)
-        if expanded.get("mini-batch-fit"):
-            job.events.note(
-                "marian-args turns on mini-batch-fit, so Marian's workspace decides the size "
-                "of a batch, and batch-tokens does not"
-            )
+    lines: list[str] = []
+    try:
+        train(arguments=arguments | {"dump-config": "expand"}, on_line=lines.append)
+    except MtgraphError:
+        problem = next((line for line in lines if "rror" in line), "".join(lines[-1:]))
+        raise MtgraphError(f"Marian refuses marian-args.training-teacher: {problem}") from None
+    expanded = yaml.safe_load("\n".join(lines))
+    marian_format.architecture_of(expanded)
+    if expanded.get("mini-batch-fit"):
+        events.note(
+            "marian-args turns on mini-batch-fit, so Marian's workspace decides the size "
+            "of a batch, and batch-tokens does not"
+        )
 
 
 def _keep(folder: Path, checkpoint: Path) -> None:
-    """Marian overwrites its checkpoint in place. A kill must find a whole copy."""
+    """Archive Marian's checkpoint, which it overwrites in place, so a kill leaves a whole one."""
     draft = checkpoint / "marian.draft"
     with zipfile.ZipFile(draft, "w") as archive:
         before = _stamps(folder)

@@ -14,7 +14,7 @@ _VALIDATION = re.compile(rf"Ep\. \d+ : Up\. (\d+) : ({'|'.join(_NAMES)}) : ([\d.
 
 
 def report(line: str, events: Events, pairs: int, epochs: int) -> dict[str, float] | None:
-    """Returns the point of the curve that the line gives."""
+    """Report a line of the log as events, and return its point of the curve if it has one."""
     if update := _UPDATE.search(line):
         done = (int(update["epoch"]) - 1) * pairs + int(update["pairs"].replace(",", ""))
         events.progress("training", done, max(done, epochs * pairs))

@@ -1,4 +1,4 @@
-"""Training by Lightning.
+"""Trains with PyTorch Lightning.
 
 To Lightning, an epoch is the stretch between two validations: a pass over the data, or
 `validate-every` updates if those come sooner.
@@ -25,19 +25,17 @@ from mtgraph.training.checkpoint import Checkpoint
 from mtgraph.training.data.batches import Batches, DataPosition
 from mtgraph.training.data.loader import BatchLoader, is_dead_worker
 from mtgraph.training.data.sharding import Shard, Sharder
-from mtgraph.training.data.tokens import TokenizedCorpus
 from mtgraph.training.divergence import DivergedError
 from mtgraph.training.engines.base import TrainingJob, TrainingResult
 from mtgraph.training.lightning_module import TranslationModule
 from mtgraph.training.validation import Validation
 
-_Sets = tuple[TokenizedCorpus, TokenizedCorpus]
 _LOADER_WORKERS_OF_A_GPU = 2
 
 
 @device.borrowed()
 def fit(job: TrainingJob, callbacks: Sequence[Callback] = ()) -> TrainingResult:
-    """Train on each of the course's GPUs or, if it has none, in each of its processes."""
+    """Train on each of the job's GPUs or, if it has none, in each of its processes."""
     device.claim(job.threads, job.gpus)
     count = job.gpus or job.processes
     as_rank = functools.partial(_fit_as_rank, job, callbacks)
@@ -47,7 +45,7 @@ def fit(job: TrainingJob, callbacks: Sequence[Callback] = ()) -> TrainingResult:
 def fit_with(
     trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback] = ()
 ) -> TrainingResult:
-    """On the devices of a caller's own trainer."""
+    """Train with a caller's own trainer, on that trainer's devices."""
     return _fit(trainer, job, callbacks)
 
 
@@ -86,7 +84,6 @@ def _fit_as_rank(job: TrainingJob, callbacks: Sequence[Callback]) -> TrainingRes
 
 def _fit(trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback]) -> TrainingResult:
     settings, recipe, train = job.settings, job.recipe, job.data.training
-    sets = train, job.data.validation
     model = _start(job)
     validation = Validation(settings.best_model, model.tokenizers.trg, settings.trg)
     tokens = recipe.epochs * train.epoch_tokens
@@ -104,7 +101,7 @@ def _fit(trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback]) -> T
     # `best` must see the average before that makes way for the trained weights again.
     ours = [MetricsLogger(module, job.events), best, average, checkpoint]
     trainer.callbacks += [*ours, *callbacks]  # type: ignore[attr-defined]
-    training, validating = _loaders(trainer, module, sharder, sets, job.loader_workers)
+    training, validating = _loaders(trainer, module, sharder, job)
     try:
         trainer.fit(module, training, validating)
         if module.progress.validated_at < module.progress.updates:  # a caller's trainer stopped
@@ -119,8 +116,8 @@ def _fit(trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback]) -> T
         raise MtgraphError(problem) from None
     finally:
         training.close()
-        for corpus in sets:
-            corpus.unmap()
+        job.data.training.unmap()
+        job.data.validation.unmap()
 
     if trainer.is_global_zero:
         save_best()
@@ -138,9 +135,10 @@ def _fit(trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback]) -> T
 
 
 def _loaders(
-    trainer: Trainer, module: TranslationModule, sharder: Sharder, sets: _Sets, workers: int | None
+    trainer: Trainer, module: TranslationModule, sharder: Sharder, job: TrainingJob
 ) -> tuple[BatchLoader, BatchLoader]:
     recipe, where = module.recipe, trainer.strategy.root_device
+    sets, workers = (job.data.training, job.data.validation), job.loader_workers
     train, validation = (Batches(corpus, recipe.batch_tokens, module.seed) for corpus in sets)
 
     def until_validation() -> Iterator[Shard]:
@@ -148,9 +146,8 @@ def _loaders(
         return sharder.shards(train, progress.place, every - progress.updates % every)
 
     def whole_validation_set() -> Iterator[Shard]:
-        return Sharder(sharder.ranks, sharder.rank, sharder.ranks).shards(
-            validation, DataPosition()
-        )
+        one_batch_each = Sharder(sharder.ranks, sharder.rank, sharder.ranks)
+        return one_batch_each.shards(validation, DataPosition())
 
     if workers is None:  # On a CPU, a worker would only take a core from the training.
         workers = 0 if where.type == "cpu" else _LOADER_WORKERS_OF_A_GPU

@@ -55,7 +55,7 @@ class MuonWithAdam(torch.optim.AdamW):
 
     @staticmethod
     def _take_gradient(matrix: Tensor) -> Tensor:
-        """Adam passes over a parameter that has no gradient."""
+        """Remove and return the gradient, so that Adam skips this parameter."""
         gradient, matrix.grad = matrix.grad, None
         assert gradient is not None
         return gradient

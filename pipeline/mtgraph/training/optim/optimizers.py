@@ -1,5 +1,3 @@
-"""The optimisers. Weight decay spares biases and norms."""
-
 from typing import Any
 
 import torch
@@ -17,7 +15,7 @@ def create(
     dtype: torch.dtype,
     first_group: dict[str, Any] | None = None,
 ) -> torch.optim.Optimizer:
-    """The caller sets each group's rate before each step. Muon computes in `dtype`."""
+    """Create the optimiser, whose rates the caller sets. Muon computes in `dtype`."""
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
     modules = (m for stack in network.stacks() for layer in stack for m in layer.modules())
     inner = {id(module.weight) for module in modules if isinstance(module, nn.Linear)}

@@ -1,12 +1,10 @@
-"""The learning rate's course, as a factor of its peak."""
-
 import math
 
 from mtgraph.config.settings.train import Recipe
 
 
 def factor(progress: float, recipe: Recipe) -> float:
-    """`progress` runs from 0 to 1. Every schedule starts with a linear rise."""
+    """Return the learning rate as a share of its peak, for `progress` from 0 to 1."""
     progress, warmup = min(progress, 1.0), recipe.warmup_share
     rising = min(1.0, progress / warmup) if warmup else 1.0
     match recipe.schedule:

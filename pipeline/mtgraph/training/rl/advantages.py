@@ -1,4 +1,4 @@
-"""How much better than expected each token turned out: all that PPO and GRPO differ in.
+"""Estimates each token's advantage, which is the only thing in which PPO and GRPO differ.
 
 Tensors are (rollouts, tokens), and 0 at the padding. A prompt's rollouts follow each other.
 """
@@ -15,7 +15,7 @@ _TINY = 1e-6
 def estimate(
     scores: Tensor, costs: Tensor, values: Tensor, mask: Tensor, tuning: Tuning
 ) -> tuple[Tensor, Tensor | None]:
-    """The advantages, and the returns that the value head is to learn, if it is used.
+    """Return the advantages and, for PPO, the returns that the value head is to learn.
 
     `scores` has one number for each rollout, and `costs` is each token's KL penalty.
     """
@@ -31,7 +31,7 @@ def estimate(
 
 
 def group_relative(scores: Tensor, samples: int) -> Tensor:
-    """GRPO (Shao et al., 2024)."""
+    """Standardise the scores within each prompt's group, as in GRPO (Shao et al., 2024)."""
     groups = scores.view(-1, samples)
     spread, mean = torch.std_mean(groups, dim=1, correction=0, keepdim=True)
     # Among equal rollouts the spread is rounding noise, which must not be blown up.
@@ -46,7 +46,7 @@ def token_rewards(scores: Tensor, costs: Tensor, mask: Tensor) -> Tensor:
 
 
 def generalized(rewards: Tensor, values: Tensor, gamma: float, lambda_: float) -> Tensor:
-    """GAE (Schulman et al., 2016)."""
+    """Compute the generalised advantage estimate (Schulman et al., 2016)."""
     advantages = rewards - values
     advantages[:, :-1] += gamma * values[:, 1:]
     for position in reversed(range(rewards.shape[1] - 1)):
@@ -55,7 +55,7 @@ def generalized(rewards: Tensor, values: Tensor, gamma: float, lambda_: float) -
 
 
 def whitened(advantages: Tensor, mask: Tensor) -> Tensor:
-    """Over the tokens of all ranks."""
+    """Standardise the advantages over the tokens of all ranks."""
     own = torch.stack([mask.sum(), advantages.sum(), advantages.square().sum()])
     count, total, squares = ranks.summed(own)
     mean = total / count

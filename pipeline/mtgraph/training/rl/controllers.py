@@ -1,5 +1,3 @@
-"""What adapts from one round of rollouts to the next."""
-
 import math
 from collections.abc import Sequence
 
@@ -11,14 +9,12 @@ _LARGEST_ERROR = 0.2
 def adapted_kl_coefficient(
     coefficient: float, kl: float, target: float, rollouts: int, horizon: int
 ) -> float:
-    """The proportional controller of Ziegler et al. (2019)."""
+    """Apply the proportional KL controller of Ziegler et al. (2019)."""
     error = max(-_LARGEST_ERROR, min(_LARGEST_ERROR, kl / target - 1))
     return coefficient * (1 + error * min(1.0, rollouts / horizon))
 
 
 class RunningMoments(msgspec.Struct):
-    """Of all the rewards so far."""
-
     count: int = 0
     mean: float = 0.0
     squares: float = 0.0  # of the distances from the mean

@@ -1,4 +1,4 @@
-"""Validation, and the rule for choosing a model by it: the reward must rise, and no guard fall."""
+"""Validates a policy, and accepts it only if the reward rose and every guard held."""
 
 from statistics import fmean
 
@@ -31,7 +31,7 @@ def validate(
     tuning: Tuning,
     language: str,
 ) -> Scores:
-    """By beam search, as in testing. The KL is summed over the positions of each translation."""
+    """Score beam-search translations. The KL is summed over the positions of each translation."""
     network = learner.policy.network
     hypotheses: list[Hypothesis] = []
     kl = 0.0
@@ -65,7 +65,7 @@ def validate(
 
 
 def objections(scores: Scores, start: Scores, guards: Guards) -> list[str]:
-    """Why a model cannot take the starting model's place; nothing if it can."""
+    """List the reasons why this model cannot replace the starting model."""
     found = [] if scores["reward"] > start["reward"] else ["the reward did not rise"]
     for name, title in (("bleu", "BLEU"), ("chrf", "chrF")):
         if (fall := start[name] - scores[name]) > getattr(guards, name):

@@ -1,4 +1,4 @@
-"""One round of PPO or GRPO: translate some prompts, reward that, and learn from it."""
+"""Runs one round of PPO or GRPO: it samples translations, rewards them and updates the policy."""
 
 import math
 from collections.abc import Iterator
@@ -75,14 +75,14 @@ class Learner:
         )
 
     def round(self, prompts: list[Prompt]) -> Iterator[dict[str, float]]:
-        """Yields after each update. All ranks are given the same prompts, and take their shares."""
+        """Yield metrics after each update. Each rank takes its share of the same prompts."""
         experience, metrics, output = self._experience(prompts[ranks.own() :: ranks.count()])
         for _ in range(self._tuning.ppo_epochs):
             for rows in self._minibatch_rows(experience.rollouts, shuffle=output is None):
                 yield metrics | self._update(experience, rows, output)
 
     def _minibatch_rows(self, rollouts: Rollouts, shuffle: bool) -> list[list[int]]:
-        """A prompt's rollouts stay together, so that they share one pass of the encoder."""
+        """Split the rows so that a prompt's rollouts stay together and share one encoder pass."""
         rows = np.arange(len(rollouts)).reshape(-1, self._tuning.samples)
         rows = rows[torch.randperm(len(rows)).numpy()] if shuffle else rows
         return [part.tolist() for part in np.array_split(rows.ravel(), _minibatches(self._tuning))]
@@ -100,12 +100,12 @@ class Learner:
         ]
         rewards = self._reward(hypotheses).total
 
-        # With a single update, the pass that judges the rollouts can also give its gradient.
+        # With a single update, the pass that gives the old probabilities also gives the gradient.
         output = self.policy(rollouts) if updates_per_round(tuning) == 1 else None
         old = PolicyOutput(
-            *map(torch.detach, output or self._forward_without_gradients(self.policy, rollouts))
+            *map(torch.detach, output or self._forward_no_grad(self.policy, rollouts))
         )
-        reference = self._forward_without_gradients(self.reference, rollouts)
+        reference = self._forward_no_grad(self.reference, rollouts)
         log_ratios = old.log_probabilities - reference.log_probabilities
         shares = ranks.gathered((rewards, log_ratios.sum(dim=1).tolist()))
         all_rewards = [reward for own, _ in shares for reward in own]
@@ -126,8 +126,8 @@ class Learner:
         return _Experience(rollouts, old, *estimates), metrics, output
 
     @torch.no_grad()
-    def _forward_without_gradients(self, policy: Policy, rollouts: Rollouts) -> PolicyOutput:
-        """In minibatches, since all at once might not fit."""
+    def _forward_no_grad(self, policy: Policy, rollouts: Rollouts) -> PolicyOutput:
+        """Run the policy in minibatches, since all rollouts at once might not fit in memory."""
         ids = rollouts.response.ids
         whole = PolicyOutput(*torch.zeros(2, *ids.shape, device=ids.device))
         for rows in filter(len, self._minibatch_rows(rollouts, shuffle=False)):
@@ -164,7 +164,7 @@ class Learner:
     def _summed_loss(
         self, experience: _Experience, rows: list[int], output: PolicyOutput | None
     ) -> tuple[Tensor, Tensor]:
-        """Also the sum of the ratios of new to old probabilities."""
+        """Return the summed loss, and the summed ratios of new to old probabilities."""
         tuning, rollouts = self._tuning, experience.rollouts.take(rows)
         new, response = output or self.policy(rollouts), rollouts.response
         indices = device.send(rows, response.ids.device)

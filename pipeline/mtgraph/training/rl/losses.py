@@ -1,4 +1,4 @@
-"""The clipped losses of proximal policy optimisation (Schulman et al., 2017), for each token."""
+"""Computes the clipped losses of PPO (Schulman et al., 2017) for each token."""
 
 import torch
 from torch import Tensor

@@ -1,5 +1,3 @@
-"""A translation model with a value head, and the frozen copy that it is held to."""
-
 import contextlib
 import copy
 from typing import NamedTuple
@@ -15,7 +13,7 @@ from mtgraph.training.rl.rollouts import Rollouts
 
 
 class PolicyOutput(NamedTuple):
-    """Each is (rollouts, tokens), and 0 at the padding."""
+    """Both tensors are (rollouts, tokens), and 0 at the padding."""
 
     log_probabilities: Tensor
     values: Tensor  # before each token
@@ -39,7 +37,6 @@ class Policy(nn.Module):
         self.eval()  # with dropout, the policy would differ from the one that was sampled
 
     def autocast(self) -> contextlib.AbstractContextManager[object]:
-        """Return the context in which the network computes in the policy's precision."""
         return device.autocast(self.network.device, self.dtype)
 
     def predict(self, rollouts: Rollouts) -> tuple[Tensor, Tensor]:
@@ -62,7 +59,7 @@ class Policy(nn.Module):
         return PolicyOutput(response.with_padding(log_probabilities), response.with_padding(values))
 
     def freeze(self, layers: int) -> None:
-        """The embeddings, and so many of the lowest layers of the encoder and of the decoder."""
+        """Freeze the embeddings and the lowest `layers` layers of the encoder and the decoder."""
         if not layers:
             return
         if layers >= (depth := max(map(len, self.network.stacks()))):
@@ -73,6 +70,6 @@ class Policy(nn.Module):
                 layer.requires_grad_(True)
 
     def reference(self) -> "Policy":
-        """It shares what is frozen."""
+        """Return a frozen copy for the KL penalty. It shares the parameters that never change."""
         frozen = {id(p): p for p in self.parameters() if not p.requires_grad}
         return copy.deepcopy(self, frozen).requires_grad_(False)

@@ -1,4 +1,4 @@
-"""Fits a ranker's head to pairwise preferences, by the Bradley-Terry model."""
+"""Fits the reward model's head to pairwise preferences, by the Bradley-Terry model."""
 
 import torch
 from torch import Tensor
@@ -12,10 +12,10 @@ _ITERATIONS = 8
 
 
 def fit(margins: Tensor, groups: Tensor) -> tuple[Tensor, float]:
-    """The weights, and their cross-validated accuracy.
+    """Return the weights and their cross-validated accuracy.
 
-    `margins` has a row for each preference: the chosen one's features less the other's. Those of
-    one source share a number in `groups`, and so a fold.
+    `margins` has a row for each preference: the chosen translation's features minus the other's.
+    Preferences on one source share a number in `groups`, and so a fold.
     """
     folds = (groups * _FOLDS // (groups.max() + 1)).long()  # in blocks, as documents come
 
@@ -30,12 +30,12 @@ def fit(margins: Tensor, groups: Tensor) -> tuple[Tensor, float]:
 
 
 def accuracy(margins: Tensor) -> float:
-    """A tie counts half."""
+    """Return the share of positive margins. A tie counts half."""
     return round(float((margins.sign() + 1).mean() / 2), 4)
 
 
 def _weights(margins: Tensor, ridge: float) -> Tensor:
-    """By Newton's method. The many features of the embeddings are held back more than the few."""
+    """Fit by Newton's method, regularising the embedding features by `ridge`."""
     spread = margins.square().mean(dim=0).sqrt() + 1e-8
     design = margins / spread
     penalty = torch.full_like(spread, ridge)

@@ -1,5 +1,3 @@
-"""Source sentences to translate, each bound to its reference if it has one."""
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,14 +20,14 @@ class Prompt:
     placeholders: list[str]
 
     def hypothesis(self, translation: str) -> Hypothesis:
-        """A reward sees real text, in which a placeholder that was dropped stays dropped."""
+        """Unmask a translation for the rewards. A placeholder that it dropped stays dropped."""
         return Hypothesis(
             self.source, self.reference, masking.filled(translation, self.placeholders)
         )
 
 
 def encode_prompts(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int) -> list[Prompt]:
-    """Those with longer sources are left out."""
+    """Encode the pairs as prompts, leaving out those with more than `max_tokens`."""
     masked = [masking.mask(src) for src, _ in pairs]
     encoded = tokenizer.encode([text for text, _ in masked])
     return [
@@ -40,7 +38,7 @@ def encode_prompts(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int)
 
 
 def prompts_for_round(prompts: list[Prompt], size: int, seed: int, number: int) -> list[Prompt]:
-    """Of like length. The rounds take all the prompts before any comes again."""
+    """Return prompts of similar length. The rounds use every prompt before repeating any."""
     pool, turn = divmod(number, _ROUNDS_SORTED_TOGETHER)
     positions = np.arange(size * _ROUNDS_SORTED_TOGETHER) + size * _ROUNDS_SORTED_TOGETHER * pool
     epochs, places = np.divmod(positions, len(prompts))

@@ -1,4 +1,4 @@
-"""The learned reward model: a linear head on what a frozen multilingual encoder sees."""
+"""The learned reward model is a linear head on the features of a frozen multilingual encoder."""
 
 import shutil
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ class Encoder:
 
     @torch.no_grad()
     def features(self, pairs: Sequence[Pair]) -> Tensor:
-        """A row for each source and translation."""
+        """Return a row of features for each pair of source and translation."""
         texts = {text for pair in pairs for text in pair}
         states = self._states(sorted(texts, key=lambda text: (len(text), text)))
         return torch.stack([_features(states[src], states[trg]) for src, trg in pairs])
@@ -56,7 +56,7 @@ class Encoder:
 
 
 def _features(source: Tensor, translation: Tensor) -> Tensor:
-    """From their tokens' states in an inner layer and in the last, each (tokens, 2, width)."""
+    """Compute features from hidden states (tokens, 2, width) of an inner layer and the last."""
     ours, our_gist = F.normalize(source.mean(dim=0))
     theirs, their_gist = F.normalize(translation.mean(dim=0))
     similarities = F.normalize(source[:, 0]) @ F.normalize(translation[:, 0]).T

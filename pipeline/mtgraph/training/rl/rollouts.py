@@ -1,5 +1,3 @@
-"""Responses to prompts. They belong to their prompts by index, and by nothing else."""
-
 from collections.abc import Sequence
 from typing import Self
 
@@ -36,7 +34,7 @@ class Rollouts:
 
     @classmethod
     def of(cls, prompts: Sequence[Prompt], responses: list[list[int]], where: torch.device) -> Self:
-        """`responses` holds equally many for each prompt, in their order."""
+        """Pair prompts with `responses`, which holds equally many for each prompt, in order."""
         samples = len(responses) // len(prompts)
         source_rows = [row // samples for row in range(len(responses))]
         return cls([prompt.ids for prompt in prompts], responses, source_rows, where)

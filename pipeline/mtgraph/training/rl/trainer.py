@@ -1,4 +1,4 @@
-"""The loop of RL fine-tuning: rounds, validations and checkpoints."""
+"""Runs the loop of RL fine-tuning, with its validations and checkpoints."""
 
 import math
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class ValidationResult(msgspec.Struct):
 
 
 class Progress(msgspec.Struct):
-    """With the tensors, this is all that a checkpoint holds."""
+    """The state of a tuning run. A checkpoint holds this and the tensors."""
 
     controls: LearnerState
     rounds: int = 0
@@ -77,7 +77,7 @@ class RLTrainer:
         self._path, self._is_rank_zero = self.checkpoint / "tuning.safetensors", ranks.own() == 0
 
     def tune(self) -> Progress:
-        """Leaves the chosen weights in the model."""
+        """Tune the model, and leave the chosen weights in it."""
         try:
             if not self._resume():
                 self._validate()

@@ -1,4 +1,4 @@
-"""What every reward offers. Each is a module with a function `create`."""
+"""A reward is a module whose function `create` returns a function that scores hypotheses."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""Smoothed sentence BLEU. Its precision punishes padding, and its brevity penalty cutting short."""
+"""Rewards smoothed sentence BLEU, which punishes translations that are too long or short."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ def create(context: RewardContext) -> Reward:
     metric = sacre.bleu(context.settings.trg, for_sentences=True)
 
     def sentence_bleu(hypotheses: Sequence[Hypothesis]) -> list[float]:
-        results = (metric.sentence_score(a.translation, [a.reference or ""]) for a in hypotheses)
+        results = (metric.sentence_score(h.translation, [h.reference or ""]) for h in hypotheses)
         return [result.score / 100 for result in results]
 
     return sentence_bleu

@@ -1,4 +1,4 @@
-"""Sentence chrF. Alone it can be gamed by rambling, as recall counts more than precision."""
+"""Rewards sentence chrF. Alone it can be gamed by rambling, as recall outweighs precision."""
 
 from collections.abc import Sequence
 

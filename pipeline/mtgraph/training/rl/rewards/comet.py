@@ -1,4 +1,4 @@
-"""COMET, with references or without as its model asks, in one process for the whole tuning."""
+"""Rewards the COMET score, computed by one subprocess that lasts for the whole tuning."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,6 @@ def create(context: RewardContext) -> Reward:
         )
 
     def comet(hypotheses: Sequence[Hypothesis]) -> list[float]:
-        return model.score([(a.source, a.translation, a.reference) for a in hypotheses])
+        return model.score([(h.source, h.translation, h.reference) for h in hypotheses])
 
     return comet

@@ -1,4 +1,4 @@
-"""The cosine between the source's and the translation's embeddings. It needs no reference.
+"""Rewards the cosine between the embeddings of source and translation. It needs no reference.
 
 A copy of the source scores best of all, so this wants the `language` penalty beside it.
 """
@@ -15,8 +15,8 @@ def create(context: RewardContext) -> Reward:
     encoder = SentenceTransformer(folder, device=context.device, local_files_only=True)
 
     def similarity(hypotheses: Sequence[Hypothesis]) -> list[float]:
-        texts = list(dict.fromkeys(text for a in hypotheses for text in (a.source, a.translation)))
+        texts = list(dict.fromkeys(text for h in hypotheses for text in (h.source, h.translation)))
         vectors = dict(zip(texts, encoder.encode(texts, normalize_embeddings=True), strict=True))
-        return [float(vectors[a.source] @ vectors[a.translation]) for a in hypotheses]
+        return [float(vectors[h.source] @ vectors[h.translation]) for h in hypotheses]
 
     return similarity

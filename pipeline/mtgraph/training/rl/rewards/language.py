@@ -1,4 +1,4 @@
-"""A penalty of 1 for a translation that is clearly in another language, or a copy."""
+"""Gives -1 to a translation that is clearly in another language, or is a copy of the source."""
 
 from collections.abc import Sequence
 
@@ -9,10 +9,10 @@ from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 def create(context: RewardContext) -> Reward:
     def penalty(hypotheses: Sequence[Hypothesis]) -> list[float]:
-        foreign = in_another_language([a.translation for a in hypotheses], context.settings.trg)
+        foreign = in_another_language([h.translation for h in hypotheses], context.settings.trg)
         return [
-            -float(is_foreign or behaviour.copies(a.source, a.translation))
-            for a, is_foreign in zip(hypotheses, foreign, strict=True)
+            -float(is_foreign or behaviour.copies(h.source, h.translation))
+            for h, is_foreign in zip(hypotheses, foreign, strict=True)
         ]
 
     return penalty

@@ -1,4 +1,4 @@
-"""The chance that people would prefer the translation to an average one, by the reward model."""
+"""Rewards the predicted chance that people prefer the translation to an average one."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,6 @@ def create(context: RewardContext) -> Reward:
     model = RewardModel.load(context.inputs / "learned", context.device)
 
     def preference(hypotheses: Sequence[Hypothesis]) -> list[float]:
-        return model.score([(a.source, a.translation) for a in hypotheses]).sigmoid().tolist()
+        return model.score([(h.source, h.translation) for h in hypotheses]).sigmoid().tolist()
 
     return preference

@@ -1,5 +1,3 @@
-"""The rewards of a config, added up by their weights."""
-
 import contextlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +19,7 @@ class RewardMixture:
     weights: Mapping[str, float]
 
     def __call__(self, hypotheses: Sequence[Hypothesis]) -> RewardScores:
-        """An empty translation gets less than any other, whatever the rewards make of it."""
+        """Sum the rewards by their weights. An empty translation always gets the lowest total."""
         distinct = list(dict.fromkeys(hypotheses))  # a prompt's samples are often alike
         parts = {}
         for name, reward in self.rewards.items():
@@ -40,7 +38,7 @@ class RewardMixture:
         lowest = min([0.0, *totals]) - 1
         pairs = zip(hypotheses, totals, strict=True)
         return RewardScores(
-            [total if a.translation.strip() else lowest for a, total in pairs], parts
+            [total if h.translation.strip() else lowest for h, total in pairs], parts
         )
 
 

@@ -1,8 +1,8 @@
-"""A penalty of the share of the source's numbers that the translation has lost."""
+"""Penalises a translation by the share of the source's numbers that it has lost."""
 
 from mtgraph.metrics import behaviour
 from mtgraph.training.rl.rewards.base import Reward, RewardContext
 
 
 def create(context: RewardContext) -> Reward:
-    return lambda hypotheses: [-behaviour.lost_numbers(a.source, a.translation) for a in hypotheses]
+    return lambda hypotheses: [-behaviour.lost_numbers(h.source, h.translation) for h in hypotheses]

@@ -1,4 +1,4 @@
-"""A penalty of the share of the source's placeholders that the translation has lost."""
+"""Penalises a translation by the share of the source's placeholders that it has lost."""
 
 from mtgraph.metrics import behaviour
 from mtgraph.training.rl.rewards.base import Reward, RewardContext
@@ -6,5 +6,5 @@ from mtgraph.training.rl.rewards.base import Reward, RewardContext
 
 def create(context: RewardContext) -> Reward:
     return lambda hypotheses: [
-        -behaviour.lost_placeholders(a.source, a.translation) for a in hypotheses
+        -behaviour.lost_placeholders(h.source, h.translation) for h in hypotheses
     ]
