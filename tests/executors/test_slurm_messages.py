@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mtgraph.executors.slurm.watch import last_words
+from mtgraph.executors.slurm.monitor import last_words
 
 CANCELLED = "error: *** JOB 7 ON classroom1 CANCELLED AT 2026-01-02T03:04:05"
 

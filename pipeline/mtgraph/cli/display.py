@@ -62,7 +62,7 @@ class Display(Observer):
         self._running: dict[str, _Progress] = {}
         self._spinner = Spinner("dots", style="cyan")
 
-    def told(self, message: str) -> None:
+    def announce(self, message: str) -> None:
         self._console.print(Text(message), soft_wrap=True)
 
     def queued(self, task: Task, detail: str) -> None:

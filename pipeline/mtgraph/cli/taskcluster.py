@@ -24,7 +24,7 @@ def submit(
     assignments: Assignments = None,
 ) -> None:
     """Start the train action on Taskcluster, and print the address of its task group."""
-    from mtgraph.executors.taskcluster.resources.repository import project_name
+    from mtgraph.executors.taskcluster.deployment.repository import project_name
     from mtgraph.executors.taskcluster.submit import submit
 
     if ref and pr:
@@ -64,8 +64,8 @@ def deployment(
     ] = False,
 ) -> None:
     """Print the pools, roles and hooks that Taskcluster needs, and Treeherder's entries."""
-    from mtgraph.executors.taskcluster.resources import documents
-    from mtgraph.executors.taskcluster.resources.repository import read_repository
+    from mtgraph.executors.taskcluster.deployment import documents
+    from mtgraph.executors.taskcluster.deployment.repository import read_repository
 
     described = read_repository(repository, checkout)
     resources = documents.as_json(described, owner, provider, root_url)

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from mtgraph.executors import scheduler, signals
 from mtgraph.executors.machine import Hardware
-from mtgraph.executors.wrapper import Attempt, RunContext
+from mtgraph.executors.wrapper import RunContext, TaskWrapper
 from mtgraph.history.outcome import INTERRUPTED, Outcome, entries_of
 from mtgraph.plan.graph import Task
 from mtgraph.store.store import Entry, key_of
@@ -38,7 +38,7 @@ class _Run:
         stop: threading.Event,
     ) -> None:
         self._machine = machine
-        self._around = context
+        self._context = context
         self._stop = stop
         self._outcomes = {outcome.task.label: outcome for outcome in planned}
         self._blocked = chosen  # parents first
@@ -59,7 +59,7 @@ class _Run:
                 raise
         for task in self._ready + self._blocked:
             self._finish(Outcome(task, "skipped", reason=INTERRUPTED))
-        self._around.record.write(self._outcomes.values())
+        self._context.record.write(self._outcomes.values())
         return list(self._outcomes.values())
 
     def _advance(self, pool: ThreadPoolExecutor) -> None:
@@ -67,14 +67,14 @@ class _Run:
             return
         self._blocked = [task for task in self._blocked if not self._release(task)]
         # So that even a run that is killed tells what it had finished.
-        self._around.record.write(self._outcomes.values(), unless_recent=True)
+        self._context.record.write(self._outcomes.values(), unless_recent=True)
         for task, grant in scheduler.assign(self._ready, self._machine, self._running.values()):
             self._ready.remove(task)
             if task.step.reads_run_record:
-                self._around.record.write(self._outcomes.values())
-            self._around.observer.started(task, grant)
-            attempt = Attempt(task, self._parents(task), grant, self._around, self._stop)
-            self._running[pool.submit(attempt.execute)] = grant
+                self._context.record.write(self._outcomes.values())
+            self._context.observer.started(task, grant)
+            wrapper = TaskWrapper(task, self._parents(task), grant, self._context, self._stop)
+            self._running[pool.submit(wrapper.execute)] = grant
 
     def _release(self, task: Task) -> bool:
         """Once its parents have ended, a task is skipped, found in the store, or made ready."""
@@ -91,11 +91,11 @@ class _Run:
 
     def _find(self, task: Task) -> Entry | None:
         key = key_of(task.step, self._parents(task))
-        return self._around.store.holding(task.step).find(task.step, key)
+        return self._context.store.holding(task.step).find(task.step, key)
 
     def _parents(self, task: Task) -> dict[str, Entry]:
         return entries_of(self._outcomes[label] for label in task.dependencies)
 
     def _finish(self, outcome: Outcome) -> None:
         self._outcomes[outcome.task.label] = outcome
-        self._around.observer.finished(outcome)
+        self._context.observer.finished(outcome)

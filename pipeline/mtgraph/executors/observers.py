@@ -9,7 +9,7 @@ from mtgraph.plan.graph import Task
 class Observer:
     """This one takes no notice of anything."""
 
-    def told(self, message: str) -> None:
+    def announce(self, message: str) -> None:
         """Of the run as a whole."""
 
     def queued(self, task: Task, detail: str) -> None:

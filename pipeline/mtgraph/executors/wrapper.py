@@ -42,7 +42,7 @@ class RunContext:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TaskWrapper:
     task: Task
     parents: Mapping[str, Entry]
     hardware: Hardware

@@ -29,7 +29,7 @@ _ARCHIVE = _IN_ARCHIVE + packing.SUFFIX
 
 
 class Observer(Protocol):
-    def told(self, message: str) -> None: ...
+    def announce(self, message: str) -> None: ...
     def reported(self, task: Task, event: Event) -> None: ...
 
 
@@ -69,7 +69,9 @@ class SharedCache:
                 with full_disks.writing("the shared cache", Path(root)):
                     storage.replace(system, f"{root}/{ABOUT}", json.dumps({"format": FORMAT}))
             else:
-                self._observer.told(f"warning: nothing has been written to the cache {location}")
+                self._observer.announce(
+                    f"warning: nothing has been written to the cache {location}"
+                )
 
     def fetch(self, task: Task, claim: Claim) -> Entry | None:
         if task.step.acts_outside or claim.key in self._asked:

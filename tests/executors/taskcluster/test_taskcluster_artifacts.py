@@ -6,7 +6,7 @@ import pytest
 
 from mtgraph.errors import DataError, MtgraphError, TransientError
 from mtgraph.executors.taskcluster import artifacts
-from mtgraph.executors.taskcluster.deployment import NotFoundError
+from mtgraph.executors.taskcluster.client import NotFoundError
 from support.cluster.deployment import Deployment
 
 TASK = "Hq3xN0cWTdyJ1Zb7rV5e2A"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from mtgraph.errors import UsageError
-from mtgraph.executors.taskcluster.resources import pools, repository
+from mtgraph.executors.taskcluster.deployment import pools, repository
 from support.cluster.deployment import printed
 from support.cluster.roles import REPOSITORY_URL
 from support.cluster.services import Services

@@ -15,9 +15,9 @@ from mtgraph.events import Event
 from mtgraph.executors import scheduler, signals
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
-from mtgraph.executors.slurm.board import SECONDS_TO_SHOW, Board, Order
+from mtgraph.executors.slurm.run_state import SECONDS_TO_SHOW, Board, Order
 from mtgraph.executors.trackers import Trackers
-from mtgraph.executors.wrapper import Attempt, RunContext
+from mtgraph.executors.wrapper import RunContext, TaskWrapper
 from mtgraph.history.outcome import Outcome, entries_of
 from mtgraph.plan.graph import Task
 from mtgraph.store import full_disks, removal
@@ -41,10 +41,10 @@ def run_job(run_folder: Path, label: str) -> None:
 
     with signals.stopping() as stop:
         if not (outcome := scheduler.skip(task, parents)):
-            attempt = _attempt(task, parents, board, order, stop)
-            arguments = (job, attempt.checkpoint, time_is_short)
+            wrapper = _wrapper(task, parents, board, order, stop)
+            arguments = (job, wrapper.checkpoint, time_is_short)
             threading.Thread(target=_requeue_in_time, args=arguments, daemon=True).start()
-            outcome = attempt.execute()
+            outcome = wrapper.execute()
         if stop.is_set() and not outcome.entry:
             if slurm.was_preempted(job):  # some sites cancel what they pre-empt
                 with contextlib.suppress(MtgraphError):  # and the others have requeued it
@@ -68,9 +68,9 @@ def _ended(board: Board, parent: Outcome) -> Outcome:
     return outcome
 
 
-def _attempt(
+def _wrapper(
     task: Task, parents: list[Outcome], board: Board, order: Order, stop: threading.Event
-) -> Attempt:
+) -> TaskWrapper:
     request, observer = order.requests[task.label], _Telling(board)
     # The GPUs are not looked for: if they are missing, the step is to fail.
     granted = os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, range(request.gpus)))
@@ -85,7 +85,7 @@ def _attempt(
     if task.step.reads_run_record:
         board.update_record(order)
     observer.started(task, hardware)
-    return Attempt(task, entries_of(parents), hardware, context, stop)
+    return TaskWrapper(task, entries_of(parents), hardware, context, stop)
 
 
 def _requeue_in_time(job: str, checkpoint: Path, time_is_short: threading.Event) -> None:

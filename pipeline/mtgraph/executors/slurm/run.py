@@ -8,8 +8,8 @@ from mtgraph.config.validated import Config
 from mtgraph.executors import execution, local, machine, scheduler, signals, trackers
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
-from mtgraph.executors.slurm import requests, submission, watch
-from mtgraph.executors.slurm.board import FORMAT, Board, Order
+from mtgraph.executors.slurm import monitor, requests, submission
+from mtgraph.executors.slurm.run_state import FORMAT, Board, Order
 from mtgraph.executors.wrapper import RunContext
 from mtgraph.history.outcome import INTERRUPTED, Outcome
 from mtgraph.locks import wait_for_lock
@@ -38,9 +38,9 @@ def run_on_slurm(
 
         outcomes = _follow(board, order, observer, detach) if order.requests else order.planned
         if any(o.state == "pending" and o.task.label in order.requests for o in outcomes):
-            observer.told(f"{_GOES_ON}, and `mtgraph cancel` ends it.")
+            observer.announce(f"{_GOES_ON}, and `mtgraph cancel` ends it.")
             if held_back := board.held_back():
-                observer.told(
+                observer.announce(
                     f"warning: until then, these are not submitted: {', '.join(held_back)}"
                 )
             return outcomes
@@ -60,10 +60,10 @@ def _under_way(store: Store, graph: str) -> tuple[Board, Order] | None:
 
 
 def _attach(board: Board, order: Order, config: Config, observer: Observer) -> None:
-    observer.told(f"Following the run {board.run}, which is under way")
+    observer.announce(f"Following the run {board.run}, which is under way")
     for section in ("slurm", "resources", "cache", "tracking"):
         if config.values.get(section) != order.about["config"].get(section):
-            observer.told(
+            observer.announce(
                 f"warning: its jobs keep the `{section}` settings that they were submitted with; "
                 "to change those, `mtgraph cancel` first"
             )
@@ -85,8 +85,8 @@ def _recall_losses(tasks: list[Task], store: Store, observer: Observer) -> None:
     for planned in board.order().planned:
         task, output = planned.task, board.output(planned.task.label)
         if task.digest in digests and output.exists() and board.outcome(planned).state == "pending":
-            lost = watch.last_words(task, output)
-            observer.told(f"warning: in the run {board.run}, {task.label} was lost: {lost}")
+            lost = monitor.last_words(task, output)
+            observer.announce(f"warning: in the run {board.run}, {task.label} was lost: {lost}")
 
 
 def _order(config: Config, tasks: list[Task], graph: str, context: RunContext) -> Order:
@@ -139,22 +139,22 @@ def _submit(board: Board, order: Order, observer: Observer) -> None:
     with signals.stopping() as stop:
         submission.submit(board, order, observer, stop)
     count = len(order.requests) - len(board.held_back())
-    observer.told(f"Submitted {count} job{'s' * (count != 1)} as the run {board.run}")
+    observer.announce(f"Submitted {count} job{'s' * (count != 1)} as the run {board.run}")
     if stop.cause:  # it came too late to stop the submission, and is for the caller now
         signal.raise_signal(stop.cause)
 
 
 def _follow(board: Board, order: Order, observer: Observer, detach: bool) -> list[Outcome]:
     """Ctrl-C cancels the jobs. A logout or a reboot, with their other signals, must not."""
-    jobs = watch.Watch(board, order, observer)
+    jobs = monitor.Watch(board, order, observer)
     if detach and not jobs.held_back:
         jobs.look()
         return list(jobs.outcomes.values())
 
     if jobs.held_back:
-        observer.told(f"This command submits the other {len(jobs.held_back)} as jobs end.")
+        observer.announce(f"This command submits the other {len(jobs.held_back)} as jobs end.")
     with signals.stopping() as stop:
-        observer.told("Ctrl-C cancels the jobs. Logging out does not.")
+        observer.announce("Ctrl-C cancels the jobs. Logging out does not.")
         if detach:
             jobs.until_all_are_submitted(stop)
         else:

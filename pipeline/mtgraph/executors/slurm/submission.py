@@ -9,8 +9,8 @@ import time
 
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.executors.observers import Observer
-from mtgraph.executors.slurm.board import Board, Order
 from mtgraph.executors.slurm.job import TIME_IS_SHORT
+from mtgraph.executors.slurm.run_state import Board, Order
 from mtgraph.history.outcome import INTERRUPTED, Outcome
 from mtgraph.locks import wait_for_lock
 from mtgraph.plan.graph import Task
@@ -60,7 +60,7 @@ def submit(board: Board, order: Order, observer: Observer, stop: threading.Event
                 if limit.counts_only_own_jobs and not (ids or has_other_jobs):
                     raise _refusal(order, task, f"{limit} allows you no job at all") from None
                 board.hold_back([label for label in order.requests if label not in ids])
-                observer.told(f"Slurm's queue takes no more jobs for now ({limit})")
+                observer.announce(f"Slurm's queue takes no more jobs for now ({limit})")
                 break
             except MtgraphError as error:
                 raise _refusal(order, task, str(error)) from None

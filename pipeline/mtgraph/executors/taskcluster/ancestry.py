@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from mtgraph.executors.taskcluster import artifacts, deployment
+from mtgraph.executors.taskcluster import artifacts, client
 from mtgraph.store import manifest
 
 _AT_ONCE = 16
@@ -28,13 +28,13 @@ def tasks_before(parents: dict[str, str], group: str) -> list[dict[str, Any]]:
 
 def _describe(task_id: str, group: str) -> dict[str, Any]:
     try:
-        with deployment.calling(f"read task {task_id}"):
-            task = deployment.client("Queue").task(task_id)
+        with client.calling(f"read task {task_id}"):
+            task = client.service("Queue").task(task_id)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / manifest.FILE_NAME
             artifacts.download(task_id, f"public/build/{manifest.FILE_NAME}", path)
             seconds = json.loads(path.read_bytes())["seconds"]
-    except deployment.NotFoundError:  # a cached task can outlive its own parents
+    except client.NotFoundError:  # a cached task can outlive its own parents
         return {"parents": []}
     order = task["extra"]["mtgraph"]
     return {

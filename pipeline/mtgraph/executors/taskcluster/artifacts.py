@@ -19,7 +19,7 @@ from taskcluster.retry import retry
 from mtgraph import digest, versioned
 from mtgraph.config.settings.base import Record
 from mtgraph.errors import MtgraphError, TransientError
-from mtgraph.executors.taskcluster import deployment
+from mtgraph.executors.taskcluster import client
 
 _PARTS_FORMAT = 1
 _PARTS_SUFFIX = ".parts.json"
@@ -87,7 +87,7 @@ class Uploader:
 
     def address(self, name: str, size: int) -> str:
         """Says where people find an uploaded file of this size."""
-        run = f"{deployment.root_url()}/api/queue/v1/task/{self.task_id}/runs/{self.run}"
+        run = f"{client.root_url()}/api/queue/v1/task/{self.task_id}/runs/{self.run}"
         url = f"{run}/artifacts/{name}"
         return url if size <= self.limits.most_bytes else f"in the parts of {url}{_PARTS_SUFFIX}"
 
@@ -97,8 +97,8 @@ class Uploader:
 
         def put() -> None:
             # The queue answers a repeated request with a fresh address, should the last be stale.
-            with deployment.calling(f"create the artifact {name}"):
-                queue = deployment.client("Queue")
+            with client.calling(f"create the artifact {name}"):
+                queue = client.service("Queue")
                 place = queue.createArtifact(self.task_id, self.run, name, request)
             try:
                 response = requests.put(
@@ -122,15 +122,15 @@ def download(task_id: str, name: str, path: Path, run: int | None = None) -> Non
     try:
         _download_pieces(task_id, run, [name], path)
         return
-    except deployment.NotFoundError as error:
+    except client.NotFoundError as error:
         try:
             _download_pieces(task_id, run, [name + _PARTS_SUFFIX], path)
-        except deployment.NotFoundError:
+        except client.NotFoundError:
             raise error from None
     listed = versioned.decode(path.read_bytes(), _PartList, _PARTS_FORMAT, name + _PARTS_SUFFIX)
     try:
         _download_pieces(task_id, run, [name + part for part in listed.parts], path)
-    except deployment.NotFoundError as error:  # not the same as an artifact that never existed
+    except client.NotFoundError as error:  # not the same as an artifact that never existed
         raise MtgraphError(f"a part of {name} is missing: {error}") from None
     if digest.of_file(path) != listed.sha256:
         raise TransientError(f"{name} from task {task_id} arrived damaged")
@@ -144,7 +144,7 @@ def _download_pieces(task_id: str, run: int | None, names: list[str], path: Path
 
 
 def _download_at(task_id: str, run: int | None, name: str, file: BinaryIO, offset: int) -> None:
-    queue = deployment.client("Queue")
+    queue = client.service("Queue")
     if run is None:
         url = queue.buildUrl("getLatestArtifact", task_id, name)
     else:
@@ -152,7 +152,7 @@ def _download_at(task_id: str, run: int | None, name: str, file: BinaryIO, offse
     file.seek(offset)
     file.truncate()
     with (
-        deployment.calling(f"fetch {name} from task {task_id}"),
+        client.calling(f"fetch {name} from task {task_id}"),
         requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response,
     ):
         response.raise_for_status()

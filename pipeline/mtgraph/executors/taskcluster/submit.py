@@ -14,7 +14,7 @@ import yaml
 
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.executors.taskcluster import artifacts, deployment
+from mtgraph.executors.taskcluster import artifacts, client
 from mtgraph.plan.spec import CONFIG_FOLDER
 from mtgraph.shipped import shipped
 
@@ -35,12 +35,12 @@ def submit(
     action = _train_action(decision)
     _require_same_files(config, action["hookPayload"]["decision"]["push"]["revision"])
     context = {"input": given, "taskId": None, "taskGroupId": decision}
-    with deployment.calling("trigger the train action"):
-        triggered = deployment.client("Hooks").triggerHook(
+    with client.calling("trigger the train action"):
+        triggered = client.service("Hooks").triggerHook(
             action["hookGroupId"], action["hookId"], jsone.render(action["hookPayload"], context)
         )
     # The action's task is the decision task of the new group.
-    task_id, root = triggered["status"]["taskId"], deployment.root_url()
+    task_id, root = triggered["status"]["taskId"], client.root_url()
     print(
         f"If the group gets no further tasks, the log of {root}/tasks/{task_id} "
         "links to the cached results, or says why the config was refused.",
@@ -90,9 +90,9 @@ def _find_decision(domain: str, project: str, ref: str, pull_request: int | None
         what, places = ref, [f"{project}.level-{level}.{_revision(ref)}" for level in (3, 1)]
 
     for place in places:
-        with contextlib.suppress(deployment.NotFoundError), deployment.calling("search the index"):
+        with contextlib.suppress(client.NotFoundError), client.calling("search the index"):
             route = f"{domain}.v2.{place}.taskgraph.decision"
-            return str(deployment.client("Index").findTask(route)["taskId"])
+            return str(client.service("Index").findTask(route)["taskId"])
     raise UsageError(
         f"{project} has no finished decision task for {what}. "
         "Has it been pushed? A pull request from outside the team has no actions."

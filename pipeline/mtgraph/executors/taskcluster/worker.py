@@ -14,8 +14,8 @@ from mtgraph.config.settings.gate import VERDICT
 from mtgraph.errors import GateError, MtgraphError, TransientError, UsageError
 from mtgraph.executors import machine, process
 from mtgraph.executors.machine import Hardware
-from mtgraph.executors.taskcluster import ancestry, artifacts, deployment, transport
-from mtgraph.executors.taskcluster.relay import Relay, Terms
+from mtgraph.executors.taskcluster import ancestry, artifacts, client, transport
+from mtgraph.executors.taskcluster.checkpoints import Relay, Terms
 from mtgraph.executors.trackers import Trackers
 from mtgraph.history import record, results
 from mtgraph.plan.spec import Step
@@ -56,11 +56,11 @@ def run_task(outputs: Path) -> None:
     if not (task_id := os.environ.get("TASK_ID")):
         raise UsageError("this command runs inside a Taskcluster task, where TASK_ID is set")
     outputs.mkdir(parents=True, exist_ok=True)
-    with deployment.calling("read this task's definition and secrets"):
-        definition = deployment.client("Queue").task(task_id)
+    with client.calling("read this task's definition and secrets"):
+        definition = client.service("Queue").task(task_id)
         order = msgspec.convert(definition["extra"]["mtgraph"], _Order)
         for name in order.secrets:
-            os.environ.update(deployment.client("Secrets").get(name)["secret"])
+            os.environ.update(client.service("Secrets").get(name)["secret"])
     step = msgspec.json.decode(order.step, type=Step)
     run = int(os.environ["RUN_ID"])
     uploader = artifacts.Uploader(task_id, run, definition["expires"], order.uploads)
@@ -150,7 +150,7 @@ def _pass_on(previous: str, work: Path, outputs: Path) -> bool:
     """If the chain's previous task has finished the step, its outputs are this one's."""
     try:
         finished = _outputs_of("the previous task", previous, work / "previous")
-    except deployment.NotFoundError:
+    except client.NotFoundError:
         return False
     finished.copy_to(outputs)
     return True

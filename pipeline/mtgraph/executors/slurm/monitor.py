@@ -13,7 +13,7 @@ from mtgraph.executors import scheduler
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.executors.slurm import submission
-from mtgraph.executors.slurm.board import SECONDS_TO_SHOW, Board, Order
+from mtgraph.executors.slurm.run_state import SECONDS_TO_SHOW, Board, Order
 from mtgraph.history.outcome import INTERRUPTED, Outcome
 from mtgraph.plan.graph import Task
 from mtgraph.store.full_disks import FullDiskError
@@ -91,7 +91,7 @@ class Watch:
             raise
         except MtgraphError as error:
             if self._jobs is not None:
-                self._observer.told(f"warning: {error}; still trying")
+                self._observer.announce(f"warning: {error}; still trying")
             self._jobs = None
         else:
             self._jobs = {job.label: job for job in listed if job.run == self._board.run}

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from mtgraph.executors.taskcluster.resources.pools import COLLABORATOR, MAIN
-from mtgraph.executors.taskcluster.resources.repository import Repository
+from mtgraph.executors.taskcluster.deployment.pools import COLLABORATOR, MAIN
+from mtgraph.executors.taskcluster.deployment.repository import Repository
 
 # The event and the level of each family of hooks. A stranger's pull request has no actions.
 ON_MAIN = ("action", MAIN)

@@ -5,7 +5,7 @@ from typing import Any
 import jsone
 
 from mtgraph.errors import UsageError
-from mtgraph.executors.taskcluster.resources.repository import Repository
+from mtgraph.executors.taskcluster.deployment.repository import Repository
 
 # A stranger's pull request, a collaborator's pull request or branch, and the main branch.
 UNTRUSTED, COLLABORATOR, MAIN = LEVELS = ("0", "1", "3")

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from mtgraph.executors.taskcluster.resources import hooks, pools
-from mtgraph.executors.taskcluster.resources.pools import COLLABORATOR, LEVELS, UNTRUSTED
-from mtgraph.executors.taskcluster.resources.repository import Repository
+from mtgraph.executors.taskcluster.deployment import hooks, pools
+from mtgraph.executors.taskcluster.deployment.pools import COLLABORATOR, LEVELS, UNTRUSTED
+from mtgraph.executors.taskcluster.deployment.repository import Repository
 
 ANONYMOUS = "anonymous"
 _PUBLIC_SCOPES = [

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mtgraph.executors.taskcluster.resources.repository import Repository
+from mtgraph.executors.taskcluster.deployment.repository import Repository
 
 # Django overwrites the row that has an entry's key. Treeherder's own keys are all under 200.
 _FIRST_KEY = 1000

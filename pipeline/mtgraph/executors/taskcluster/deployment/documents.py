@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from mtgraph.errors import UsageError
-from mtgraph.executors.taskcluster.resources import hooks, pools, roles, treeherder
-from mtgraph.executors.taskcluster.resources.repository import Repository
+from mtgraph.executors.taskcluster.deployment import hooks, pools, roles, treeherder
+from mtgraph.executors.taskcluster.deployment.repository import Repository
 
 
 def as_json(

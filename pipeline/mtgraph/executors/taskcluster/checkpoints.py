@@ -14,7 +14,7 @@ import taskcluster
 
 from mtgraph.config.settings.base import Record
 from mtgraph.errors import MtgraphError
-from mtgraph.executors.taskcluster import artifacts, deployment
+from mtgraph.executors.taskcluster import artifacts, client
 
 _KEPT_FOR = "14 days"
 
@@ -39,14 +39,14 @@ class Relay:
     def restore(self) -> None:
         self._folder.mkdir(exist_ok=True)
         try:
-            with deployment.calling("look for a checkpoint"):
-                found = deployment.client("Index").findTask(self._terms.namespace)
-        except deployment.NotFoundError:
+            with client.calling("look for a checkpoint"):
+                found = client.service("Index").findTask(self._terms.namespace)
+        except client.NotFoundError:
             return
         where = found["data"]
         try:
             artifacts.download(found["taskId"], where["artifact"], self._packed, where["run"])
-        except deployment.NotFoundError:
+        except client.NotFoundError:
             problem = f"the checkpoint of task {found['taskId']} is no longer kept"
             print(f"warning: {problem}, so the step starts from its beginning", file=sys.stderr)
             return
@@ -87,6 +87,6 @@ class Relay:
         uploader.upload(self._packed, artifact)
         entry = {"taskId": uploader.task_id, "rank": int(time.time()), "expires": expires}
         entry["data"] = {"run": uploader.run, "artifact": artifact}
-        with deployment.calling("index a checkpoint"):
-            deployment.client("Index").insertTask(self._terms.namespace, entry)
+        with client.calling("index a checkpoint"):
+            client.service("Index").insertTask(self._terms.namespace, entry)
         self._packed.unlink()

@@ -22,13 +22,11 @@ def root_url() -> str:
     return url.rstrip("/")
 
 
-def client(service: str) -> Any:
+def service(name: str) -> Any:
     """In a task, the proxy adds the task's scopes. Elsewhere the environment gives credentials."""
     if proxy := os.environ.get("TASKCLUSTER_PROXY_URL"):
-        return getattr(taskcluster, service)({"rootUrl": proxy})
-    return getattr(taskcluster, service)(
-        taskcluster.optionsFromEnvironment({"rootUrl": root_url()})
-    )
+        return getattr(taskcluster, name)({"rootUrl": proxy})
+    return getattr(taskcluster, name)(taskcluster.optionsFromEnvironment({"rootUrl": root_url()}))
 
 
 @contextlib.contextmanager
