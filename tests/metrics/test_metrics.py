@@ -3,6 +3,8 @@
 import csv
 import json
 import random
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,11 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU, CHRF, TER
 
+from mtgraph import digest
 from mtgraph.config import measures
 from mtgraph.corpus.segments import batched
 from mtgraph.errors import DataError
 from mtgraph.metrics import gate, measuring, nearest, significance
 from mtgraph.metrics.measured import Measured
+from mtgraph.metrics.measures import base
 from mtgraph.report import sentences
 from support import toy
 
@@ -23,7 +27,7 @@ SOURCES, REFERENCES = map(list, zip(*toy.pairs(300), strict=True))
 
 
 def measured(translations, references=REFERENCES, sources=None, metrics=("bleu", "chrf")):
-    return measuring.measure(translations, measuring.TestSet("de", [references], sources), metrics)
+    return measuring.measure(translations, base.TestSet("de", [references], sources), metrics)
 
 
 def damaged(seed, share=0.2):
@@ -54,12 +58,10 @@ def test_score_reproduces_the_published_wmt22_rows(project, public_data):
 
 def test_every_metric_equals_sacrebleus_with_two_references(tmp_path):
     translations, both = damaged(1), [damaged(2, 0.1), REFERENCES]
-    measuring.measure(translations, measuring.TestSet("de", both), measures.BY_SACREBLEU).save(
-        tmp_path
-    )
+    measuring.measure(translations, base.TestSet("de", both), measures.WITHOUT_MODEL).save(tmp_path)
     ours = Measured.load(tmp_path)
     for name, metric in zip(
-        measures.BY_SACREBLEU, [BLEU(), CHRF(), CHRF(word_order=2), TER()], strict=True
+        measures.WITHOUT_MODEL, [BLEU(), CHRF(), CHRF(word_order=2), TER()], strict=True
     ):
         assert ours.score(name) == pytest.approx(metric.corpus_score(translations, both).score)
         assert ours.signatures[name] == str(metric.get_signature())
@@ -76,13 +78,13 @@ def test_statistics_from_a_later_release_are_refused(tmp_path, monkeypatch):
 def test_one_right_sentence_of_three_is_far_from_perfect_and_a_blank_reference_is_borne():
     references = [*REFERENCES[:2], ""]
     found = measured(
-        [references[0], "Nein", "Doch"], references, SOURCES[:3], measures.BY_SACREBLEU
+        [references[0], "Nein", "Doch"], references, SOURCES[:3], measures.WITHOUT_MODEL
     )
     scores = measuring.summary(found)
     assert max(scores[name]["score"] for name in ("bleu", "chrf", "chrf++")) < 60
     assert scores["ter"]["score"] > 40
     assert json.dumps(
-        measuring.summary(measured([""], [""], [""], measures.BY_SACREBLEU)), allow_nan=False
+        measuring.summary(measured([""], [""], [""], measures.WITHOUT_MODEL)), allow_nan=False
     )
 
 
@@ -107,6 +109,27 @@ def test_one_right_sentence_of_three_is_far_from_perfect_and_a_blank_reference_i
 def test_each_fault_is_found_and_no_other(fault, source, reference, translation):
     found = measured([translation, reference], [reference] * 2, [source] * 2)
     assert {name: found.score(name) for name in measures.FAULTS if found.score(name)} == {fault: 50}
+
+
+def test_a_new_measure_takes_one_module_and_one_line_of_the_registry(monkeypatch):
+    def count_words(sample):
+        return [(len(text.split()), 1) for text in sample.translations], "words:1"
+
+    module = SimpleNamespace(METRIC=base.Quotient(count_words))
+    monkeypatch.setitem(sys.modules, "mtgraph.metrics.measures.words", module)
+    monkeypatch.setitem(measures.MEASURES, "words", measures.Measure("words", "Words", "higher"))
+    old, new = (measured([text] * 300, metrics=["words"]) for text in ("a b c", "a b"))
+    assert measuring.summary(old) == {
+        "words": {"score": 3, "signature": "words:1", "interval": [3, 3]}
+    }
+    [failure] = verdict(new, old, {"words": 0.5}).failures
+    assert failure.finding.startswith("Words went from 3.00 to 2.00")
+
+
+@pytest.mark.parametrize("step", ["evaluate", "lookup", "gate", "report"])
+def test_every_measure_is_in_the_digest_of_the_steps_that_load_it(step):
+    modules = {f"mtgraph.metrics.measures.{each.module}" for each in measures.MEASURES.values()}
+    assert modules - digest.code_of([f"mtgraph.steps.{step}"]).modules.keys() == set()
 
 
 def test_what_the_reference_does_too_is_no_fault():

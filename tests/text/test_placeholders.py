@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtgraph.inference import masking
-from mtgraph.metrics.behaviour import lost_placeholders
+from mtgraph.metrics.measures.lost_placeholders import lost_placeholders
 from mtgraph.text import placeholders
 
 KINDS = ["%s", "%1$d", "%(name)s", "{0}", "{{ user.name }}", "${id}", "<b>", "</b>", '<a href="x">']

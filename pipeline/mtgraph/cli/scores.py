@@ -1,4 +1,4 @@
-"""`score` and `compare`."""
+"""The commands `score` and `compare`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def score(
 
     if stray := [name for name in metric or () if name not in measures.METRICS]:
         raise UsageError(f"--metric: {unknown('metric', stray[0], measures.METRICS)}")
-    metrics = metric or measures.BY_SACREBLEU
+    metrics = metric or measures.WITHOUT_MODEL
     [measured] = _measured([hyp], ref, source, trg, metrics, comet_model, work_dir)
     if as_json:
         print_json(summary(measured))
@@ -52,7 +52,8 @@ def score(
         value, low, high = (
             f"{x:.{measure.digits + 1}f}" for x in (result["score"], *result["interval"])
         )
-        about = "%" if name in measures.FAULTS else result["signature"] * (name in measures.METRICS)
+        unit = "%" if name in measures.FAULTS else ""
+        about = result["signature"] if name in measures.METRICS else unit
         print(f"{measure.title:<18}{value:>7}  {f'{low} to {high}':<17}{about}".rstrip())
 
 
@@ -93,7 +94,7 @@ def compare(
         side for trial in trials for side in (trial.candidate, trial.baseline) if side
     ):
         if missing := sorted(tolerances.keys() - measured.statistics.keys()):
-            raise UsageError(f"{missing[0]} was not measured" + "; give --source" * bool(ref))
+            raise UsageError(f"{missing[0]} was not measured" + ("; give --source" if ref else ""))
 
     verdict = gate.decide(second, trials, tolerances, level)
     if as_json:
@@ -126,7 +127,8 @@ def _measured(
     work_dir: Path,
 ) -> list["Measured"]:
     from mtgraph.metrics.files import read_parallel
-    from mtgraph.metrics.measuring import TestSet, measure
+    from mtgraph.metrics.measures.base import TestSet
+    from mtgraph.metrics.measuring import measure
     from mtgraph.text import languages
 
     if not (language := languages.canonical(trg)):
@@ -148,7 +150,7 @@ def _measured(
 
 
 def _trials_of_runs(first: str, second: str, work_dir: Path) -> Iterator["Trial"]:
-    """Their best models, on the test sets whose references they share."""
+    """Pairs the two runs' best models on each test set whose references they share."""
     import sys
 
     from mtgraph.history import runs

@@ -1,42 +1,44 @@
-"""What can be measured of a system's translations, and so be gated."""
+"""The registry of measures: the metrics and behaviour checks that can be reported and gated."""
 
 from typing import Literal, NamedTuple
 
 
 class Measure(NamedTuple):
+    module: str  # in mtgraph.metrics.measures
     title: str
     better: Literal["higher", "lower", "nearer 1"]
     digits: int = 1
+    needs_model: bool = False
 
     def merit(self, score: float) -> float:
-        """Higher is better."""
+        """Turns a score into a number for which higher is better."""
         return {"higher": score, "lower": -score, "nearer 1": -abs(score - 1)}[self.better]
 
     def shown(self, score: float, sign: str = "") -> str:
         return f"{score:{sign}.{self.digits}f}"
 
 
-HEADLINE = ("bleu", "chrf", "comet")  # where there is no room for all
+HEADLINE = ("bleu", "chrf", "comet")  # those shown where there is no room for all
 METRICS = {
-    "bleu": Measure("BLEU", "higher"),
-    "chrf": Measure("chrF", "higher"),
-    "chrf++": Measure("chrF++", "higher"),
-    "ter": Measure("TER", "lower"),
-    "comet": Measure("COMET", "higher", 3),
+    "bleu": Measure("bleu", "BLEU", "higher"),
+    "chrf": Measure("chrf", "chrF", "higher"),
+    "chrf++": Measure("chrf_plus_plus", "chrF++", "higher"),
+    "ter": Measure("ter", "TER", "lower"),
+    "comet": Measure("comet", "COMET", "higher", digits=3, needs_model=True),
 }
-BY_SACREBLEU = ["bleu", "chrf", "chrf++", "ter"]
-# In percent of the sentences that could show the fault.
+WITHOUT_MODEL = [name for name, measure in METRICS.items() if not measure.needs_model]
+# Each is a percentage of the sentences that could show the fault.
 FAULTS = {
-    "empty": Measure("Empty", "lower"),
-    "copied": Measure("Copied", "lower"),
-    "repeated": Measure("Repeated", "lower"),
-    "wrong-language": Measure("Wrong language", "lower"),
-    "wrong-case": Measure("Wrong capitals", "lower"),
-    "lost-numbers": Measure("Lost numbers", "lower"),
-    "lost-urls": Measure("Lost URLs", "lower"),
-    "lost-placeholders": Measure("Lost placeholders", "lower"),
+    "empty": Measure("empty", "Empty", "lower"),
+    "copied": Measure("copied", "Copied", "lower"),
+    "repeated": Measure("repeated", "Repeated", "lower"),
+    "lost-numbers": Measure("lost_numbers", "Lost numbers", "lower"),
+    "lost-urls": Measure("lost_urls", "Lost URLs", "lower"),
+    "lost-placeholders": Measure("lost_placeholders", "Lost placeholders", "lower"),
+    "wrong-language": Measure("wrong_language", "Wrong language", "lower"),
+    "wrong-case": Measure("wrong_case", "Wrong capitals", "lower"),
 }
-BEHAVIOUR = FAULTS | {"length-ratio": Measure("Length ratio", "nearer 1", 2)}
+BEHAVIOUR = FAULTS | {"length-ratio": Measure("length_ratio", "Length ratio", "nearer 1", digits=2)}
 MEASURES = METRICS | BEHAVIOUR
 
 TOLERANCES = {"bleu": 0.5, "chrf": 0.5}

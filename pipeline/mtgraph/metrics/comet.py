@@ -27,7 +27,7 @@ class Comet:
         return f"model:{checksum}|refs:{int(self.needs_references)}"
 
     def score(self, triples: Sequence[tuple[str, str, str | None]]) -> list[float]:
-        """Each is a source, its translation and its reference."""
+        """Scores triples of a source, its translation and its reference."""
         keys = ("src", "mt", "ref")[: 2 + self.needs_references]
         samples = [{k: text or "" for k, text in zip(keys, t, strict=False)} for t in triples]
         return list(self._call("score", **self._model, samples=samples))

@@ -6,12 +6,12 @@ from pathlib import Path
 from mtgraph.corpus.segments import read_segments
 from mtgraph.corpus.text import read_lines
 from mtgraph.errors import DataError, UsageError
-from mtgraph.metrics.measuring import TestSet
+from mtgraph.metrics.measures.base import TestSet
 from mtgraph.text.normalize import normalize_lines
 
 
 def read_parallel(paths: list[Path]) -> list[list[str]]:
-    """The lines of each file. They must be as many in all of them."""
+    """Returns the lines of each file. All files must have the same number of lines."""
     texts = [list(read_lines(path)) for path in paths]
     for path, lines in zip(paths, texts, strict=True):
         if len(lines) != len(texts[0]):

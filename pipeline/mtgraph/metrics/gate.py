@@ -14,7 +14,7 @@ from mtgraph.metrics.measured import Measured
 
 @dataclass(frozen=True)
 class Trial:
-    """One test set."""
+    """The candidate's and the baseline's results on one test set, with that set's limits."""
 
     dataset: str
     candidate: Measured
@@ -35,7 +35,7 @@ class Check(Record, frozen=True):
 
     @property
     def finding(self) -> str:
-        """Without the test set's name, which is a user's text."""
+        """A sentence about the check. It leaves out the test set's name, which is a user's text."""
         measure = MEASURES[self.measure]
         score = measure._replace(digits=measure.digits + 1).shown
         if self.baseline is None:
@@ -89,7 +89,7 @@ def _drops(
         if baseline.references != trial.candidate.references:
             raise DataError(f"{trial.dataset}: the two systems were scored on different references")
         both = baseline.statistics[name], trial.candidate.statistics[name]
-        p_values.append(significance.chances(name, *both, rounds)[0])
+        p_values.append(significance.p_values(name, *both, rounds)[0])
 
     for (trial, baseline, name), p in zip(tests, significance.corrected(p_values), strict=True):
         before, after = baseline.score(name), trial.candidate.score(name)

@@ -3,10 +3,9 @@
 Any subset or resample can be scored from those, without the text.
 """
 
-import functools
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -14,18 +13,13 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
-from sacrebleu.metrics.base import Metric
-from sacrebleu.metrics.bleu import BLEU
-from sacrebleu.metrics.chrf import CHRF
-from sacrebleu.metrics.ter import TER
 
 from mtgraph import versioned
-from mtgraph.config.measures import FAULTS
+from mtgraph.config.measures import MEASURES
+from mtgraph.metrics.measures.base import Metric, Statistics
 
 FORMAT = 1
 FILE_NAME = "sentences.safetensors"
-
-Statistics = NDArray[np.float64]  # a row for each sentence
 
 
 @dataclass(frozen=True)
@@ -35,10 +29,10 @@ class Measured:
     references: str  # their digest: scores on different ones are never compared
 
     def score(self, name: str, rows: NDArray[np.bool_] | slice = slice(None)) -> float:
-        return scorer(name)(self.statistics[name][rows].sum(axis=0))
+        return metric(name).score(self.statistics[name][rows].sum(axis=0))
 
     def sentence_scores(self, name: str) -> NDArray[np.float64]:
-        return np.array(list(map(scorer(name), self.statistics[name])))
+        return np.array(list(map(metric(name).score, self.statistics[name])))
 
     def save(self, folder: Path) -> None:
         about = {"format": FORMAT, "signatures": self.signatures, "references": self.references}
@@ -54,16 +48,6 @@ class Measured:
         return cls(statistics, about["signatures"], about["references"])
 
 
-@functools.cache
-def scorer(name: str) -> Callable[[Statistics], float]:
-    """From the sums of the statistics to the score. Outside sacreBLEU, that is a quotient."""
-    metrics: dict[str, Metric] = {
-        "bleu": BLEU(),
-        "chrf": CHRF(),
-        "chrf++": CHRF(word_order=2),
-        "ter": TER(),
-    }
-    if metric := metrics.get(name):
-        return lambda sums: float(metric._compute_score_from_stats(sums.tolist()).score)
-    scale = 100 if name in FAULTS else 1
-    return lambda sums: float(scale * sums[0] / sums[1]) if sums[1] else 0.0
+def metric(name: str) -> Metric:
+    found: Metric = import_module(f"mtgraph.metrics.measures.{MEASURES[name].module}").METRIC
+    return found

@@ -54,7 +54,7 @@ def _largest(scores: Any, count: int) -> Any:
 
 
 def _grams(texts: Sequence[str]) -> Any:
-    """(texts, buckets): 1 where a text has a sequence of bytes that falls into the bucket."""
+    """Returns a (texts, buckets) matrix that marks the hash buckets of each text's byte n-grams."""
     encoded = [f" {text.casefold()} ".encode().ljust(_GRAM) for text in texts]
     data = np.frombuffer(b"".join(encoded) + bytes(_GRAM - 1), np.uint8)
     windows = np.lib.stride_tricks.sliding_window_view(data, _GRAM).copy().view("<u4")[:, 0]
@@ -68,7 +68,7 @@ def _grams(texts: Sequence[str]) -> Any:
 
 
 def _rarest(grams: Any) -> Any:
-    """(buckets, texts). A sequence that is common in the test set would match nearly every pair."""
+    """Keeps each text's rarest n-grams, as (buckets, texts). Common ones match nearly any pair."""
     counts = np.bincount(grams.indices)[grams.indices]
     for start, end in zip(grams.indptr, grams.indptr[1:], strict=False):
         grams.data[start + np.argsort(counts[start:end], kind="stable")[_RAREST:]] = 0

@@ -5,30 +5,31 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtgraph.config.measures import MEASURES
-from mtgraph.metrics.measured import Statistics, scorer
+from mtgraph.metrics.measured import metric
+from mtgraph.metrics.measures.base import Statistics
 
 TRIALS = 1000
 _SEED = 12345
 
 
 def interval(name: str, statistics: Statistics) -> list[float]:
-    """The middle 95% of the scores of bootstrap resamples (Koehn, 2004)."""
-    generator, size, score = np.random.default_rng(_SEED), len(statistics), scorer(name)
+    """Returns the middle 95% of the scores of bootstrap resamples (Koehn, 2004)."""
+    generator, size, score = np.random.default_rng(_SEED), len(statistics), metric(name).score
     resamples = (generator.integers(size, size=size) for _ in range(TRIALS))
     counts = (np.bincount(rows, minlength=size) for rows in resamples)
     scores = [score(np.einsum("i,ij", times, statistics)) for times in counts]
     return [round(float(bound), 4) for bound in np.percentile(scores, [2.5, 97.5])]
 
 
-def chances(
+def p_values(
     name: str, first: Statistics, second: Statistics, trials: int = TRIALS
 ) -> tuple[float, float]:
-    """If the two were equally good, how often would the second seem this much worse, or better?
+    """Returns the one-sided p-values of the second system being worse, and of it being better.
 
-    By paired approximate randomisation (Riezler and Maxwell, 2005): each sentence's two
-    translations change places by chance. Unlike the bootstrap, it keeps its level for rare faults.
+    The test is paired approximate randomisation (Riezler and Maxwell, 2005), which swaps each
+    sentence's translations at random. Unlike the bootstrap, it keeps its level for rare faults.
     """
-    generator, score, merit = np.random.default_rng(_SEED), scorer(name), MEASURES[name].merit
+    generator, score, merit = np.random.default_rng(_SEED), metric(name).score, MEASURES[name].merit
     changes = (second - first)[(second != first).any(axis=1)]
     before, after = first.sum(axis=0), second.sum(axis=0)
 
@@ -41,8 +42,8 @@ def chances(
     return float(np.mean(gains <= observed + 1e-12)), float(np.mean(gains >= observed - 1e-12))
 
 
-def corrected(p_values: Sequence[float]) -> list[float]:
-    """By Holm's method, so that a level holds for all of the tests together."""
-    order = np.argsort(p_values, kind="stable")
-    stepped = np.array(p_values)[order] * np.arange(len(order), 0, -1)
+def corrected(uncorrected: Sequence[float]) -> list[float]:
+    """Corrects p-values by Holm's method, so that a level holds for all the tests together."""
+    order = np.argsort(uncorrected, kind="stable")
+    stepped = np.array(uncorrected)[order] * np.arange(len(order), 0, -1)
     return np.maximum.accumulate(stepped).clip(max=1)[np.argsort(order)].tolist()  # type: ignore[no-any-return]

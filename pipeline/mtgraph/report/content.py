@@ -67,7 +67,7 @@ class TestSet:
     def p_value(self, first: str, second: str, metric: str = "chrf") -> float:
         """Returns the two-sided p-value of the difference between two systems."""
         ours, theirs = (self[name].measured.statistics[metric] for name in (first, second))
-        return min(1.0, 2 * min(significance.chances(metric, ours, theirs)))
+        return min(1.0, 2 * min(significance.p_values(metric, ours, theirs)))
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mtgraph.metrics import behaviour
-from mtgraph.metrics.language import in_another_language
+from mtgraph.metrics.measures.copied import copies
+from mtgraph.metrics.measures.wrong_language import in_another_language
 from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
@@ -11,7 +11,7 @@ def create(context: RewardContext) -> Reward:
     def penalty(hypotheses: Sequence[Hypothesis]) -> list[float]:
         foreign = in_another_language([h.translation for h in hypotheses], context.settings.trg)
         return [
-            -float(is_foreign or behaviour.copies(h.source, h.translation))
+            -float(is_foreign or copies(h.source, h.translation))
             for h, is_foreign in zip(hypotheses, foreign, strict=True)
         ]
 

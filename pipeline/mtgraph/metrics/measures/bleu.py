@@ -1,0 +1,3 @@
+from mtgraph.metrics import sacre
+
+METRIC = sacre.SacreMetric(sacre.bleu)

@@ -1,0 +1,3 @@
+from mtgraph.metrics import behaviour
+
+METRIC = behaviour.check(lambda _source, translation: not translation.strip())
