@@ -43,7 +43,7 @@ def test_every_way_of_saving_gives_the_same_lines(tmp_path, content):
     [
         (b"fine\nfine\ncaf\xe9\n", "text:3: byte 0xe9 is not UTF-8"),
         (b"fine\ncut \xc3", "text:2: byte 0xc3 is not UTF-8"),
-        (TEXT.encode("utf-16-le"), "UTF-16 without its mark"),
+        (TEXT.encode("utf-16-le"), "text:1: it is full of NUL bytes"),
         (gzip.compress(TEXT.encode())[:-9], "damaged or cut off"),
         (zstandard.compress(TEXT.encode())[:-3], "damaged or cut off"),
     ],

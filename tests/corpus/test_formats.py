@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from mtgraph.config import registry
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.settings.dataset import Reading
-from mtgraph.corpus.formats.base import Record, Source
+from mtgraph.corpus.formats.base import ReadStats, Source
 from mtgraph.corpus.text import one_line
 from mtgraph.errors import DataError
 from support.packing import zipped
@@ -38,7 +38,7 @@ def read(path, languages=("en", "de"), **options):
     reading = Reading(**dict.fromkeys(Reading.__struct_fields__) | options)
     scratch = path.parent / "scratch"
     scratch.mkdir(exist_ok=True)
-    source = Source({"pairs": path}, LanguagePair(*languages), reading, scratch, Record())
+    source = Source({"pairs": path}, LanguagePair(*languages), reading, scratch, ReadStats())
     pairs = importlib.import_module(format_.module).read(source)
     return [(one_line(src), one_line(trg)) for src, trg in pairs]
 
@@ -157,6 +157,8 @@ def test_what_is_ambiguous_names_the_setting_that_resolves_it(saved, name, conte
 
 BOMB = '<!DOCTYPE tmx [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>'
 REFUSED = {
+    "declared.tmx": ('<?xml version="1.0" encoding="no-such"?><tmx/>', r'tmx:1: .*"no-such"'),
+    "declared.po": ('msgid ""\nmsgstr "Content-Type: a; charset=no-such"', r'po:1: .*"no-such"'),
     "short.tsv": ("a\tb\n\nx\nc\td\n", r"tsv:3: 1 column where 2"),
     "long.tsv": ("a\tb\n\nx\ty\tz\nc\td\n", r"tsv:3: 3 columns"),
     "open-quote.csv": ('en,de\na,b\n"c,d\ne,f\n', r"csv:3: a quotation mark opens"),

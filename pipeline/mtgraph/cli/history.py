@@ -1,4 +1,4 @@
-"""`runs`."""
+"""The command `runs`."""
 
 import sys
 from datetime import datetime

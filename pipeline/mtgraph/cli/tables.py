@@ -17,6 +17,7 @@ from mtgraph.config.measures import HEADLINE, METRICS
 from mtgraph.history.outcome import Outcome
 from mtgraph.history.results import Results
 from mtgraph.history.why import Explanation
+from mtgraph.text.wording import counted
 
 STATE_STYLES = {
     "cached": "blue",
@@ -52,10 +53,11 @@ def print_causes(explained: list[Explanation]) -> None:
         lines = [Text(str(cause)) for cause in one.causes]
         if one.waits_for:
             parents = "parents {} are" if len(one.waits_for) > 1 else "parent {} is"
-            roots = f", because of {_some(one.roots)}" * (set(one.roots) != set(one.waits_for))
+            is_direct = set(one.roots) == set(one.waits_for)
+            roots = "" if is_direct else f", because of {_some(one.roots)}"
             lines.append(Text(f"{parents.format(_some(one.waits_for))} pending{roots}", "dim"))
         for label, line in zip_longest([one.outcome.task.label], lines, fillvalue=""):
-            console.print(Text.assemble((label.ljust(width), "bold" * bool(one.causes)), line))
+            console.print(Text.assemble((label.ljust(width), "bold" if one.causes else ""), line))
 
 
 def print_table(
@@ -64,7 +66,7 @@ def print_table(
     rows: Iterable[Sequence[str]],
     file: TextIO | None = None,
 ) -> None:
-    """Under these titles. No cell is ever folded, so that a name can be copied."""
+    """Prints columns of text, then of numbers. No cell is folded, so that a name can be copied."""
     lines = [[*texts, *numbers], *rows]
     widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
     console = _console(file or sys.stdout)
@@ -152,7 +154,7 @@ def _console(file: TextIO) -> Console:
 def _tally(outcomes: list[Outcome]) -> str:
     counts = Counter(outcome.state for outcome in outcomes)
     states = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
-    return f"{len(outcomes)} task{'s' * (len(outcomes) != 1)}: {states}"
+    return f"{counted(len(outcomes), 'task')}: {states}"
 
 
 def _shown(path: Path) -> str:
@@ -161,7 +163,7 @@ def _shown(path: Path) -> str:
 
 
 def _command() -> str:
-    """What starts this mtgraph from the user's shell, where its environment may not be active."""
+    """Returns the command that starts this mtgraph, even if its environment is not active."""
     script = Path(sys.executable).with_name("mtgraph")
     if shutil.which("mtgraph") == str(script):
         return "mtgraph"

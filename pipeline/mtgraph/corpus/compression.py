@@ -47,7 +47,7 @@ def head(path: Path, size: int) -> bytes:
 
 
 def uncompressed(path: Path, scratch: Path) -> Path:
-    """For a reader that needs to seek: the file itself, or else a plain copy."""
+    """Returns a file in which a reader can seek: this one, or else an uncompressed copy."""
     with path.open("rb") as file:
         if file.read(16) == head(path, 16):
             return path

@@ -14,7 +14,7 @@ _BLOCK_BYTES = 4 << 20
 
 
 class Block(NamedTuple):
-    """Some pairs as they are stored: cheap to read, to write and to send to another process."""
+    """Pairs as undecoded bytes, which are cheap to read, write and send to another process."""
 
     src: bytes
     trg: bytes
@@ -31,7 +31,7 @@ def lines_of(text: bytes, count: int) -> pl.Series:
 
 def block_of(frame: pl.DataFrame) -> Block:
     joined = frame.select(pl.col(SIDES).str.join("\n").cast(pl.Binary)).row(0)
-    src, trg = (side + b"\n" * bool(frame.height) for side in joined)
+    src, trg = (side + b"\n" if frame.height else side for side in joined)
     if not src.count(b"\n") == trg.count(b"\n") == frame.height:
         raise ValueError("a segment holds a line end")
     return Block(src, trg, frame.height)
@@ -42,7 +42,7 @@ def frame_of(pairs: Iterable[Pair]) -> pl.DataFrame:
 
 
 def read_blocks(corpus: Corpus) -> Iterator[Block]:
-    """Of a few megabytes each, however long the lines are."""
+    """Yields blocks of a few megabytes each, however long the lines are."""
     with zstandard.open(corpus.src) as src, zstandard.open(corpus.trg) as trg:
         held = [b"", b""]
         while True:

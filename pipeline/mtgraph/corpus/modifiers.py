@@ -42,7 +42,7 @@ def _without_final_punctuation(pair: Pair, _: random.Random) -> list[Pair]:
 
 
 def _typos(pair: Pair, generator: random.Random) -> list[Pair]:
-    """In the source alone."""
+    """Adds typos to the source alone."""
     words = pair[0].split(" ")
     typable = [index for index, word in enumerate(words) if len(word) > 2 and word.isalpha()]
     chosen = [index for index in typable if generator.random() < _TYPO_CHANCE]
@@ -59,13 +59,13 @@ def _noise_word(generator: random.Random) -> str:
 
 
 def _noise(pair: Pair, generator: random.Random) -> list[Pair]:
-    """Before the pair, a line of nonsense that is its own translation."""
+    """Puts a line of nonsense that is its own translation before the pair."""
     line = " ".join(_noise_word(generator) for _ in range(generator.randint(1, 4)))
     return [(line, line), pair]
 
 
 def _inline_noise(pair: Pair, generator: random.Random) -> list[Pair]:
-    """The same word of nonsense in both sides, equally far in."""
+    """Inserts the same word of nonsense into both sides, at the same relative position."""
     word, share = _noise_word(generator), generator.random()
 
     def inserted(text: str) -> str:

@@ -43,7 +43,7 @@ class Found:
 
 
 def discover(src: str, trg: str) -> list[Found]:
-    """The largest first."""
+    """Returns the corpora for this language pair, the largest first."""
     found: dict[str, Found] = {}
     pairs_of_codes = itertools.product(_usual_codes(src), _usual_codes(trg))
     for listed in (entry for pair in pairs_of_codes for entry in _ask(*pair)):
@@ -56,7 +56,7 @@ def discover(src: str, trg: str) -> list[Found]:
 
 
 def _usual_codes(language: str) -> list[str]:
-    """The two likeliest, and any other two-letter code for it, as `nb` is for `no`."""
+    """Returns the two likeliest codes, and any other of two letters, such as `nb` for `no`."""
     short = [tag for tag in languages.spellings(language) if len(tag) == len(language) == 2]
     return list(dict.fromkeys(codes(language)[:2] + short))
 

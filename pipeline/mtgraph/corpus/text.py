@@ -1,4 +1,4 @@
-"""Reads the lines of a text file as people save them: any line ends, any Unicode encoding."""
+"""Reads a user's text file, which may be compressed and may have any line ends."""
 
 import codecs
 import itertools
@@ -10,7 +10,8 @@ from mtgraph.corpus.compression import read_chunks
 from mtgraph.errors import DataError
 
 LONGEST_LINE = 1 << 24  # characters
-# All that some tool takes for the end of a line or a field.
+_ADVICE = "save it as UTF-8, or give the dataset its `encoding`, such as cp1252 or utf-16-le"
+# Every character that some tool takes for the end of a line or a field.
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
@@ -26,7 +27,7 @@ def one_line(segment: str) -> str:
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Lines without their ends. Only LF ends a line, or CR in a file that has no LF."""
+    """Yields lines without their ends. Only LF ends a line, or CR in a file that has no LF."""
     pending, line_end, count = "", "", 0
     for text in read_text(path, encoding):
         pending += text
@@ -46,36 +47,23 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def read_text(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """In pieces. A byte order mark outranks `encoding`; without either it is UTF-8."""
+    """Yields the text in pieces. A byte order mark outranks `encoding`, which defaults to UTF-8."""
     chunks = filter(None, read_chunks(path))
     first = next(chunks, b"")
     marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if first.startswith(mark))
-    encoding = next(marked, encoding) or _unmarked_encoding(path, first)
-
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    for chunk in itertools.chain([first], chunks, [b""]):
-        try:
-            text = decoder.decode(chunk, final=not chunk)
-        except UnicodeDecodeError as error:
-            line += error.object[: error.start].count(b"\n")
-            name = encoding.removesuffix("-sig").upper()
-            raise DataError(
-                f"{path}:{line}: byte 0x{error.object[error.start]:02x} is not {name}; save the "
-                "file as UTF-8, or give the dataset its `encoding`, such as cp1252 or shift_jis"
-            ) from None
-        except UnicodeError as error:  # as for UTF-16 without its mark
-            raise DataError(
-                f"{path}:{line}: {error}; give the dataset another `encoding`"
-            ) from None
-        line += text.count("\n")
-        yield text
-
-
-def _unmarked_encoding(path: Path, first: bytes) -> str:
-    if first.count(0) <= len(first) // 10 + 1:
-        return "utf-8"
-    raise DataError(
-        f"{path}:1: not text, or UTF-16 without its mark; "
-        "give the dataset its `format`, or `encoding: utf-16-le`"
-    )
+    name, line = next(marked, encoding or "utf-8"), 1
+    # NUL is valid UTF-8, so binary data or unmarked UTF-16 could otherwise pass in silence.
+    if name == "utf-8" and not encoding and first.count(0) > len(first) // 10 + 1:
+        raise DataError(f"{path}:1: it is full of NUL bytes, and so is not UTF-8 text; {_ADVICE}")
+    try:
+        for text in codecs.iterdecode(itertools.chain([first], chunks), name):
+            line += text.count("\n")
+            yield text
+    except LookupError:
+        raise DataError(f'{path}:1: unknown encoding "{name}"; {_ADVICE}') from None
+    except UnicodeDecodeError as error:
+        line += error.object[: error.start].count(b"\n")
+        cause = f"byte 0x{error.object[error.start]:02x} is not {name.removesuffix('-sig').upper()}"
+        raise DataError(f"{path}:{line}: {cause}; {_ADVICE}") from None
+    except UnicodeError as error:  # as for `encoding: utf-16` without a byte order mark
+        raise DataError(f"{path}:{line}: {error}; {_ADVICE}") from None

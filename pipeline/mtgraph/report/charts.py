@@ -46,7 +46,7 @@ def histogram(summary: Json, title: str) -> Markup:
 def curves(
     curve: Sequence[Json], lines: Mapping[str, str], title: str, chosen: int | None = None
 ) -> Markup:
-    """`lines` gives the keys to draw, and their labels. Without points there is no chart."""
+    """Draws the keys that `lines` gives, with their labels. Without points there is no chart."""
     found = {
         label: [(p["step"], p[key]) for p in curve if key in p] for key, label in lines.items()
     }
@@ -55,7 +55,8 @@ def curves(
     with axes(4.0, 1.9) as chart:
         for label, points in found.items():
             if points := points[:: -(-len(points) // _MOST_POINTS) or 1]:
-                chart.plot(*zip(*points, strict=True), marker="." * (len(points) < 30), label=label)
+                marker = "." if len(points) < 30 else ""
+                chart.plot(*zip(*points, strict=True), marker=marker, label=label)
         if chosen is not None:
             chart.axvline(chosen, color=INK, linestyle=":", linewidth=1, label="chosen")
         chart.set(xlabel="update", ylabel=title)

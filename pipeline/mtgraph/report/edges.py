@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 
 def direct(parents: Mapping[str, Collection[str]]) -> dict[str, set[str]]:
-    """Parents first, and without the edges that a longer path implies."""
+    """Returns the transitive reduction, parents first: no edge that a longer path implies."""
     ancestors: dict[str, set[str]] = {}
     found = {}
     order = graphlib.TopologicalSorter({node: sorted(own) for node, own in parents.items()})

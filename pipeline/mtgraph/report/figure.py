@@ -31,7 +31,7 @@ _STYLE: dict[Any, Any] = {
 
 @contextlib.contextmanager
 def axes(width: float, height: float) -> Iterator[Axes]:
-    """In inches. At 4 or so, the text is still readable on a phone."""
+    """Makes a chart of this size in inches. At a width of 4, it is still readable on a phone."""
     with matplotlib.rc_context(_STYLE):
         yield Figure((width, height)).subplots()
 
@@ -41,9 +41,7 @@ def svg(drawn: Axes, description: str) -> Markup:
     assert figure
     figure.savefig(text, format="svg", transparent=True, bbox_inches="tight", pad_inches=0.03)
     body = re.sub(r"(?s)^.*?<svg|<(metadata|style).*?</\1>|<!--.*?-->", "", text.getvalue())
-    body = re.sub(
-        r"""(?<=<g) id="[^"]*"|'DejaVu Sans'""", lambda m: "system-ui" * ("'" in m[0]), body
-    )
+    body = re.sub(r'(?<=<g) id="[^"]*"', "", body).replace("'DejaVu Sans'", "system-ui")
     body = re.sub(r"\s+", " ", re.sub(r"(?<=[\s\"(]\d)(\d*\.\d\d)\d{3,}", r"\1", body))
     opening = Markup('<svg role="img" aria-label="{}"').format(description)
     return opening + Markup(body.replace(INK, "currentColor"))

@@ -39,8 +39,8 @@ def draw(tasks: Sequence[Json]) -> Markup:
             cached = sum(task["state"] == "cached" for task in own)
             colour = {0: GREEN, len(own): BLUE}.get(cached, ORANGE)
             state = {0: "ran", len(own): "cached"}.get(cached, f"{cached} cached")
-            text = f"{kind}{f' × {len(own)}' * (len(own) > 1)}\n{state}, "
-            text += duration(sum(task["seconds"] for task in own))
+            title = f"{kind} × {len(own)}" if len(own) > 1 else kind
+            text = f"{title}\n{state}, {duration(sum(task['seconds'] for task in own))}"
             style = {"boxstyle": "round,pad=0.3", "facecolor": f"{colour}22", "edgecolor": colour}
             boxes[kind] = chart.text(
                 *places[kind], text, ha="center", va="center", size=8, bbox=style
@@ -48,7 +48,7 @@ def draw(tasks: Sequence[Json]) -> Markup:
         for kind, own_parents in parents.items():
             for parent in sorted(own_parents):
                 (x, y), (from_x, from_y) = places[kind], places[parent]
-                bend = 0.35 * (y - from_y > 1 and abs(x - from_x) < 1)
+                bend = 0.35 if y - from_y > 1 and abs(x - from_x) < 1 else 0.0
                 arrow: dict[str, object] = {
                     "arrowstyle": "->",
                     "color": GREY,
@@ -61,7 +61,7 @@ def draw(tasks: Sequence[Json]) -> Markup:
 
 
 def _places(parents: dict[str, set[str]]) -> dict[str, tuple[float, int]]:
-    """Each kind stands as low as its children allow, and near to their middle."""
+    """Places each kind as low as its children allow, and near to their middle."""
     children = {kind: [child for child in parents if kind in parents[child]] for kind in parents}
     rows: dict[str, int] = {}
     for kind, own in parents.items():

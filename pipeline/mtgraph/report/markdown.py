@@ -14,7 +14,7 @@ def render(template: str, content: Content) -> str:
 
 
 def _code_span(text: str, in_table: bool = True) -> str:
-    """Inside one, GitHub makes no link, mention or markup of anything."""
+    """Quotes a user's text as code, in which GitHub makes no link, mention or markup."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     one_line = " ".join(text.split()).replace("|", r"\|" if in_table else "|")
     return f"{fence} {one_line} {fence}" if len(fence) > 1 else f"`{one_line}`"

@@ -59,7 +59,7 @@ def _groups(test: TestSet, values: Sequence[float], edges: list[int]) -> Iterato
 
 
 def changes(test: TestSet, before: str, after: str, sign: int) -> list[Change]:
-    """Those whose chrF rose most, or with a `sign` of -1 fell most."""
+    """Returns the sentences whose chrF rose most or, with a `sign` of -1, fell most."""
     old, new = test[before], test[after]
     gains = new.measured.sentence_scores("chrf") - old.measured.sentence_scores("chrf")
     largest = np.argsort(-sign * gains, kind="stable")[:_CHANGES_SHOWN]

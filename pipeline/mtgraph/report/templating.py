@@ -1,10 +1,11 @@
-"""What the page and the Markdown files have in common."""
+"""The Jinja environment that the page and the Markdown files share."""
 
 from pathlib import Path
 
 import jinja2
 
 from mtgraph.config import measures
+from mtgraph.text.wording import counted
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -18,12 +19,8 @@ def environment(autoescape: bool) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    result.filters |= {"count": "{:,}".format, "counted": _counted, "percent": "{:.1%}".format}
+    result.filters |= {"count": "{:,}".format, "counted": counted, "percent": "{:.1%}".format}
     result.globals |= {
         name: getattr(measures, name) for name in ("MEASURES", "FAULTS", "BEHAVIOUR")
     }
     return result
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -27,14 +27,14 @@ def run(settings: Settings, job: Job) -> None:
         pairs = job.use("modifiers").modified(pairs, modifier.name, modifier.seed)
     count = Corpus.at(job.outputs, settings).write(pairs)
 
-    record = request.record
-    skipped = ", ".join(f"{number:,} {reason}" for reason, number in record.skipped.items())
+    stats = request.stats
+    skipped = ", ".join(f"{number:,} {reason}" for reason, number in stats.skipped.items())
     if not count:
         places = [*files.values(), *settings.urls.values()]
         name = settings.address or " and ".join(map(str, places))
         raise DataError(f"{name}: no pairs" + (f" (skipped: {skipped})" if skipped else ""))
     if skipped:
         job.events.note(f"skipped: {skipped}")
-    stats = {"skipped": record.skipped, "fetched": record.fetched, "licence": record.licence}
-    job.write_json(STATS, {"kept": count} | stats)
+    origin = {"fetched": stats.fetched, "licence": stats.licence}
+    job.write_json(STATS, {"kept": count, "skipped": stats.skipped} | origin)
     job.write_json("size.json", {"pairs": count})

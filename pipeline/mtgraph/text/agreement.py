@@ -15,13 +15,13 @@ _HOURS = range(13, 25)
 
 
 def numbers_differ(src: str, trg: str) -> bool:
-    """Both sides have numbers, and share none. One side may well spell its number out."""
+    """Tells whether both sides have numbers, and share none. One alone may spell its number out."""
     ours, theirs = readings(src), readings(trg)
     return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def readings(text: str) -> set[str]:
-    """Each way of reading each number, without its zeros: 1,200,000 is 1.2 million, and 120万."""
+    """Returns each reading of each number, without zeros: 1,200,000 is 1.2 million, and 120万."""
     found = set()
     for number in NUMBER.findall(text):
         parts = [
@@ -34,7 +34,7 @@ def readings(text: str) -> set[str]:
 
 
 def urls_differ(src: str, trg: str) -> bool:
-    """By the first label of the host: a translation may link to its own language's page."""
+    """Compares only the host's first label: a translation may link to its own language's page."""
 
     def lacks_one_of(text: str, other: str) -> bool:
         return any(

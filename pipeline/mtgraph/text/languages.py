@@ -20,7 +20,7 @@ class AmbiguousError(Exception):
 
 @functools.cache
 def canonical(tag: str) -> str | None:
-    """`de`, `zh_hant` or `pt_br`; None for something that is not a language tag."""
+    """Returns a code such as `de`, `zh_hant` or `pt_br`, or None if this is no language tag."""
     if not langcodes.tag_is_valid(tag):
         return None
     parsed = langcodes.Language.get(tag)
@@ -36,7 +36,7 @@ def canonical(tag: str) -> str | None:
 
 
 def script(language: str) -> str | None:
-    """The ISO 15924 code of the script that a language is usually written in, if it is known."""
+    """Returns the ISO 15924 code of the language's usual script, if it is known."""
     parsed = langcodes.Language.get(language)
     if parsed.script is None and parsed.language not in LIKELY_SUBTAGS:
         return None
@@ -45,7 +45,7 @@ def script(language: str) -> str | None:
 
 @functools.cache
 def distance(language: str, tag: str) -> int | None:
-    """How well text labelled `tag` serves as `language`: 0 is best, and None is not at all.
+    """Rates how well text labelled `tag` serves as `language`: 0 is best, and None is not at all.
 
     `en-US` serves as `en`, and `pt` as `pt_br`. But `pt-PT` does not serve as `pt_br`.
     """
@@ -71,7 +71,7 @@ def distance(language: str, tag: str) -> int | None:
 
 
 def choose(language: str, tags: Iterable[str]) -> str | None:
-    """The tag that serves best as `language`, if any does."""
+    """Returns the tag that serves best as `language`, if any does."""
     distances = {tag: d for tag in tags if (d := distance(language, tag)) is not None}
     best = [tag for tag, d in distances.items() if d == min(distances.values())]
     if len({canonical(tag) for tag in best}) > 1:
@@ -84,7 +84,7 @@ def choose(language: str, tags: Iterable[str]) -> str | None:
 
 
 def relatives(language: str, tags: Iterable[str]) -> list[str]:
-    """The tags for this language in any script or country, and for its macrolanguage or members."""
+    """Returns this language's tags in any script or country, and its macrolanguage or members."""
 
     def family(tag: str) -> tuple[str, str | None]:
         code = tag.partition("_")[0]
@@ -100,13 +100,13 @@ def relatives(language: str, tags: Iterable[str]) -> list[str]:
 
 
 def spellings(language: str) -> list[str]:
-    """The tags under which others may keep this language, the likeliest first."""
+    """Returns the tags under which others may keep this language, the likeliest first."""
     parsed = langcodes.Language.get(language)
     full = parsed.maximize()
     tags = [str(parsed), f"{full.language}-{full.territory}", f"{full.language}-{full.script}"]
     members = [code for code, macro in _MACROLANGUAGES.items() if macro == language]
     tags += [str(full.language), *members]
-    tags += ["tl"] * (language == "fil") + [_MACROLANGUAGES.get(language, language)]
+    tags += (["tl"] if language == "fil" else []) + [_MACROLANGUAGES.get(language, language)]
     tags += [str(parsed.prefer_macrolanguage().language)]
     # Each of them with its usual country too, as in Mozilla's `nb-NO`.
     tags += [f"{tag}-{full.territory}" for tag in tags if "-" not in tag]

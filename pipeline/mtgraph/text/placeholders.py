@@ -29,7 +29,7 @@ def find(text: str) -> list[re.Match[str]]:
 
 
 def are_all(text: str) -> bool:
-    """Whether the text is one or more placeholders, and nothing else."""
+    """Tells whether the text is one or more placeholders, and nothing else."""
     return bool(text) and "".join(match[0] for match in find(text)) == text
 
 

@@ -25,12 +25,12 @@ def letters_of(script: str) -> str:
 
 
 def width(text: pl.Expr) -> pl.Expr:
-    """Length in Latin letters or their equal. An ideograph or a syllable says as much as 2.5."""
+    """Returns the length in Latin letters. An ideograph or a syllable counts as 2.5 of them."""
     return text.str.len_chars() + 1.5 * text.str.count_matches(_DENSE)
 
 
 def in_other_chinese_script(segments: pl.Series, script: str) -> pl.Series:
-    """Traditional where Simplified was wanted, or the reverse."""
+    """Marks the segments that are Traditional where Simplified was wanted, or the reverse."""
     [other] = _CHINESE_CHARSETS.keys() - {script}
     ours, theirs = (segments.str.count_matches(f"[{_only_in(s)}]") for s in (script, other))
     return theirs > ours + 1
@@ -38,7 +38,7 @@ def in_other_chinese_script(segments: pl.Series, script: str) -> pl.Series:
 
 @functools.cache
 def _only_in(script: str) -> str:
-    """The characters that its legacy character set has, and the other's lacks."""
+    """Returns the characters that only this script's legacy character set has."""
     everything = "".join(map(chr, range(0x4E00, 0xA000)))
     held = {s: set(everything.encode(c, "ignore").decode(c)) for s, c in _CHINESE_CHARSETS.items()}
     ours = held.pop(script)

@@ -1,4 +1,4 @@
-"""Archives from outside: they may not write beyond their folder, or expand without limit."""
+"""Unpacks archives from outside, which may neither leave their folder nor expand without limit."""
 
 import tarfile
 import zipfile
@@ -16,7 +16,7 @@ def largest_expansion(archive: Path) -> int:
 
 
 def open_zip(archive: Path, name: str) -> zipfile.ZipFile:
-    """`name` is what messages call it. A member cannot be read beyond the size that it states."""
+    """Opens an archive that errors call `name`. No member can be read beyond its stated size."""
     try:
         opened = zipfile.ZipFile(archive)
     except zipfile.BadZipFile:
@@ -36,7 +36,7 @@ def extract(archive: Path, folder: Path, name: str) -> None:
 
 
 def check(path: Path, name: str) -> None:
-    """For a file that another library will unpack, if it is an archive."""
+    """Refuses an unsafe archive that another library would unpack. Other files pass."""
     if zipfile.is_zipfile(path):
         open_zip(path, name).close()
     elif tarfile.is_tarfile(path):

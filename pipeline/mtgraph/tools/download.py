@@ -30,7 +30,7 @@ class _TryAgainError(Exception):
 
 
 def download(url: str, folder: Path, events: Events, sha256: str | None = None) -> Path:
-    """A part that an earlier attempt left in `folder` is continued."""
+    """Downloads into `folder`, and continues a part that an earlier attempt left there."""
     path = folder / digest.of_value(url)[:16]
     if mirror := os.environ.get(_MIRROR):
         url = re.sub("^https://", lambda _: f"{mirror.rstrip('/')}/", url)

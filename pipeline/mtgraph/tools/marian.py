@@ -18,7 +18,7 @@ def run(
     scratch: Path,
     on_line: Callable[[str], None] | None = None,
 ) -> None:
-    """`options` are ours. The user's `arguments` go on the command line, and so outrank them."""
+    """Runs Marian. The user's `arguments` go on the command line, and so outrank our `options`."""
     path = scratch / f"{command}.yml"
     path.write_text(yaml.safe_dump(dict(options), allow_unicode=True), encoding="utf-8")
     words = [
@@ -35,5 +35,5 @@ def echo(line: str) -> None:
 
 
 def hardware(threads: int, gpus: int) -> dict[str, object]:
-    """With GPUs that are not there, Marian stops."""
+    """Returns Marian's options for these devices. It stops if it is given a GPU that is absent."""
     return {"devices": list(range(gpus))} if gpus else {"cpu-threads": threads}

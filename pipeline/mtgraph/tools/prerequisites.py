@@ -1,4 +1,4 @@
-"""Whether this machine can build a toolchain, found out before anything long starts."""
+"""Checks that this machine can build a toolchain, before anything long starts."""
 
 import shutil
 import subprocess
@@ -11,7 +11,7 @@ from mtgraph.errors import UsageError
 
 
 def check(names: Iterable[str]) -> None:
-    """One message for all of them, with the command or the alternative that helps."""
+    """Raises one error for all these toolchains, with the command or alternative that helps."""
     toolchains = {name: known()[name] for name in names}
     python, platform = sysconfig.get_python_version(), sysconfig.get_platform()
     for name, toolchain in reversed(toolchains.items()):

@@ -1,4 +1,4 @@
-"""Published models.
+"""Publishes models, and fetches published ones.
 
 LOCATION/VERSION/...          never changes once it is whole
 LOCATION/VERSION/SHA256SUMS   written after the rest, and so the sign that it is whole
@@ -22,7 +22,7 @@ _MODEL = "model/"
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    """By their relative names, through links."""
+    """Returns the files by their relative names, following links."""
     walk = os.walk(folder, followlinks=True)
     paths = (Path(parent, name) for parent, _, names in walk for name in names)
     return {str(path.relative_to(folder)): path for path in sorted(paths)}
@@ -49,7 +49,7 @@ def publish(location: str, version: str | None, files: Mapping[str, Path], event
 
 
 def fetch_model(address: str, folder: Path) -> None:
-    """Into a new folder, with each file checked."""
+    """Copies a published model into a new folder, and checks each file's checksum."""
     location, version = locations.split(address)
     if version == locations.LATEST and not (version := storage.latest_version(location) or ""):
         raise DataError(f"nothing is published at {location}")

@@ -1,4 +1,4 @@
-"""An outside tool at work: a process in its own environment, whose death is only an error."""
+"""Runs a toolchain as a process in its own environment, so that its crash is only an error."""
 
 import contextlib
 import json
@@ -27,7 +27,7 @@ class Tool:
 
     @contextlib.contextmanager
     def session(self) -> Iterator[Call]:
-        """One process for many calls, so that a model is loaded once."""
+        """Starts one process for many calls, so that a model is loaded once."""
         with self._process() as process:
 
             def call(function: str, /, **arguments: object) -> Any:
@@ -40,7 +40,7 @@ class Tool:
             yield call
 
     def run(self, function: str, on_line: Callable[[str], None], /, **arguments: object) -> None:
-        """One call of a function that logs as it goes, and that may end the process itself."""
+        """Calls one function that logs as it goes, and that may end the process itself."""
         with self._process(stderr=subprocess.STDOUT) as process:
             assert process.stdin
             assert process.stdout

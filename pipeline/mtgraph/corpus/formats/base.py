@@ -1,4 +1,4 @@
-"""What every file format offers. Each is a module with this one function."""
+"""The interface of file formats. Each is a module with a function `read`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from mtgraph.errors import DataError
 
 
 @dataclass
-class Record:
+class ReadStats:
     """What a reader learns on the way, for `stats.json`."""
 
     fetched: dict[str, str] = field(default_factory=dict)  # checksums or revisions, by address
@@ -27,7 +27,7 @@ class Source:
     languages: LanguagePair
     reading: Reading
     scratch: Path
-    record: Record
+    stats: ReadStats
 
     @property
     def path(self) -> Path:
@@ -39,7 +39,7 @@ class Format(Protocol):
 
 
 def renamed(error: DataError, names: dict[str, str]) -> DataError:
-    """The error with the user's names for files in place of those of our copies."""
+    """Returns the error with the user's names for files in place of those of our copies."""
     message = str(error)
     for ours, theirs in names.items():
         message = message.replace(ours, theirs)

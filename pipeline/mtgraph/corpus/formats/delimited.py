@@ -106,7 +106,7 @@ def _has_headings(cells: list[str], source: Source) -> bool:
 
 
 def _is_quoted(sample: list[str], source: Source) -> bool:
-    """Whether a TSV's quotation marks are a spreadsheet's, or part of its text."""
+    """Tells whether a TSV's quotation marks are a spreadsheet's, and not part of its text."""
     text = "\n".join(sample)
     quoted = re.findall(r'(?:^|(?<=[\t\n]))"((?:[^"]|"")*+)"(?=[\t\n]|$)', text)
     stray = text.count('"') - sum(cell.count('"') + 2 for cell in quoted)

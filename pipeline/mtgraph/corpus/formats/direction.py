@@ -1,4 +1,4 @@
-"""Which way round a file is that names its own source and target language."""
+"""Finds the direction of a file that names its own source and target language."""
 
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.errors import DataError

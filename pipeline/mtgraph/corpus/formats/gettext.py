@@ -31,7 +31,7 @@ def read(source: Source) -> Iterator[Pair]:
     for (_, src), trg in messages(catalogue):
         yield (trg, src) if is_reversed else (src, trg)
     if untranslated := sum(not _is_finished(entry) for entry in catalogue):
-        source.record.skipped["untranslated"] += untranslated
+        source.stats.skipped["untranslated"] += untranslated
 
 
 def load(path: Path, encoding: str | None, scratch: Path) -> Catalogue:
@@ -49,7 +49,7 @@ def load(path: Path, encoding: str | None, scratch: Path) -> Catalogue:
 
 
 def messages(catalogue: Catalogue) -> Iterator[tuple[Message, str]]:
-    """Each with its translation. Drafts and obsolete entries are left out."""
+    """Yields each message with its translation. Drafts and obsolete entries are left out."""
     for entry in filter(_is_finished, catalogue):
         context = entry.msgctxt or ""
         context = context.decode(errors="replace") if isinstance(context, bytes) else context

@@ -24,7 +24,7 @@ class HeadingError(Exception):
 
 
 def find(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
-    """The two positions, or None if these are no headings."""
+    """Returns the source's and the target's position, or None if these are no headings."""
     found = [_best(headings, pair, side) for side in (0, 1)]
     src, trg = found
     if src is not None and trg is not None and src != trg:
@@ -38,7 +38,7 @@ def find(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
 
 
 def named(headings: Sequence[str], columns: Sequence[int | str]) -> tuple[int, int] | None:
-    """The positions that the config's `columns` stand for, if they are all there."""
+    """Returns the positions that the config's `columns` stand for, if they are all there."""
     plain = [heading.strip().casefold() for heading in headings]
     wanted = [c if isinstance(c, int) else c.strip().casefold() for c in columns]
     if not all(c <= len(plain) if isinstance(c, int) else c in plain for c in wanted):
@@ -80,7 +80,7 @@ def _rank(heading: str, pair: LanguagePair, side: int) -> int | None:
 
 
 def _qualified(language: str, words: list[str]) -> int | None:
-    """For what follows the name in "German (de-DE)", "English (US)" and "French (Canada)"."""
+    """Reads what follows the name in "German (de-DE)", "English (US)" and "French (Canada)"."""
     base, tag = language.partition("_")[0], "-".join(words)
     tags = [tag, f"{base}-{tag}"] if len(words[0]) <= 3 else []
     with contextlib.suppress(LookupError):
@@ -89,7 +89,7 @@ def _qualified(language: str, words: list[str]) -> int | None:
 
 
 def _words(heading: str) -> list[str]:
-    """Without those that say only what kind of column it is."""
+    """Returns a heading's words, without those that say only what kind of column it is."""
     ignored = _FILLERS.union(*_ROLES)
     return [
         word
@@ -100,7 +100,7 @@ def _words(heading: str) -> list[str]:
 
 @functools.cache
 def _names(language: str, src: str, trg: str) -> set[str]:
-    """In English, and in both languages of the pair."""
+    """Names languages in English, and in both languages of the pair."""
     parsed = langcodes.Language.get(language)
     names = {
         name

@@ -14,11 +14,11 @@ from mtgraph.errors import DataError
 
 def read(source: Source) -> Iterator[Pair]:
     columns, where = source.reading.columns, str(source.path)
-    return records.pairs(values(source), source.languages, columns, where, source.record)
+    return records.pairs(values(source), source.languages, columns, where, source.stats)
 
 
 def values(source: Source) -> Iterator[tuple[int, Any]]:
-    """Each with its line number."""
+    """Yields each JSON value with its line number."""
     numbered = enumerate(read_lines(source.path, source.reading.encoding), 1)
     lines = itertools.dropwhile(lambda row: not row[1].strip(), numbered)
     for index, (number, line) in enumerate(lines):

@@ -1,6 +1,5 @@
 """Streams the units of an XML file, and flattens their inline tags to one line of text."""
 
-import codecs
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -13,7 +12,8 @@ from mtgraph.errors import DataError
 from mtgraph.text import placeholders
 
 _DEEPEST = 100
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
+# expat knows few encodings. A UTF is never taken from here: its byte order mark would come first.
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf))([\w.-]+)""")
 _CODES = {
     "bpt": "<g{}>",
     "bx": "<g{}>",
@@ -30,23 +30,14 @@ Unit = tuple[int, Element, dict[str, str]]  # its line, itself, and its ancestor
 
 
 def units(path: Path, encoding: str | None, names: Collection[str]) -> Iterator[Unit]:
-    """The outermost elements with one of these names. Names lose their namespace prefix."""
+    """Yields the outermost elements with one of these names, ignoring namespace prefixes."""
     reader = _Reader(path, names)
-    for text in read_text(path, encoding or _declared_encoding(path)):
+    declared = _DECLARED_ENCODING.match(compression.head(path, 200))
+    for text in read_text(path, encoding or (declared[1].decode() if declared else None)):
         reader.feed(text)
         yield from reader.take()
     reader.feed("", is_final=True)
     yield from reader.take()
-
-
-def _declared_encoding(path: Path) -> str | None:
-    """expat itself knows only a few. A declaration of UTF-16 in plain bytes is a mistake."""
-    declared = _DECLARED_ENCODING.match(compression.head(path, 200))
-    name = declared[1].decode() if declared else "utf-8"
-    try:
-        return None if codecs.lookup(name).name.startswith("utf") else name
-    except LookupError:
-        raise DataError(f'{path}:1: unknown encoding "{name}"; set `encoding`') from None
 
 
 class _Reader:
@@ -108,7 +99,7 @@ class _Reader:
 
 
 def flattened(element: Element) -> str:
-    """An inline tag stays as the code that it stands for, or else as `<g1>`, `</g1>` or `<x1/>`."""
+    """Returns the text, with each inline tag as its code, or else as `<g1>`, `</g1>` or `<x1/>`."""
     return (element.text or "") + "".join(_inline(child) + (child.tail or "") for child in element)
 
 

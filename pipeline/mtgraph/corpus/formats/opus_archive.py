@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Pair]:
             for name in (name for name in names if PurePosixPath(name).name == "README"):
                 with archive.open(name) as readme:
                     stated = _LICENCE.search(readme.read(_README_BYTES).decode(errors="replace"))
-                source.record.licence = re.sub("<[^>]*>", "", stated[1]).strip() if stated else None
+                source.stats.licence = re.sub("<[^>]*>", "", stated[1]).strip() if stated else None
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # the last for a password
         raise DataError(f"{where}: cannot be unpacked: {error}") from None
 

@@ -19,6 +19,6 @@ def read(source: Source) -> Iterator[Pair]:
             raise DataError(f"{where}: choice must be 0 or 1, the number of the better candidate")
         text, *candidates = (fields[key] for key in _TEXTS)
         if candidates[0] == candidates[1]:
-            source.record.skipped["with equal candidates"] += 1
+            source.stats.skipped["with equal candidates"] += 1
         else:
             yield from ((text, candidates[index]) for index in (int(choice), 1 - int(choice)))

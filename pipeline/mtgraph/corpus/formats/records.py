@@ -1,4 +1,4 @@
-"""From records with named, perhaps nested, fields to pairs: JSON, Parquet and Hub datasets."""
+"""Takes pairs from records with named, perhaps nested, fields: JSON, Parquet and Hub datasets."""
 
 import functools
 import re
@@ -7,7 +7,7 @@ from typing import Any
 
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.formats import headings
-from mtgraph.corpus.formats.base import Record
+from mtgraph.corpus.formats.base import ReadStats
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
 
@@ -19,9 +19,9 @@ def pairs(
     languages: LanguagePair,
     columns: Sequence[int | str] | None,
     where: str,
-    record: Record,
+    stats: ReadStats,
 ) -> Iterator[Pair]:
-    """Each record comes with its number. `{"translation": {"en": ...}}` has `translation.en`."""
+    """Reads numbered records. `{"translation": {"en": ...}}` has the field `translation.en`."""
 
     @functools.lru_cache(maxsize=256)
     def locate(keys: tuple[str, ...]) -> tuple[int, int] | None:
@@ -41,14 +41,14 @@ def pairs(
             found, first_without = None, first_without or f"{where}:{number}: {error}"
         if not found:
             first_without = first_without or f"{where}:{number}: its fields are {', '.join(fields)}"
-            record.skipped["one-side-missing"] += 1
+            stats.skipped["one-side-missing"] += 1
             continue
         any_with, values = True, list(fields.values())
         src, trg = (_text(values[index], f"{where}:{number}") for index in found)
         if src.strip() and trg.strip():
             yield src, trg
         else:
-            record.skipped["one-side-missing"] += 1
+            stats.skipped["one-side-missing"] += 1
     if first_without and not any_with:
         raise DataError(f"{first_without}; name the source's and the target's in `columns`")
 

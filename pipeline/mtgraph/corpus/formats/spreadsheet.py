@@ -48,6 +48,6 @@ def _sheets(workbook: openpyxl.Workbook, source: Source) -> Iterator[Pair]:
     # Beside a sheet with headings, two columns without any are more likely notes than pairs.
     chosen = [where for where, start in starts.items() if start] or list(starts)
     if others := len(starts) + len(errors) - len(chosen):
-        source.record.skipped["other-sheets"] += others
+        source.stats.skipped["other-sheets"] += others
     for where in chosen:
         yield from table.pairs(rows(where), source, where, is_ragged=True)

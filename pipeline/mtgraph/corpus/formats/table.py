@@ -1,4 +1,4 @@
-"""From the rows of a table, as people lay them out, to pairs."""
+"""Takes pairs from the rows of a table, which may have a title, headings and further columns."""
 
 import itertools
 import statistics
@@ -8,6 +8,7 @@ from mtgraph.corpus.formats import headings
 from mtgraph.corpus.formats.base import Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
+from mtgraph.text.wording import counted
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
 
@@ -23,14 +24,14 @@ class NoColumnsError(DataError):
 def pairs(
     rows: Iterable[Row], source: Source, where: str, is_ragged: bool = False
 ) -> Iterator[Pair]:
-    """`is_ragged`: a row of another length than the rest is harmless, as in a spreadsheet."""
+    """Yields the pairs. With `is_ragged`, rows may differ in length, as in a spreadsheet."""
     filled = _without_blanks(rows)
     if not (top := top_of(filled)):
         return
     start, (src, trg) = locate(top, source, where)
     heading = top[start - 1][1] if start else None
     if start > 1:
-        source.record.skipped["above-the-headings"] += start - 1
+        source.stats.skipped["above-the-headings"] += start - 1
     # A tab or a line end inside a segment shows as a row of another length.
     width = max(src, trg) + 1
     if heading or source.reading.columns:
@@ -39,16 +40,16 @@ def pairs(
     for line, cells in itertools.chain(top[start:], filled):
         if not is_ragged and (len(cells) <= max(src, trg) or _width(cells) > width):
             raise DataError(
-                f"{where}:{line}: {len(cells)} column{'s' * (len(cells) > 1)} where {width} were "
+                f"{where}:{line}: {counted(len(cells), 'column')} where {width} were "
                 "expected; a delimiter or a line end inside a segment makes the pair ambiguous"
             )
         cells += [""] * (max(src, trg) + 1 - len(cells))
         if heading and (cells[src], cells[trg]) == (heading[src], heading[trg]):
-            source.record.skipped["repeated-headings"] += 1
+            source.stats.skipped["repeated-headings"] += 1
         elif cells[src].strip() and cells[trg].strip():
             yield cells[src], cells[trg]
         else:
-            source.record.skipped["one-side-missing"] += 1
+            source.stats.skipped["one-side-missing"] += 1
 
 
 def top_of(rows: Iterable[Row]) -> list[Row]:
@@ -56,7 +57,7 @@ def top_of(rows: Iterable[Row]) -> list[Row]:
 
 
 def locate(top: list[Row], source: Source, where: str) -> tuple[int, tuple[int, int]]:
-    """The index of the first row of data, and the positions of source and target."""
+    """Returns the index of the first row of data, and the positions of source and target."""
     columns = source.reading.columns
     for index, (line, cells) in enumerate(top):
         try:
@@ -81,7 +82,7 @@ def locate(top: list[Row], source: Source, where: str) -> tuple[int, tuple[int, 
         shown = ", ".join(repr(cell[:20]) for cell in widest[:6])
         line = next(line for line, cells in top if cells is widest)
         raise NoColumnsError(
-            f"{where}:{line}: {len(used)} column{'s' * (len(used) > 1)} ({shown}), "
+            f"{where}:{line}: {counted(len(used), 'column')} ({shown}), "
             f"and no headings that name {source.languages.src} and {source.languages.trg}; "
             f"{_SET_COLUMNS}"
         )
@@ -109,5 +110,5 @@ def _is_pair(cells: list[str]) -> bool:
 
 
 def _width(cells: list[str]) -> int:
-    """Without the empty cells at its end."""
+    """Counts a row's cells, without the empty ones at its end."""
     return next((index for index in range(len(cells), 0, -1) if cells[index - 1].strip()), 0)

@@ -29,7 +29,7 @@ def read(source: Source) -> Iterator[Pair]:
             any_pair = True
             yield pair[0], pair[1]
         else:
-            source.record.skipped["one-side-missing"] += 1
+            source.stats.skipped["one-side-missing"] += 1
     if not any_pair:
         found = f"its languages are {', '.join(sorted(seen))}" if seen else "it has no units"
         raise DataError(f"{source.path} has no pair of {wanted[0]} and {wanted[1]}; {found}")

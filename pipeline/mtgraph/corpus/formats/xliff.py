@@ -14,11 +14,11 @@ def read(source: Source) -> Iterator[Pair]:
     for line, unit, outer in markup.units(source.path, source.reading.encoding, _UNITS):
         original, translation = unit.find("source"), unit.find("target")
         if original is None or translation is None or translation.get("state") in _NOT_TRANSLATED:
-            source.record.skipped["untranslated"] += 1
+            source.stats.skipped["untranslated"] += 1
             continue
         src, trg = markup.flattened(original), markup.flattened(translation)
         if not (src.strip() and trg.strip()) or (outer | unit.attrib).get("translate") == "no":
-            source.record.skipped["untranslated"] += 1
+            source.stats.skipped["untranslated"] += 1
             continue
         is_reversed = direction.is_reversed(
             outer.get("source-language") or outer.get("srcLang"),

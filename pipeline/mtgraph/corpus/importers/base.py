@@ -1,4 +1,4 @@
-"""What every provider of datasets offers. Each is a module with this one function."""
+"""The interface of dataset importers. Each is a module with a function `read`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from mtgraph.config.settings.dataset import Settings
-from mtgraph.corpus.formats.base import Format, Record, Source
+from mtgraph.corpus.formats.base import Format, ReadStats, Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.events import Events
 
@@ -19,14 +19,14 @@ class Request:
     scratch: Path
     downloads: Path  # survives a kill
     events: Events
-    record: Record = field(default_factory=Record)
+    stats: ReadStats = field(default_factory=ReadStats)
 
     @property
     def address(self) -> str:
         return str(self.settings.address)
 
     def source(self, files: dict[str, Path]) -> Source:
-        return Source(files, self.settings, self.settings.reading, self.scratch, self.record)
+        return Source(files, self.settings, self.settings.reading, self.scratch, self.stats)
 
 
 class Importer(Protocol):

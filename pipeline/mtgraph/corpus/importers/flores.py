@@ -14,7 +14,7 @@ _URL = "https://dl.fbaipublicfiles.com/nllb/flores200_dataset.tar.gz"
 
 def read(request: Request) -> Iterator[Pair]:
     archives.extract(remote.fetch(request, _URL), request.scratch, _URL)
-    request.record.licence = "CC-BY-SA-4.0"
+    request.stats.licence = "CC-BY-SA-4.0"
     split = request.address
     files = {path.stem: path for path in request.scratch.glob(f"*/{split}/*.{split}")}
 

@@ -17,15 +17,15 @@ def read(request: Request) -> Iterator[Pair]:
     repository, *subset, split, src, trg = name.split(":")
     try:
         info = huggingface_hub.dataset_info(repository, revision=revision or None)
-        request.record.fetched[repository] = str(info.sha)
+        request.stats.fetched[repository] = str(info.sha)
         licence = info.card_data and info.card_data.get("license")
         licence = ", ".join(licence) if isinstance(licence, list) else licence or None
-        request.record.licence = licence
+        request.stats.licence = licence
         rows = datasets.load_dataset(
             repository, *subset, split=split, revision=info.sha, streaming=True
         )
         yield from records.pairs(
-            enumerate(rows, 1), request.settings, [src, trg], name, request.record
+            enumerate(rows, 1), request.settings, [src, trg], name, request.stats
         )
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
         raise DataError(

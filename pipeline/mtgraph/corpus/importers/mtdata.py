@@ -33,7 +33,7 @@ def read(request: Request) -> Iterator[Pair]:
     is_reversed = direction.is_reversed(first, second, request.settings, request.address)
 
     def download(url: str, save_at: Path, **_: object) -> Path:
-        """In place of its own, which does not resume, and gives up on checking certificates."""
+        """Replaces mtdata's download, which does not resume and gives up on certificates."""
         save_at.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(remote.fetch(request, url), save_at)
         archives.check(save_at, url)
@@ -45,7 +45,7 @@ def read(request: Request) -> Iterator[Pair]:
         parser = Parser(cache.get_entry(entry), ext=entry.in_ext or None, ent=entry)
         for row in parser.read_segs(show_pbar=False):
             if len(row) < 2 or not all(isinstance(side, str) for side in row[:2]):
-                request.record.skipped["one-side-missing"] += 1
+                request.stats.skipped["one-side-missing"] += 1
             else:
                 yield (row[1], row[0]) if is_reversed else (row[0], row[1])
     except MtgraphError:

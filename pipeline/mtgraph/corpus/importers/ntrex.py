@@ -28,7 +28,7 @@ _URLS = {
 
 
 def read(request: Request) -> Iterator[Pair]:
-    request.record.licence = "CC-BY-SA-4.0"
+    request.stats.licence = "CC-BY-SA-4.0"
     urls = {"src": url_of(request.settings.src), "trg": url_of(request.settings.trg)}
     found = {side: (url, remote.fetch(request, url)) for side, url in urls.items()}
     return remote.read(request, aligned, found)

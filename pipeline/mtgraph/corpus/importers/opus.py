@@ -60,7 +60,7 @@ def read(request: Request) -> Iterator[Pair]:
 
 
 def archives_for(corpus: str, src: str, trg: str) -> dict[str, tuple[str, str]]:
-    """The addresses that the pair may have, the likeliest first, with their codes for each side."""
+    """Returns the archive's possible URLs, the likeliest first, each with its language codes."""
     of_src, of_trg = (codes(side) + _AS_SERBO_CROATIAN.get(side, []) for side in (src, trg))
     pairs = [pair for pair in itertools.product(of_src, of_trg) if pair[0] != pair[1]]
     # The codes are in alphabetical order, except in a few archives of NLLB and Europarl.
@@ -73,7 +73,7 @@ def archives_for(corpus: str, src: str, trg: str) -> dict[str, tuple[str, str]]:
 
 
 def codes(language: str) -> list[str]:
-    """Its corpora have `zh_TW` here and `zh_tw` there, and `sw` or `swa`."""
+    """Returns the codes that OPUS may use: it has both `zh_TW` and `zh_tw`, and `sw` and `swa`."""
     tags = [tag.replace("-", "_") for tag in languages.spellings(language)]
     tags += [*map(str.lower, tags), *_IRREGULAR_CODES.get(language, [])]
     if len(language) == 2:

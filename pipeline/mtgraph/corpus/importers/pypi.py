@@ -21,10 +21,10 @@ _LICENCE = re.compile(r"^(?:License-Expression|License): (.+)", re.MULTILINE)
 def read(request: Request) -> Iterator[Pair]:
     settings = request.settings
     path = _download(request.address, request.scratch)
-    remote.vouch_for(request, path.name, path)
+    remote.verify_checksum(request, path.name, path)
 
     with archives.open_zip(path, path.name) as wheel:
-        request.record.licence = _licence(wheel)
+        request.stats.licence = _licence(wheel)
         catalogues = _catalogues(wheel)
         translated = [side for side in (settings.src, settings.trg) if side != _ORIGINAL_LANGUAGE]
         if missing := [language for language in translated if language not in catalogues]:
@@ -56,7 +56,7 @@ def _licence(wheel: zipfile.ZipFile) -> str | None:
 
 
 def _catalogues(wheel: zipfile.ZipFile) -> dict[str, dict[str, zipfile.ZipInfo]]:
-    """By language and domain. A `.po` sorts after its compiled `.mo`, and so replaces it."""
+    """Lists catalogues by language and domain. A `.po` sorts after its `.mo`, and replaces it."""
     found: dict[str, dict[str, zipfile.ZipInfo]] = {}
     for member in sorted(wheel.infolist(), key=lambda member: member.filename):
         match = _CATALOGUE.fullmatch(member.filename)

@@ -1,4 +1,4 @@
-"""Downloads for an importer: pinned by the config's checksums, and put on record."""
+"""Downloads an importer's files, records their checksums, and checks those against the config."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,32 +14,32 @@ from mtgraph.tools.download import NotFoundError, download
 def fetch(request: Request, url: str) -> Path:
     path = download(url, request.downloads, request.events)
     try:
-        vouch_for(request, url, path)
+        verify_checksum(request, url, path)
     except DataError:
         path.unlink()
         raise
     return path
 
 
-def vouch_for(request: Request, name: str, path: Path) -> None:
-    checksum = request.record.fetched[name] = digest.of_file(path)
+def verify_checksum(request: Request, name: str, path: Path) -> None:
+    checksum = request.stats.fetched[name] = digest.of_file(path)
     if request.settings.sha256 and checksum not in request.settings.sha256:
         raise DataError(f"{name} has sha256 {checksum}, but the config asks for another")
 
 
 def first_found(request: Request, urls: Iterable[str], missing: str) -> tuple[str, Path]:
-    """For a provider that could be spelling a language in any of several ways."""
+    """Downloads the first URL that exists, for a provider that spells languages in many ways."""
     urls = list(dict.fromkeys(urls))
     for url in urls:
         try:
             return url, fetch(request, url)
         except NotFoundError:
             continue
-    raise DataError(f"{missing}: there is no {urls[0]}" + ", nor any like it" * (len(urls) > 1))
+    raise DataError(f"{missing}: there is no {urls[0]}" + (", nor any like it" if urls[1:] else ""))
 
 
 def read(request: Request, format_: Format, found: dict[str, tuple[str, Path]]) -> Iterator[Pair]:
-    """`found` has the URL and the copy of each file. Messages name the URL."""
+    """Reads downloaded files, given as their URL and their copy. Errors name the URL."""
     try:
         yield from format_.read(request.source({side: path for side, (_, path) in found.items()}))
     except DataError as error:
