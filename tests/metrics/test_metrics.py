@@ -3,7 +3,6 @@
 import csv
 import json
 import random
-import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -111,12 +110,12 @@ def test_each_fault_is_found_and_no_other(fault, source, reference, translation)
     assert {name: found.score(name) for name in measures.FAULTS if found.score(name)} == {fault: 50}
 
 
-def test_a_new_measure_takes_one_module_and_one_line_of_the_registry(monkeypatch):
+def test_a_new_measure_is_scored_and_gated_once_it_is_registered(monkeypatch):
     def count_words(sample):
         return [(len(text.split()), 1) for text in sample.translations], "words:1"
 
     module = SimpleNamespace(METRIC=base.Quotient(count_words))
-    monkeypatch.setitem(sys.modules, "mtgraph.metrics.measures.words", module)
+    monkeypatch.setattr("mtgraph.metrics.members.words", module, raising=False)
     monkeypatch.setitem(measures.MEASURES, "words", measures.Measure("words", "Words", "higher"))
     old, new = (measured([text] * 300, metrics=["words"]) for text in ("a b c", "a b"))
     assert measuring.summary(old) == {

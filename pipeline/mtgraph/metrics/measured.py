@@ -5,7 +5,6 @@ Any subset or resample can be scored from those, without the text.
 
 import json
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -49,5 +48,7 @@ class Measured:
 
 
 def metric(name: str) -> Metric:
-    found: Metric = import_module(f"mtgraph.metrics.measures.{MEASURES[name].module}").METRIC
+    from mtgraph.metrics import members  # slow to import, and not needed to read a verdict
+
+    found: Metric = getattr(members, MEASURES[name].module).METRIC
     return found
