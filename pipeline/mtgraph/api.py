@@ -32,7 +32,7 @@ def train(
     `overrides` are written as for `--set`.
     """
     loaded = load(os.fspath(config), [*overrides, "target-stage=train-teacher"])
-    if loaded.values["teacher"]["engine"] != "torch":
+    if loaded.sections.teacher.engine != "torch":
         raise loaded.document.error(("teacher", "engine"), "only torch trains in this process")
     if trainer and trainer.accumulate_grad_batches != 1:
         raise UsageError("set teacher.accumulation rather than accumulate_grad_batches")

@@ -10,7 +10,6 @@ from taskgraph.actions.util import get_parameters
 from taskgraph.config import GraphConfig
 from taskgraph.util import taskcluster
 from taskgraph.util.time import json_time_from_now
-from taskgraph.util.yaml import load_yaml
 
 from mtgraph.config import stages
 from mtgraph.config.validated import Config
@@ -30,7 +29,7 @@ def before_start_stage(
     """Of the kinds that lead up to `start-stage`. A later group overrides an earlier one."""
     reused: Reused = {}
     for group in config.values["previous-group-ids"] if config.start_stage else []:
-        kinds = ancestors(config.start_stage, graph_config)
+        kinds = stages.ancestors(config.start_stage)
         tasks = tasks_of(group)
         _require_same_data(config, group, reuses_merge="merge" in kinds)
         definitions = taskcluster.get_task_definitions(list(tasks.values()))
@@ -104,9 +103,3 @@ def _require_same_data(config: Config, group: str, reuses_merge: bool) -> None:
 
 def _pair(written: dict[str, Any]) -> list[str | None]:
     return [languages.canonical(written["experiment"][side]) for side in ("src", "trg")]
-
-
-def ancestors(kind: str, graph_config: GraphConfig) -> set[str]:
-    declared = load_yaml(graph_config.kinds_dir, kind, "kind.yml").get("kind-dependencies", [])
-    parents = set(declared) - set(stages.TOOL_KINDS)
-    return parents.union(*(ancestors(parent, graph_config) for parent in parents))

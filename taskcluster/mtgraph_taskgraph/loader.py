@@ -28,7 +28,7 @@ _PLACE_STEP = {
 def steps(
     kind: str, path: str, config: dict[str, Any], params: Parameters, loaded_tasks: list[Task]
 ) -> Descriptions:
-    """For a kind that runs the step of its name, anywhere."""
+    """Load a kind that runs the step that it names, anywhere."""
     config["transforms"] = _DESCRIBE_STEP + _PLACE_STEP[params["runs_on"]]
     tasks: Descriptions = load_kind_yml(kind, path, config, params, loaded_tasks, False)
     return tasks

@@ -1,27 +1,27 @@
-"""The main branch's latest model that passed its gate, as the baseline `main`."""
+"""The main branch's latest model that passed its gate, which the address `main` means."""
 
 from taskcluster.exceptions import TaskclusterRestFailure
 from taskgraph.config import GraphConfig
 from taskgraph.util import taskcluster
 
 from mtgraph import digest
-from mtgraph.config import evaluation
+from mtgraph.config.reading.document import EntryError
 from mtgraph.config.validated import Config
-from mtgraph.plan.datasets import sanitize
+from mtgraph.plan import addresses
+from mtgraph.plan.references import slug_of
 from mtgraph_taskgraph import earlier_runs
 
 
 def route(config: Config, graph_config: GraphConfig) -> str:
     """Of the report, which is indexed only if it succeeds. Only level 3 can write there."""
-    experiment, domain = config.values["experiment"], graph_config["trust-domain"]
-    name = f"{sanitize(config.name)[:40]}-{digest.of_value(config.name)[:6]}"
-    return f"{domain}.v2.{domain}.latest.model.{experiment['src']}-{experiment['trg']}.{name}"
+    experiment, domain = config.sections.experiment, graph_config["trust-domain"]
+    name = f"{slug_of(config.name)[:40]}-{digest.of_value(config.name)[:6]}"
+    return f"{domain}.v2.{domain}.latest.model.{experiment.src}-{experiment.trg}.{name}"
 
 
-def address(baseline: str, config: Config, graph_config: GraphConfig) -> str | None:
-    if baseline != evaluation.MAIN:
-        problem = "Taskcluster has no local runs; use `main`, or a published model"
-        raise config.document.error(("gate", "baseline"), problem)
+def address(written: str, config: Config, graph_config: GraphConfig) -> str | None:
+    if written != addresses.MAIN:
+        raise EntryError("Taskcluster has no local runs; use `main`, or a published model")
     try:
         report = taskcluster.find_task_id(route(config, graph_config))
     except KeyError:

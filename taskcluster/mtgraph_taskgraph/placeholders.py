@@ -1,13 +1,15 @@
-"""Fills `{dotted.names}` in a kind's YAML. What is filled in is never searched again, so
-braces in a user's text stay text."""
+"""Fills `{dotted.names}` in a kind's YAML.
+
+A name is a variable of `for-each`, or an attribute of the `Experiment`, with dashes. A `*` stands
+for each member of a list. What is filled in is never searched again, so braces in a user's text
+stay text.
+"""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from mtgraph.suggest import unknown
-
-Context = dict[str, Any]  # what placeholders can name
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
@@ -16,14 +18,21 @@ class PlaceholderError(Exception):
     pass
 
 
-def look_up(name: str, scope: Mapping[str, Any]) -> Any:
-    value: Any = scope
-    for part in name.split("."):
-        known = value if isinstance(value, Mapping) else {}
-        if part not in known:
-            raise PlaceholderError(f"{{{name}}}: {unknown('placeholder', part, known)}")
-        value = value[part]
-    return value
+def look_up(name: str, scope: Any) -> Any:
+    first, _, rest = name.partition(".")
+    if first == "*":
+        return [look_up(rest, member) for member in scope]
+    attribute = first.replace("-", "_")
+    try:
+        value = scope[first] if isinstance(scope, Mapping) else getattr(scope, attribute)
+    except (KeyError, AttributeError):
+        names = scope if isinstance(scope, Mapping) else attributes_of(scope)
+        raise PlaceholderError(unknown("placeholder", first, names)) from None
+    return look_up(rest, value) if rest else value
+
+
+def attributes_of(value: object) -> list[str]:
+    return [name.replace("_", "-") for name in dir(value) if not name.startswith("_")]
 
 
 def fill(template: Any, scope: Mapping[str, Any]) -> Any:

@@ -4,6 +4,11 @@ import os
 from importlib import import_module
 
 from taskgraph.config import GraphConfig
+from taskgraph.generator import Kind
+
+from mtgraph.config import stages
+
+_load_kind_yml = Kind.load
 
 
 def register(graph_config: GraphConfig) -> None:
@@ -11,3 +16,11 @@ def register(graph_config: GraphConfig) -> None:
     os.environ.setdefault("TASKGRAPH_SERIAL", "1")
     for module in ("parameters", "target_tasks", "job_names", "actions.register"):
         import_module(f"{__package__}.{module}")
+    Kind.load = _load_kind
+
+
+def _load_kind(root: str, graph_config: GraphConfig, name: str) -> Kind:
+    """Taskgraph orders the kinds before any loader runs, and knows them only by their folders."""
+    kind = _load_kind_yml(root, graph_config, name)
+    kind.config["kind-dependencies"] = stages.folders_of(kind.config.get("kind-dependencies", []))
+    return kind

@@ -9,21 +9,22 @@ from taskgraph.taskgraph import TaskGraph
 from mtgraph.config import stages
 from mtgraph.errors import UsageError
 from mtgraph_taskgraph.parameters import training_config
+from mtgraph_taskgraph.transforms.base import kind_of
 
 
 def pipeline(graph: TaskGraph, parameters: Parameters, graph_config: GraphConfig) -> list[str]:
     """The tasks of the config's `target-stage`."""
     config = training_config(parameters)
-    stage = config.values["target-stage"]
+    stage = config.sections.target_stage
     steps = {label: task for label, task in graph.tasks.items() if "step" in task.attributes}
     # Every toolchain is in the graph, but only those that something needs are wanted.
     wanted = [label for label, task in steps.items() if task.kind not in stages.TOOL_KINDS]
-    wanted += [f"toolchain-{name}" for name in config.values["toolchains"]]
+    wanted += [f"toolchain-{name}" for name in config.sections.toolchains]
     if stage == stages.WHOLE_GRAPH:
         return wanted
     edges = {(label, p, p) for label, task in steps.items() for p in task.dependencies.values()}
     needed = Graph(frozenset(graph.tasks), edges).transitive_closure(set(wanted)).nodes
-    if labels := [label for label in needed if graph.tasks[label].kind == stage]:
+    if labels := [label for label in needed & steps.keys() if kind_of(vars(steps[label])) == stage]:
         return labels
     raise UsageError(f"this config has no {stage} task to stop at")
 

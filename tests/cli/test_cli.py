@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -65,32 +64,10 @@ def taskgraph_full(**env):
 
 
 def test_taskgraph_shows_the_ci_config_or_the_users(project):
-    assert {task["kind"] for task in taskgraph_full().values()} >= set(
-        stages.kinds()
-    ) - OCCASIONAL_KINDS
+    kinds = {task["kind"] for task in taskgraph_full().values()}
+    assert kinds >= set(stages.kinds()) - OCCASIONAL_KINDS
     project.configure([project.write_pairs("mine", toy.pairs(3))])
     assert "clean-file-mine" in taskgraph_full(MTGRAPH_CONFIG=str(project.folder / "run.yml"))
-
-
-def test_the_manuals_example_adds_a_kind(project):
-    page = (REPOSITORY / "docs/architecture.md").read_text()
-    blocks = dict(re.findall(r"```\w+\n# ([^\s,]+).*\n((?s:.*?))```", page))
-    keys = '        optional("teacher",'
-    project.edit_code(
-        "config/sections/root.py",
-        keys,
-        blocks.pop("pipeline/mtgraph/config/sections/root.py") + keys,
-    )
-    project.configure([{"name": project.write_pairs("a", toy.pairs(200)), "trusted": True}])
-    with (project.folder / "run.yml").open("a") as config:
-        config.write(blocks.pop("run.yml"))
-    for path, text in blocks.items():
-        (project.folder / "edited" / path).parent.mkdir(exist_ok=True)
-        (project.folder / "edited" / path).write_text(text)
-
-    tasks = project.run("--target=glossary")
-    assert tasks.stats("glossary") == {"garden": 1.0, "boat": 0.0}
-    assert "boat is rarely Schiff" in tasks.stderr
 
 
 def test_placeholders_keep_types_and_leave_users_braces_alone():

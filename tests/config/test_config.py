@@ -4,10 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtgraph.config.reading import document
+from mtgraph.config.schema import reference
 from mtgraph.errors import UsageError
+from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.load import load
 from mtgraph.shipped import shipped
 from mtgraph.text import languages
+from support.project import REPOSITORY
 
 MINIMAL = """\
 experiment:
@@ -125,7 +128,7 @@ def test_set_changes_adds_and_removes(loaded):
     )
     assert config.values["teacher"]["epochs"] == 7
     assert "rl" not in config.values
-    assert config.threshold(config.datasets[0]) == 0.7
+    assert experiment_of(config).data.training_sets[0].threshold == 0.7
 
 
 @pytest.mark.parametrize(
@@ -186,3 +189,8 @@ def test_any_text_parses_or_is_a_usage_error(text):
     except UsageError as error:
         name = str(error).partition(":")[0]
     assert name == "x.yml"
+
+
+def test_the_reference_page_is_current():
+    page = (REPOSITORY / "docs/config.md").read_text()
+    assert page == reference.markdown(), "run `python -m mtgraph.config.schema.reference`"

@@ -17,8 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtgraph.config import registry
+from mtgraph.config.sections.datasets import Reading
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.config.settings.dataset import Reading
 from mtgraph.corpus.formats.base import ReadStats, Source
 from mtgraph.corpus.text import one_line
 from mtgraph.errors import DataError

@@ -6,7 +6,8 @@ from importlib import resources
 import pytest
 import requests
 
-from mtgraph.config.settings.dataset import Reading, Settings
+from mtgraph.config.sections.datasets import Reading
+from mtgraph.config.settings.dataset import Settings
 from mtgraph.corpus import opus_catalogue
 from mtgraph.corpus.importers import flores, ntrex, opus, pontoon
 from mtgraph.corpus.importers.base import Request

@@ -8,7 +8,8 @@ import yaml
 import zstandard
 from sacrebleu.dataset import DATASETS
 
-from mtgraph.config.settings.dataset import Reading, Settings
+from mtgraph.config.sections.datasets import Reading
+from mtgraph.config.settings.dataset import Settings
 from mtgraph.corpus import modifiers
 from mtgraph.corpus.importers import sacrebleu
 from mtgraph.corpus.importers.base import Request

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtgraph.config.sections.root import ROOT
+from mtgraph.config.sections.experiment import Rules
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.config.settings.clean import Rules, Settings
+from mtgraph.config.settings.clean import Settings
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import block_of, frame_of
 from mtgraph.filters.cleaner import Cleaner
@@ -21,8 +21,7 @@ NTREX = ["de", "hi", "ja", "no", "ru", "zh"]
 
 
 def defaults(trg="de", **changes):
-    config = ROOT({"experiment": {"src": "en", "trg": trg}, "datasets": {"train": ["x"]}})
-    rules = msgspec.convert(config["experiment"]["clean"] | changes, Rules)
+    rules = msgspec.convert(changes, Rules)
     return Settings(src="en", trg=trg, rules=rules, held_out=None)
 
 

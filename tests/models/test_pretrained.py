@@ -12,7 +12,7 @@ import sentencepiece
 import torch
 import transformers
 
-from mtgraph.config.settings.pretrained import Settings
+from mtgraph.config.settings.fetch_model import Settings
 from mtgraph.errors import DataError, UsageError
 from mtgraph.events import Events
 from mtgraph.inference.decoders import huggingface as hub_decoder
@@ -28,6 +28,7 @@ from mtgraph.models.sources import huggingface as hub_source
 from mtgraph.models.sources import native as native_source
 from mtgraph.models.sources.base import Request
 from mtgraph.models.tokenizers import prompting
+from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.load import load
 from mtgraph.training.loss import summed_cross_entropy
 from support import hub_models, toy
@@ -38,8 +39,9 @@ SOURCES, REFERENCES = map(list, zip(*toy.pairs(12, 2000), strict=True))
 
 
 def settings(**given):
-    empty = dict.fromkeys(["address", "revision", "sha256", "prefix", "src-token", "trg-token"])
-    return msgspec.convert(empty | {"src": "en", "trg": "de", "vocabulary": []} | given, Settings)
+    return msgspec.convert(
+        {"folder": "model", "address": None, "src": "en", "trg": "de"} | given, Settings
+    )
 
 
 def fetched(source, folder, local=None, **given):
@@ -287,6 +289,7 @@ def test_mozillas_continuation_names_the_start(project, mode, trains):
     continuation = {"models": {"teacher": teacher}, "vocab": vocabulary}
     project.configure(["opus_Books/v1"], continuation=continuation, **{"marian-args": {}})
     config = load(str(project.folder / "run.yml"))
-    assert config.start.settings["address"] == teacher["urls"][0]
-    assert config.start.settings["vocabulary"] == list(vocabulary.values())
-    assert config.trains == trains
+    stage = experiment_of(config).teacher
+    assert stage.start.settings.address == teacher["urls"][0]
+    assert stage.start.settings.vocabulary == list(vocabulary.values())
+    assert bool(stage.trainings) == trains

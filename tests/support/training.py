@@ -11,6 +11,7 @@ import msgspec
 from lightning import Callback
 
 from mtgraph.config import presets
+from mtgraph.config.sections.rl import Tuning
 from mtgraph.config.settings import rl_finetune as rl_settings
 from mtgraph.config.settings import tokenize as tokenize_settings
 from mtgraph.config.settings import train as teacher_settings
@@ -37,36 +38,9 @@ SMALL = {
 }
 _TUNING = {
     "steps": 40,
-    "epochs": None,
     "reward": {"chrf": 1},
-    "chrf-beta": 2,
-    "reward-scaling": False,
-    "reward-clip": 10,
-    "prompts": 16,
-    "samples": 8,
-    "max-prompts": 1000,
-    "max-prompt-tokens": 64,
     "max-new-tokens": 40,
-    "search": "sampling",
-    "temperature": 0.7,
-    "beam-size": 4,
-    "batch-size": None,
-    "ppo-epochs": 1,
-    "optimizer": "muon",
     "learning-rate": 0.003,
-    "final-learning-rate": 0,
-    "betas": [0.9, 0.98],
-    "weight-decay": 0,
-    "frozen-layers": 0,
-    "kl-coefficient": 0.005,
-    "kl-target": None,
-    "kl-horizon": 10_000,
-    "gamma": 1,
-    "gae-lambda": 0.95,
-    "clip-range": 0.2,
-    "value-clip-range": 0.2,
-    "value-coefficient": 0.5,
-    "validate-every": 1000,
     "guards": {"bleu": 100, "chrf": 100, "length-ratio": 100, "kl": 1000},
 }
 
@@ -114,9 +88,7 @@ def job(inputs, folder, modules=None, **resources):
 
 
 def settings_for(teacher):
-    recipes = msgspec.convert(
-        presets.recipes({"engine": "torch"} | teacher), list[teacher_settings.Recipe]
-    )
+    recipes = presets.recipes({"engine": "torch"} | teacher)
     return teacher_settings.Settings("en", "de", 1, recipes, "cross-entropy", {})
 
 
@@ -138,7 +110,7 @@ def tune(inputs, model, folder, rl, **resources):
         "chrf": "mtgraph.training.rl.rewards.chrf",
     }
     given = job(own_inputs, folder, modules, **resources)
-    tuning = msgspec.convert(_TUNING | rl, rl_settings.Tuning)
+    tuning = msgspec.convert(_TUNING | rl, Tuning)
     rl_finetune.run(rl_settings.Settings("en", "de", 1, tuning, None), given)
     return given.outputs
 

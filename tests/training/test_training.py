@@ -5,7 +5,6 @@ import math
 import sys
 from collections import Counter
 
-import msgspec
 import numpy as np
 import pytest
 import sentencepiece
@@ -19,7 +18,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from mtgraph.api import MtgraphError, train
 from mtgraph.config import presets
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.config.settings.train import Recipe
 from mtgraph.corpus.segments import Corpus
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks.dropout import Dropout
@@ -187,7 +185,7 @@ def test_schedules(name, expected):
         "warmup-share": 0.2,
         "decay-share": 0.5,
     }
-    recipe = msgspec.convert(presets.recipes(keys)[0], Recipe)
+    recipe = presets.recipes(keys)[0]
     assert [schedule.factor(at, recipe) for at in (0.1, 0.2, 0.4, 0.6, 1)] == pytest.approx(
         expected
     )

@@ -40,14 +40,15 @@ def init(
 
 def check(config: ConfigName, assignments: Assignments = None) -> None:
     """Validate a config. Runs nothing and needs no network."""
+    from mtgraph.plan.experiment import experiment_of
     from mtgraph.plan.load import load
 
     loaded = load(config, assignments or [])
-    experiment = loaded.values["experiment"]
-    print(f"{loaded.document.name} is valid: {experiment['src']} to {experiment['trg']}")
-    otherwise = "held out from training" if loaded.sets("train") else "none"
+    experiment = experiment_of(loaded)
+    print(f"{loaded.document.name} is valid: {experiment.src} to {experiment.trg}")
+    otherwise = "held out from training" if experiment.data.training_sets else "none"
     for role, title in (("train", "training"), ("devtest", "validation"), ("test", "test")):
-        names = [dataset.name for dataset in loaded.sets(role)]
+        names = [dataset.name for dataset in experiment.data.given[role]]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
         print(f"  {title + ':':<12}{shown or otherwise}")
     for note in loaded.notes:

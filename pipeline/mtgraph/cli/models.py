@@ -18,8 +18,12 @@ from mtgraph.errors import UsageError
 Model = Annotated[
     str,
     typer.Argument(
-        metavar="MODEL", help="A model/ folder, run:NAME, or a published LOCATION[@VERSION]."
+        metavar="MODEL", help="Any model address: a folder, run:NAME, hf:NAME, a URL or a location."
     ),
+]
+Pair = Annotated[
+    tuple[str, str] | None,
+    typer.Option(metavar="SRC TRG", help="The languages of a model that mtgraph did not make."),
 ]
 Int8 = Annotated[
     bool, typer.Option("--int8", help="Weights of 8 bits: faster, and nearly as good.")
@@ -27,22 +31,11 @@ Int8 = Annotated[
 
 
 @contextlib.contextmanager
-def _folder(model: str, work_dir: Path) -> Iterator[Path]:
-    from mtgraph.config import evaluation, locations
+def _folder(model: str, pair: tuple[str, str] | None, work_dir: Path) -> Iterator[Path]:
+    from mtgraph.executors import fetching
 
-    is_shelf = Path(locations.split(model).location, locations.LATEST).is_file()
-    if model.startswith(evaluation.RUN):
-        from mtgraph.history import runs
-
-        yield runs.find(work_dir, model.removeprefix(evaluation.RUN)).best_model()
-    elif locations.is_remote(model) or is_shelf:
-        from mtgraph.tools import releases
-
-        with tempfile.TemporaryDirectory() as folder:
-            releases.fetch_model(model, Path(folder))
-            yield Path(folder)
-    else:
-        yield Path(model)
+    with tempfile.TemporaryDirectory() as temporary:
+        yield fetching.model_folder(model, pair, work_dir, Path(temporary))
 
 
 def _module(model: Path, role: str) -> Any:
@@ -61,6 +54,7 @@ def translate(
     model: Model,
     beam_size: Annotated[int, typer.Option(min=1, help="1 is greedy search.")] = 4,
     int8: Int8 = False,
+    pair: Pair = None,
     work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
     """Translate stdin to stdout, line for line."""
@@ -68,7 +62,7 @@ def translate(
     from mtgraph.inference.decoders.base import Options
     from mtgraph.inference.streaming import translate_stream
 
-    with _folder(model, work_dir) as folder, tempfile.TemporaryDirectory() as scratch:
+    with _folder(model, pair, work_dir) as folder, tempfile.TemporaryDirectory() as scratch:
         options = Options(beam_size, machine.cores(), Path(scratch), int8)
         translator = _module(folder, "decoder").create(folder, options)
     for lines in translate_stream(translator, cast(BufferedIOBase, sys.stdin.buffer)):
@@ -87,6 +81,7 @@ def export(
     output: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder to write.")],
     form: Annotated[Form, typer.Option("--format", help="The program that is to load it.")],
     int8: Int8 = False,
+    pair: Pair = None,
     work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
     """Write a model in another program's format."""
@@ -94,6 +89,6 @@ def export(
 
     if int8 and form != Form.CTRANSLATE2:
         raise UsageError("--int8 is for --format ctranslate2")
-    with _folder(model, work_dir) as folder:
+    with _folder(model, pair, work_dir) as folder:
         export_whole(_module(folder, "exporter"), folder, form, output, int8)
     print(f"Wrote {', '.join(sorted(path.name for path in output.iterdir()))} to {output}")

@@ -60,7 +60,7 @@ def run(
     assignments = [*(assignments or []), *_located("--cache", "cache.location", cache)]
     loaded = load_config(config, assignments, target)
     if cache_write:
-        if "cache" not in loaded.values:
+        if not loaded.sections.cache:
             raise UsageError("--cache-write needs --cache, or cache.location in the config")
         loaded = load_config(config, [*assignments, "cache.write=true"], target)
     _run(loaded, work_dir, reuse, keep, as_json, on, detach)
@@ -80,7 +80,7 @@ def publish(
     """Publish the config's model if it passes the gate. Runs whatever is not cached."""
     assignments = [*(assignments or []), *_located("--to", "publish.location", to)]
     loaded = load_config(config, assignments, "publish")
-    if "publish" not in loaded.values:
+    if not loaded.sections.publish:
         raise UsageError("say where to: with --to, or with publish.location in the config")
     _run(loaded, work_dir, reuse, keep, as_json)
 
@@ -114,7 +114,7 @@ def _run(
     config, store = pins.pinned(config, work_dir, offline=False), Store(work_dir)
     for note in config.notes:
         print(note, file=sys.stderr)
-    if config.values["previous-group-ids"]:
+    if config.sections.previous_group_ids:
         problem = "only Taskcluster can reuse its groups; here, that is what --reuse does"
         warning = config.document.describe(["previous-group-ids"], problem)
         print(f"warning: {warning}", file=sys.stderr)

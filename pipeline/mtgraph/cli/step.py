@@ -11,7 +11,7 @@ from mtgraph.suggest import unknown
 
 
 def step(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The kind.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The step, or a kind that runs it.")],
     settings: Annotated[Path, typer.Option(help="JSON with its settings and chosen modules.")],
     inputs: Annotated[Path, typer.Option(help="The folder of its inputs.")],
     outputs: Annotated[Path, typer.Option(help="The folder for its outputs.")],
@@ -24,10 +24,10 @@ def step(
     """Run one step. This is what every task calls."""
     from mtgraph.executors import entry, scratch
 
-    if name not in stages.kinds():
+    if not (step_name := stages.step_of(name)):
         raise UsageError(unknown("step", name, stages.kinds()))
     if sockets:
         scratch.keep_sockets_in(sockets)
     if lifeline is not None:
         entry.die_with_parent(lifeline, sockets)
-    entry.run_step(stages.steps()[name], settings, inputs, outputs, checkpoint, threads, gpus)
+    entry.run_step(step_name, settings, inputs, outputs, checkpoint, threads, gpus)

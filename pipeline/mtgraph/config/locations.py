@@ -1,6 +1,8 @@
-"""Addresses of published models: `LOCATION`, which moves on, and `LOCATION@VERSION`."""
+"""Where a config's paths lead, and a published model's address: `LOCATION[@VERSION]`."""
 
+import os
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 LATEST = "latest"
@@ -12,6 +14,16 @@ _REMOTE = re.compile(r"([a-z][a-z0-9+]*)://([^/]*).*", re.DOTALL)
 class Published(NamedTuple):
     location: str
     version: str
+
+
+def located(address: str, base: Path) -> Path:
+    """Return the absolute path that a config in the folder `base` means."""
+    return Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
+
+
+def absolute(location: str, base: Path) -> str:
+    """Return a remote location as it is, and a folder as its absolute path."""
+    return location if is_remote(location) else str(located(location, base))
 
 
 def is_remote(location: str) -> bool:

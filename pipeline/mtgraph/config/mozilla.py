@@ -130,6 +130,12 @@ _CONTINUED_TEACHER = [
 _VOCABULARY_SIZE = 32_000
 
 
+def foreign_keys(section: str) -> tuple[str, ...]:
+    """Return the keys of a section that are taken only so that Mozilla's configs load."""
+    keys = (key.rpartition(".") for key in FOREIGN_KEYS)
+    return tuple(key for parent, _, key in keys if parent == section)
+
+
 def is_mozillas(data: Any) -> bool:
     return _implies_marian(data) or any(_find(data, key) for key in FOREIGN_KEYS)
 

@@ -1,10 +1,12 @@
 """The interchangeable parts that a config chooses by name, and the modules that hold them.
 
-No step imports this. A task is handed the modules that it uses, so only those are hashed.
+A task is handed the modules that it uses, so only those are hashed.
 """
 
 from dataclasses import dataclass, field
 from typing import Literal
+
+Criterion = Literal["cross-entropy", "chrf", "bleu"]
 
 
 @dataclass(frozen=True)
@@ -12,7 +14,7 @@ class Scorer:
     module: str
     toolchains: list[str] = field(default_factory=list)
     uses_gpu: bool = False
-    takes: Literal["no model", "a pack", "a hub model"] = "no model"
+    source: str | None = None  # the module that fetches a ready-made model, if it takes one
     default_model: str | None = None  # without any model, a scorer is trained
 
 
@@ -42,6 +44,7 @@ class Family:
     """The modules that fetch, train, decode and export a kind of model."""
 
     source: str
+    tokenizer: str
     network: str
     decoder: str
     exporter: str
@@ -93,21 +96,26 @@ FORMATS = {
 MODIFIERS_MODULE = "mtgraph.corpus.modifiers"
 MODIFIERS = ["upper", "title", "typos", "punct", "noise", "inline-noise", "short"]
 MODIFIERS += ["mix", "mix-cjk", "mix-nocase"]
+_SOURCES = "mtgraph.models.sources"
+ENCODER_SOURCE, COMET_SOURCE = f"{_SOURCES}.encoder", f"{_SOURCES}.comet"
+PICKLE_SOURCES = (COMET_SOURCE, f"{_SOURCES}.bicleaner")
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SCORERS = {
     "builtin": Scorer("mtgraph.filters.scorers.builtin"),
-    "bicleaner": Scorer("mtgraph.filters.scorers.bicleaner", ["bicleaner"], takes="a pack"),
+    "bicleaner": Scorer(
+        "mtgraph.filters.scorers.bicleaner", ["bicleaner"], source=f"{_SOURCES}.bicleaner"
+    ),
     "bicleaner-ai": Scorer(
         "mtgraph.filters.scorers.bicleaner_ai",
         ["bicleaner-ai"],
         uses_gpu=True,
-        takes="a hub model",
+        source=f"{_SOURCES}.bicleaner_ai",
         default_model="bitextor/bicleaner-ai-full-en-xx",
     ),
     "embedding": Scorer(
         "mtgraph.filters.scorers.embedding",
         uses_gpu=True,
-        takes="a hub model",
+        source=ENCODER_SOURCE,
         default_model=ENCODER,
     ),
 }
@@ -120,18 +128,27 @@ MARIAN_DECODER = "mtgraph.inference.decoders.marian"
 EXPORT_FORMATS = ["ctranslate2", "huggingface", "marian"]
 
 
-def _family(name: str, formats: list[str], image: str | None) -> Family:
-    roles = ("models.sources", "models.networks", "inference.decoders", "models.exporters")
-    source, network, decoder, exporter = (f"mtgraph.{role}.{name}" for role in roles)
-    return Family(source, network, decoder, exporter, formats, image)
+def _family(name: str, tokenizer: str, formats: list[str], image: str | None) -> Family:
+    return Family(
+        source=f"{_SOURCES}.{name}",
+        tokenizer=f"mtgraph.models.tokenizers.{tokenizer}",
+        network=f"mtgraph.models.networks.{name}",
+        decoder=f"mtgraph.inference.decoders.{name}",
+        exporter=f"mtgraph.models.exporters.{name}",
+        formats=formats,
+        image=image,
+    )
 
 
 FAMILIES = {
-    "native": _family("native", EXPORT_FORMATS, None),
-    "huggingface": _family("huggingface", ["ctranslate2", "huggingface"], "train"),
+    "native": _family("native", "vocabulary", EXPORT_FORMATS, None),
+    "huggingface": _family("huggingface", "huggingface", ["ctranslate2", "huggingface"], "train"),
 }
 # By our names and by Marian's.
-CRITERIA = {name: name for name in ("cross-entropy", "chrf", "bleu")} | {
+CRITERIA: dict[str, Criterion] = {
+    "cross-entropy": "cross-entropy",
+    "chrf": "chrf",
+    "bleu": "bleu",
     "ce-mean-words": "cross-entropy",
     "perplexity": "cross-entropy",
     "bleu-detok": "bleu",
@@ -140,16 +157,16 @@ COMET_MODEL = "Unbabel/wmt22-comet-da@2760a223ac957f30acfb18c8aa649b01cf1d75f2"
 REWARDS = {
     name: Reward(f"mtgraph.training.rl.rewards.{name}", description, name in ("chrf", "bleu"))
     for name, description in {
-        "chrf": "Sentence chrF",
-        "bleu": "Smoothed sentence BLEU",
-        "comet": "COMET, with references or without as its model asks",
-        "embedding": "The cosine between source and translation",
-        "learned": "A reward model, from `datasets.preferences`",
-        "function": "Your own, as `rl.function` names it",
-        "placeholders": "Penalty for lost tags and placeholders",
-        "numbers": "Penalty for lost numbers",
-        "urls": "Penalty for lost URLs",
-        "repetition": "Penalty for repeating words or phrases",
-        "language": "Penalty for another language, or a copy of the source",
+        "chrf": "The weight of sentence chrF.",
+        "bleu": "The weight of smoothed sentence BLEU.",
+        "comet": "The weight of COMET, with references or without as its model asks.",
+        "embedding": "The weight of the cosine between the source and the translation.",
+        "learned": "The weight of a reward model that learns from `datasets.preferences`.",
+        "function": "The weight of your own function, which `rl.function` names.",
+        "placeholders": "The weight of a penalty for lost tags and placeholders.",
+        "numbers": "The weight of a penalty for lost numbers.",
+        "urls": "The weight of a penalty for lost URLs.",
+        "repetition": "The weight of a penalty for repeating words or phrases.",
+        "language": "The weight of a penalty for another language, or a copy of the source.",
     }.items()
 }

@@ -1,10 +1,13 @@
 """The stages that a run can start or stop at: the kinds that run a step, and Mozilla's names."""
 
 import functools
+from collections import defaultdict
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 import msgspec
 
+from mtgraph.config import roles
 from mtgraph.shipped import shipped
 
 WHOLE_GRAPH = "all"
@@ -26,21 +29,54 @@ _MOZILLAS = {
 }
 
 
+class _Kind(NamedTuple):
+    folder: str  # in taskcluster/kinds
+    step: str
+    parents: list[str]
+
+
 @functools.cache
-def steps() -> dict[str, str]:
-    """Return the step that each kind runs. Kinds that run none, such as `lint`, are left out."""
-    paths = sorted(shipped("taskcluster").glob("kinds/*/kind.yml"))
-    declared = {path.parent.name: msgspec.yaml.decode(path.read_bytes()) for path in paths}
-    return {
-        name: kind["step"]
-        for folder, kind in declared.items()
-        if "step" in kind
-        for name in kind.get("shown-as", [folder])
-    }
+def _declared() -> dict[str, list[_Kind]]:
+    """Return the kinds that run a step, by each name under which their tasks are shown."""
+    found = defaultdict(list)
+    for path in sorted(shipped("taskcluster").glob("kinds/*/kind.yml")):
+        if "step" in (kind := msgspec.yaml.decode(path.read_bytes())):
+            for name in kind.get("shown-as", [path.parent.name]):
+                found[name].append(_Kind(path.parent.name, kind["step"], kind["kind-dependencies"]))
+    return dict(found)
+
+
+def step_of(name: str) -> str | None:
+    """Return the step that a kind runs, or the name itself if it is a step's."""
+    if name in _declared():
+        return _declared()[name][0].step
+    is_step = any(kind.step == name for kinds in _declared().values() for kind in kinds)
+    return name if is_step else None
+
+
+def folders_of(dependencies: list[str]) -> list[str]:
+    """Turn the `kind-dependencies` of a kind.yml into the folders that Taskgraph knows."""
+    folders = []
+    for name in _expanded(dependencies):
+        folders += [kind.folder for kind in _declared().get(name, [])] or [name]
+    return list(dict.fromkeys(folders))
+
+
+def ancestors(name: str) -> set[str]:
+    """Return the kinds that lead up to a kind, apart from those that build tools."""
+    declared = [parent for kind in _declared()[name] for parent in kind.parents]
+    parents = set(_expanded(declared)) - set(TOOL_KINDS)
+    return parents.union(*map(ancestors, parents))
+
+
+def _expanded(dependencies: list[str]) -> list[str]:
+    """`models` stands for every kind that makes a model."""
+    others = [name for name in dependencies if name != "models"]
+    return [*others, *roles.MODEL_KINDS] if "models" in dependencies else others
 
 
 def kinds() -> tuple[str, ...]:
-    return tuple(sorted(steps()))
+    return tuple(sorted(_declared()))
 
 
 def names() -> tuple[str, ...]:
@@ -48,7 +84,7 @@ def names() -> tuple[str, ...]:
 
 
 def resolve(name: str) -> str | None:
-    """A kind, `WHOLE_GRAPH` or `LATER`."""
+    """Return the kind that a stage means, `WHOLE_GRAPH` or `LATER`."""
     if name in names():
         return name
     matches = (

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
+from mtgraph.config.sections.datasets import LANGUAGE_MARK
 from mtgraph.errors import UsageError
-from mtgraph.plan.datasets import LANGUAGE_MARK
 from mtgraph.text import languages
 
 _TEMPLATE = Path(__file__).with_name("starter.yml")

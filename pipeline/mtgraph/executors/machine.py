@@ -19,13 +19,13 @@ class Hardware:
 
 def for_config(config: Config) -> Hardware:
     """What there is, within the limits of the config's `resources`."""
-    limits = config.values["resources"]
-    wanted = limits.get("gpus")
+    limits = config.sections.resources
+    wanted = limits.gpus
     found = gpus() if wanted != 0 else ()
     if wanted and wanted > len(found):
         problem = f"{wanted} asked for, but this machine has {len(found) or 'no'} GPU(s)"
         raise config.document.error(("resources", "gpus"), problem)
-    return Hardware(min(cores(), limits.get("cores", cores())), found[:wanted])
+    return Hardware(min(cores(), limits.cores or cores()), found[:wanted])
 
 
 def cores() -> int:

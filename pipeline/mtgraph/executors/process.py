@@ -86,7 +86,7 @@ def run(
         }
         arguments = [f"--{name}={value}" for name, value in options.items()]
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "mtgraph", "step", step.kind, *arguments],
+            [sys.executable, "-P", "-m", "mtgraph", "step", step.name, *arguments],
             env=os.environ | _environment(hardware, temporary),
             stdin=subprocess.DEVNULL,
             stdout=printed.pipe,

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from mtgraph.config.locations import located
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.events import Event
-from mtgraph.plan.datasets import located
 
 Log = Callable[[int, Mapping[str, float]], None]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from mtgraph.config.settings.clean import Rules
+from mtgraph.config.sections.experiment import Rules
 from mtgraph.corpus.frames import SIDES
 from mtgraph.filters.near_duplicates import near_duplicate_key
 from mtgraph.text import agreement, placeholders

@@ -4,11 +4,11 @@ import contextlib
 import json
 from pathlib import Path
 
-from mtgraph.config import evaluation
+from mtgraph.config.reading.document import EntryError
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.history import runs
-from mtgraph.plan import pinning
+from mtgraph.plan import addresses, pinning
 from mtgraph.store import full_disks
 
 
@@ -20,16 +20,16 @@ def pinned(config: Config, work_dir: Path, offline: bool) -> Config:
         known = json.loads(path.read_bytes())
 
     def of_run(name: str) -> str | None:
-        if name == evaluation.MAIN:  # only Taskcluster knows that
+        if name == addresses.MAIN:  # only Taskcluster knows that
             return None
         try:
             # Or a model that failed would be its own baseline next time, and pass.
-            run = runs.find(work_dir, name.removeprefix(evaluation.RUN), only_done=True)
+            run = runs.find(work_dir, name.removeprefix(addresses.RUN), only_done=True)
             return str(run.best_model())
         except runs.NoRunError:
             return None
         except UsageError as error:
-            raise config.document.error(("gate", "baseline"), str(error)) from None
+            raise EntryError(str(error)) from None
 
     def of_published(location: str) -> str | None:
         if not offline:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from mtgraph.config import roles
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.errors import DataError
 from mtgraph.history.outcome import Outcome
 from mtgraph.steps.job import STATS
 from mtgraph.training.selection import best_on_validation
 
-_MODEL_KINDS = ("pretrained", "train-teacher", "rl-finetune")
+_CANDIDATE_KINDS = {role.kind for role in roles.ROLES if not role.is_reversed}
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,12 @@ class Results:
         models: dict[str, Path] = {}
         scores, report, gate = [], None, None
         for label, kind, folder in outputs:
-            if kind in _MODEL_KINDS:  # KIND-SRC-TRG, and a suffix if there are several
+            if kind in _CANDIDATE_KINDS:
+                # The label is KIND-SRC-TRG. A number marks a further model of an ensemble, and a
+                # word one that was fetched for another role, such as the baseline.
                 _, _, *suffix = label.removeprefix(f"{kind}-").split("-")
-                models["-".join([kind, *suffix])] = folder
+                if all(map(str.isdecimal, suffix)):
+                    models["-".join([kind, *suffix])] = folder
             elif kind == "evaluate":
                 scores.append(_read(folder / "metrics.json") | {"folder": folder})
             elif kind == "report":

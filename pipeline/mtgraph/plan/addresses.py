@@ -1,77 +1,118 @@
-"""`teacher.model`, where it names a pretrained model rather than a preset."""
+"""The one reading of a model's address, wherever a config or a command takes a model."""
 
 import contextlib
-import json
 import os
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from mtgraph.config import locations, model_files, presets
+from mtgraph.config import locations, model_files
 from mtgraph.config.reading.document import EntryError
-from mtgraph.plan.datasets import located
-from mtgraph.suggest import unknown
 
-HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+MAIN = "main"
+RUN = "run:"
 URL = re.compile(r"https?://[^\s/]+/\S*")
-_KEYS = ("revision", "sha256", "prefix", "src-token", "trg-token", "vocabulary")
-_PROMPTING = ("prefix", "src-token", "trg-token")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+
+Place = Literal["run", "published", "url", "disk", "hub"]
+_PLACES: dict[Place, tuple[str, str | None]] = {  # what a message calls it, and what pins it
+    "run": ("a run's model", None),
+    "published": ("a published model", None),
+    "url": ("a URL; use sha256", "sha256"),
+    "disk": ("a local model, which is known by its content", None),
+    "hub": ("a model on the Hub; use revision", "revision"),
+}
 
 
 @dataclass(frozen=True)
-class Start:
-    family: str
-    files: dict[str, Path]  # by their names in the task's input folder
-    settings: dict[str, Any]  # a `settings.pretrained.Settings`
+class Address:
+    place: Place
+    name: str  # as written, without `hf:` and its pins; on the disk, an absolute path
+    family: str = "native"
+    revision: str | None = None
+    sha256: str | None = None
+
+    @property
+    def remote(self) -> str | None:
+        return None if self.place == "disk" else self.name
+
+    @property
+    def moves_on(self) -> bool:
+        """Whether it means another model as time passes, and so must be pinned before a run."""
+        is_latest = locations.split(self.name).version == locations.LATEST
+        return self.place == "run" or (self.place == "published" and is_latest)
 
 
-def resolve(teacher: dict[str, Any], base: Path, src: str, trg: str) -> Start | None:
-    written = teacher["model"]
-    given = {key: teacher[key] for key in _KEYS if key in teacher}
-    if written in presets.NAMES:
-        _refuse(given, _KEYS, "a model that is trained from scratch")
-        return None
-
-    address = written.removeprefix("hf:")
-    family = "native" if address == written else "huggingface"
-    path = _in_release(located(address, base))
-    name, _, revision = address.partition("@")
-    files = {}
-    if locations.has_credentials(address) and locations.is_published(address):
-        raise EntryError("the address must hold no credentials; they come from the environment")
-    if locations.is_published(address):
-        _refuse(given, ["revision", "sha256", "vocabulary"], "a published model")
-    elif URL.fullmatch(address):
-        _refuse(given, ["revision"], "a URL; use sha256")
-    elif address and os.path.exists(path):  # noqa: PTH110 (false for a name that is too long)
-        _refuse(given, ["revision", "sha256", "vocabulary"], "a local model")
-        family, address = _family_of(path) or family, None
-        files = _files(path, family, src, trg)
-    elif family == "huggingface" and HUB_NAME.fullmatch(name):
-        _refuse(given, ["sha256"], "a model on the Hub; use revision")
-        if revision:
-            _refuse(given, ["revision"], "a name that ends in its revision")
-            address, given["revision"] = name, revision
-    elif re.fullmatch(r"\w+", written):
-        raise EntryError(unknown("model", written, presets.NAMES))
+def resolve(
+    written: str,
+    base: Path,
+    revision: str | None = None,
+    sha256: str | None = None,
+    *,
+    needs_prefix: bool = True,
+) -> Address:
+    """Tell where a model is. Unless `needs_prefix`, a name on the Hub may lack its `hf:`."""
+    name = written.removeprefix("hf:")
+    family = "native" if name == written else "huggingface"
+    path = _model_in_release(locations.located(name, base))
+    place: Place
+    if written == MAIN or written.startswith(RUN):
+        place = "run"
+    elif locations.is_published(name):
+        if locations.has_credentials(name):
+            raise EntryError("the address must hold no credentials; they come from the environment")
+        place = "published"
+    elif URL.fullmatch(name):
+        place, (name, _, fragment) = "url", name.partition("#sha256=")
+        sha256 = _either("sha256", sha256, fragment)
+    elif name and os.path.exists(path):  # noqa: PTH110 (false for a name that is too long)
+        place, name, family = "disk", str(path), _family_of(path) or family
+    elif _HUB_NAME.fullmatch(name.partition("@")[0]):
+        if family == "native" and needs_prefix:
+            raise EntryError(f'there is no {path}; did you mean "hf:{written}"?')
+        place, (name, _, suffix) = "hub", name.partition("@")
+        revision = _either("revision", revision, suffix)
     else:
-        hint = f'; did you mean "hf:{written}"?' if HUB_NAME.fullmatch(name) else ""
-        raise EntryError(f"there is no {path}{hint}")
+        raise EntryError(f"there is no {path}, and it is not a name on the Hugging Face Hub either")
 
-    if family == "native":
-        _refuse(given, _PROMPTING, "a Marian or mtgraph model")
-    else:
-        _refuse(given, ["vocabulary"], "a Hugging Face model")
-    if len(urls := given.get("vocabulary", [])) > 2 or not all(map(URL.fullmatch, urls)):
-        raise EntryError("vocabulary is one URL, or the source's and the target's")
-    settings: dict[str, Any] = dict.fromkeys(_KEYS) | {"vocabulary": []} | given
-    return Start(family, files, settings | {"src": src, "trg": trg, "address": address})
+    described, pin = _PLACES[place]
+    for key, value in {"revision": revision, "sha256": sha256}.items():
+        if value and key != pin:
+            raise EntryError(f"{key} has no meaning for {described}")
+    return Address(place, name, family, revision, sha256)
 
 
-def _in_release(path: Path) -> Path:
-    """The model of a folder that was published to, or of one of its versions; else the path."""
+def files_of(address: Address, src: str, trg: str) -> dict[str, Path]:
+    """Return what is read of a local translation model, by its names in the input folder."""
+    path = Path(address.name)
+    if address.place != "disk":
+        return {}
+    if path.name.endswith(model_files.ARCHIVES) and path.is_file():
+        return {"start/archive": path}
+    if path.is_dir() and (address.family == "huggingface" or (path / "model.json").exists()):
+        return {"start": path}
+
+    # Marian's folder also holds its checkpoints, which are large and are not needed.
+    candidates = [path / name for name in model_files.MARIAN_WEIGHTS] if path.is_dir() else [path]
+    weights = next((p for p in candidates if p.suffix == ".npz" and p.is_file()), None)
+    if not weights:
+        hint = f"; did you mean {path / 'model'}?" if (path / "model").is_dir() else ""
+        raise EntryError(f"{path} is not a model folder, an archive or a Marian .npz{hint}")
+    for names in model_files.marian_vocabularies(src, trg):
+        if all((weights.parent / name).is_file() for name in names):
+            return {"start/model.npz": weights} | {f"start/{n}": weights.parent / n for n in names}
+    raise EntryError(f"{weights} needs its SentencePiece vocabulary beside it, as vocab.spm")
+
+
+def _either(key: str, given: str | None, in_address: str) -> str | None:
+    if given and in_address:
+        raise EntryError(f"{key} has no meaning for an address that ends in its {key}")
+    return given or in_address or None
+
+
+def _model_in_release(path: Path) -> Path:
+    """Return the model of a folder that was published to, or of a version; else the path."""
     location, version = locations.split(str(path))
     with contextlib.suppress(OSError, ValueError):
         if version == locations.LATEST:
@@ -81,33 +122,7 @@ def _in_release(path: Path) -> Path:
     return path
 
 
-def _refuse(given: dict[str, Any], keys: Iterable[str], what: str) -> None:
-    if stray := [key for key in keys if key in given]:
-        raise EntryError(f"teacher.{stray[0]} has no meaning for {what}")
-
-
 def _family_of(path: Path) -> str | None:
     if (path / "config.json").is_file():
         return "huggingface"
-    try:
-        return "native" if json.loads((path / "model.json").read_bytes()) else None
-    except (OSError, ValueError):
-        return None
-
-
-def _files(path: Path, family: str, src: str, trg: str) -> dict[str, Path]:
-    if path.name.endswith(model_files.ARCHIVES) and path.is_file():
-        return {"start/archive": path}
-    if path.is_dir() and (family == "huggingface" or (path / "model.json").exists()):
-        return {"start": path}
-
-    # Marian's folder also holds its checkpoints, which are large and are not needed.
-    candidates = [path / name for name in model_files.MARIAN_WEIGHTS] if path.is_dir() else [path]
-    weights = next((p for p in candidates if p.suffix == ".npz" and p.is_file()), None)
-    if not weights:
-        hint = f"; did you mean {path / 'model'}?" if (path / "model").is_dir() else ""
-        raise EntryError(f"{path} is no model folder, archive or Marian .npz{hint}")
-    for names in model_files.marian_vocabularies(src, trg):
-        if all((weights.parent / name).is_file() for name in names):
-            return {"start/model.npz": weights} | {f"start/{n}": weights.parent / n for n in names}
-    raise EntryError(f"{weights} needs its SentencePiece vocabulary beside it, as vocab.spm")
+    return "native" if (path / "model.json").is_file() else None

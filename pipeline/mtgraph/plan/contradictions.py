@@ -1,148 +1,215 @@
 """What is wrong with a config although each of its values is valid by itself."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from mtgraph.config import evaluation, locations, presets, rl
-from mtgraph.config.reading.document import Problem
+from mtgraph.config import locations, measures, presets, registry, roles
+from mtgraph.config.reading.document import KeyPath, Problem
+from mtgraph.config.sections.teacher import Hyperparameters
 from mtgraph.config.validated import Config
+from mtgraph.plan import datasets
+from mtgraph.plan.experiment import Experiment
+from mtgraph.plan.training import Stage
 from mtgraph.suggest import unknown
 
-_BICLEANER = ("experiment", "bicleaner")
+_SCORING = ("experiment", "bicleaner")
+_NO_CREDENTIALS = "must hold no credentials; they come from the environment"
 _MARIAN_OPTIONS_OF_OURS = {
     *("config", "model", "models", "vocabs", "train-sets", "valid-sets", "input", "output"),
     *("devices", "cpu-threads", "log", "quiet", "tempdir", "n-best", "keep-best", "no-reload"),
 }
+_ONLY_PPO = ("gamma", "gae-lambda", "value-clip-range", "value-coefficient")
+_KEYS_OF_REWARDS = {
+    "comet-model": ["comet"],
+    "encoder": ["embedding", "learned"],
+    "function": ["function"],
+    "chrf-beta": ["chrf"],
+}
 
 
-def contradictions(config: Config) -> Iterator[Problem]:
-    for check in (_languages, _scoring, _teacher, _start, _marian, _rl, _reuse, _cache):
-        yield from check(config)
-    yield from evaluation.problems(config.values, config.evaluation, config.sets("test"))
+def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
+    if experiment.src == experiment.trg:
+        yield ("experiment", "trg"), f"the same language as src, {experiment.src}"
+    for stage in experiment.stages:
+        yield from _recipe(config, stage)
+        yield from _start(config, stage)
+    for check in (_scoring, _marian, _rl, _limits, _elsewhere):
+        yield from check(config, experiment)
 
 
-def leftovers(config: Config) -> Iterator[Problem]:
-    """Settings that have nothing to apply to."""
-    for key in config.values["experiment"]["bicleaner"]["dataset-thresholds"]:
-        if problem := _unknown_training_set(config, key):
-            yield (*_BICLEANER, "dataset-thresholds", key), problem
-    by_marian = config.values["teacher"]["engine"] == "marian"
-    if config.values["marian-args"]["training-teacher"] and not by_marian:
+def leftovers(config: Config, experiment: Experiment) -> Iterator[Problem]:
+    """Yield the settings that have nothing to apply to."""
+    sections, teacher = config.sections, experiment.teacher
+    for dataset in experiment.data.datasets:
+        for index in dataset.repeats:
+            yield ("datasets", dataset.role, index), f"{dataset.name} is listed twice"
+    thresholds = list(sections.experiment.bicleaner.dataset_thresholds)
+    for key, problem in _unknown_training_sets(config, experiment, thresholds):
+        yield (*_SCORING, "dataset-thresholds", key), problem
+    if sections.marian_args.training_teacher and sections.teacher.engine != "marian":
         yield ("marian-args", "training-teacher"), "only `teacher.engine: marian` reads this"
-    if config.start:
-        yield from _unused_by_start(config)
-    if config.values["previous-group-ids"] and not config.start_stage:
+    for key in ("spm-vocab-size", "spm-vocab-split") if not experiment.vocabularies else ():
+        if config.document.data["experiment"].get(key) and config.values["experiment"][key]:
+            yield ("experiment", key), "the pretrained model brings its own vocabulary"
+    unused = (
+        [("experiment", "teacher-ensemble")]
+        if sections.experiment.teacher_ensemble > 1 and not teacher.trainings
+        else []
+    )
+    for name in (str(stage.role.section) for stage in experiment.stages if not stage.trainings):
+        keys = sorted({*Hyperparameters.__struct_encode_fields__, "augment"} - {"epochs"})
+        unused += [(name, key) for key in keys if config.values[name].get(key, {}) != {}]
+    yield from ((path, "the model is used as it is, and not trained") for path in unused)
+    if sections.previous_group_ids and not config.start_stage:
         yield ("previous-group-ids",), "needs start-stage, to say which tasks are reused"
 
 
-def _languages(config: Config) -> Iterator[Problem]:
-    experiment = config.values["experiment"]
-    if experiment["src"] == experiment["trg"]:
-        yield ("experiment", "trg"), f"the same language as src, {experiment['src']}"
-
-
-def _scoring(config: Config) -> Iterator[Problem]:
-    bicleaner = config.values["experiment"]["bicleaner"]
-    for index, key in enumerate(bicleaner["train-on"]):
-        if problem := _unknown_training_set(config, key):
-            yield (*_BICLEANER, "train-on", index), problem
-
-    thresholds = bicleaner["dataset-thresholds"]
-    for index, dataset in enumerate(config.sets("train")):
-        keys = [key for key in thresholds if config.is_named(dataset, key)]
+def _scoring(config: Config, experiment: Experiment) -> Iterator[Problem]:
+    scoring = config.sections.experiment.bicleaner
+    for key, problem in _unknown_training_sets(config, experiment, scoring.train_on):
+        yield (*_SCORING, "train-on", scoring.train_on.index(key)), problem
+    thresholds = scoring.dataset_thresholds
+    named = datasets.by_name(thresholds, experiment.data.datasets, config.base)
+    for each in experiment.data.training_sets:
+        keys = named[each.dataset.name]
         if len({thresholds[key] for key in keys}) > 1:
-            yield (*_BICLEANER, "dataset-thresholds", keys[1]), f"the same dataset as {keys[0]}"
-        if dataset.trusted and keys and thresholds[keys[0]]:
-            yield (*_BICLEANER, "dataset-thresholds", keys[0]), "a trusted set is not scored"
-        if dataset.trusted and "clean" in dataset.entry:
-            yield ("datasets", "train", index, "clean"), "a trusted set is not filtered"
+            yield (*_SCORING, "dataset-thresholds", keys[1]), f"the same dataset as {keys[0]}"
+        if each.entry.trusted and keys and thresholds[keys[0]]:
+            yield (*_SCORING, "dataset-thresholds", keys[0]), "a trusted set is not scored"
+        if each.entry.trusted and each.entry.clean is not None:
+            yield (
+                ("datasets", "train", each.dataset.index, "clean"),
+                "a trusted set is not filtered",
+            )
 
 
-def _unknown_training_set(config: Config, key: str) -> str | None:
-    training_sets = config.sets("train")
-    if any(config.is_named(dataset, key) for dataset in training_sets):
-        return None
-    return unknown("training set", key, [dataset.name for dataset in training_sets])
+def _unknown_training_sets(
+    config: Config, experiment: Experiment, keys: list[str]
+) -> Iterator[tuple[str, str]]:
+    named = datasets.by_name(keys, experiment.data.datasets, config.base)
+    names = [each.dataset.name for each in experiment.data.training_sets]
+    known = {key for name in names for key in named[name]}
+    return ((key, unknown("training set", key, names)) for key in keys if key not in known)
 
 
-def _teacher(config: Config) -> Iterator[Problem]:
-    teacher = config.values["teacher"]
-    for recipe in presets.recipes(teacher):
-        if (shape := recipe["shape"]) and shape["width"] % (2 * shape["heads"]):
-            sizes = f"width {shape['width']} with {shape['heads']} heads"
-            yield ("teacher",), f"{sizes}: the width must be a multiple of twice the heads"
+def _recipe(config: Config, stage: Stage) -> Iterator[Problem]:
+    name = str(stage.role.section)
+    written, recipes = config.values[name], presets.recipes(config.values[name])
+    for shape in filter(None, (recipe.shape for recipe in recipes)):
+        if shape.width % (2 * shape.heads):
+            sizes = f"width {shape.width} with {shape.heads} heads"
+            yield (name,), f"{sizes}: the width must be a multiple of twice the heads"
             break
-    if "decay-share" in teacher and recipe["schedule"] != "linear":
-        yield ("teacher", "decay-share"), f"the schedule is {recipe['schedule']}, not linear"
-    if recipe["schedule"] == "inverse-sqrt" and not recipe["warmup-share"]:
-        yield ("teacher", "warmup-share"), "inverse-sqrt falls from the warm-up's end, so needs one"
+    schedule = recipes[0].schedule
+    if "decay-share" in written and schedule != "linear":
+        yield (name, "decay-share"), f"the schedule is {schedule}, not linear"
+    if schedule == "inverse-sqrt" and not recipes[0].warmup_share:
+        yield (name, "warmup-share"), "inverse-sqrt falls from the warm-up's end, so needs one"
+    if stage.section.engine == "marian":
+        for key, value in presets.MARIAN_FIXES.items():
+            if written.get(key, value) != value:
+                yield (name, key), f"Marian has only {value}"
+        for key in sorted(written.keys() & {"max-hours", "init-scale", "precision"}):
+            yield (name, key), "only the torch engine has this"
 
 
-def _start(config: Config) -> Iterator[Problem]:
-    teacher, has_data = config.values["teacher"], bool(config.sets("train"))
-    if not config.start:
-        if not has_data:
-            yield ("datasets", "train"), "there is no training data, so nothing can be trained"
-        if teacher.get("epochs") == 0:
-            yield ("teacher", "epochs"), "only a pretrained model can be used as it is"
+def _start(config: Config, stage: Stage) -> Iterator[Problem]:
+    if not stage.start:
         return
-    for key in sorted(teacher.keys() & {*presets.SHAPE_KEYS, "init-scale"}):
-        yield ("teacher", key), "the pretrained model decides this"
-    if not has_data and not config.sets("test"):
+    name, sections = str(stage.role.section), config.sections
+    for key in sorted(config.values[name].keys() & {*presets.SHAPE_KEYS, "init-scale"}):
+        yield (name, key), "the pretrained model decides this"
+    if not sections.datasets.train and not sections.datasets.test:
         yield ("datasets", "test"), "needs a set, as there is no training data to hold one out from"
-    if not has_data and teacher.get("epochs"):
-        yield ("teacher", "epochs"), "there is no training data"
-    if config.family == "huggingface":
-        if teacher["engine"] == "marian":
-            yield ("teacher", "engine"), "Marian cannot train a Hugging Face model"
-        if config.values["marian-args"]["decoding-teacher"]:
+    if not sections.datasets.train and config.values[name].get("epochs"):
+        yield (name, "epochs"), "there is no training data"
+    if stage.start.address.family == "huggingface":
+        if stage.section.engine == "marian":
+            yield (name, "engine"), "Marian cannot train a Hugging Face model"
+        if stage.role == roles.TEACHER and sections.marian_args.decoding_teacher:
             yield ("marian-args", "decoding-teacher"), "Marian cannot run a Hugging Face model"
-        if "marian" in config.values["export"].get("formats", []):
+        if stage.role == roles.TEACHER and "marian" in (sections.export.formats or []):
             yield ("export", "formats"), "a Hugging Face model has no Marian form"
 
 
-def _unused_by_start(config: Config) -> Iterator[Problem]:
-    teacher, experiment = config.values["teacher"], config.values["experiment"]
-    for key in ("spm-vocab-size", "spm-vocab-split"):
-        if experiment.get(key) and key in config.document.data["experiment"]:
-            yield ("experiment", key), "the pretrained model brings its own vocabulary"
-    if not config.trains:
-        keys = {*presets.RECIPE_KEYS, "augment"} - {"epochs", *presets.SHAPE_KEYS}
-        unused = [("teacher", key) for key in sorted(keys) if teacher.get(key, {}) != {}]
-        unused += [("experiment", "teacher-ensemble")] * (experiment["teacher-ensemble"] > 1)
-        yield from ((path, "the model is used as it is, and not trained") for path in unused)
-
-
-def _marian(config: Config) -> Iterator[Problem]:
-    teacher, sections = config.values["teacher"], config.values["marian-args"]
-    if teacher["engine"] == "marian":
-        for key, value in presets.MARIAN_FIXES.items():
-            if teacher.get(key, value) != value:
-                yield ("teacher", key), f"Marian has only {value}"
-        for key in sorted(teacher.keys() & {"max-hours", "init-scale", "precision"}):
-            yield ("teacher", key), "only the torch engine has this"
-    if sections["decoding-teacher"] and config.values["decoding"]["int8"]:
+def _marian(config: Config, _: Experiment) -> Iterator[Problem]:
+    if config.sections.marian_args.decoding_teacher and config.sections.decoding.int8:
         yield ("decoding", "int8"), "for CTranslate2, but with decoding-teacher Marian decodes"
     for section in ("training-teacher", "decoding-teacher"):
-        for name in sections[section]:
+        for name in config.values["marian-args"][section]:
             if not re.fullmatch("[a-z][a-z0-9-]+", name):
                 yield ("marian-args", section, name), "give a long option, without its dashes"
             elif name in _MARIAN_OPTIONS_OF_OURS:
                 yield ("marian-args", section, name), "mtgraph sets this option itself"
 
 
-def _rl(config: Config) -> Iterator[Problem]:
-    written = config.document.data.get("rl") or {}
-    return rl.problems(config.values.get("rl"), config.rewards, written, config.datasets)
+def _rl(config: Config, experiment: Experiment) -> Iterator[Problem]:
+    given, rl = experiment.data.given, config.sections.rl
+    used = {name for name, weight in rl.reward.items() if weight} if rl else set()
+    if given["preferences"] and "learned" not in used:
+        yield ("datasets", "preferences"), "only the `learned` reward reads these"
+    if not rl:
+        if given["prompts"]:
+            yield ("datasets", "prompts"), "only an `rl` section reads these"
+        return
+
+    if not used:
+        yield ("rl", "reward"), "at least one reward needs a weight above 0"
+    if "learned" in used and not given["preferences"]:
+        yield ("rl", "reward", "learned"), "needs datasets.preferences to learn from"
+    if any(dataset.format == "monolingual" for dataset in given["prompts"]):
+        for name in sorted(name for name in used if registry.REWARDS[name].needs_references):
+            yield ("rl", "reward"), f"{name} needs references, and some prompts have none"
+    if not given["train"] and not (given["prompts"] and given["devtest"]):
+        yield ("rl",), "without datasets.train, this needs datasets.prompts and datasets.devtest"
+    if rl.steps and rl.epochs:
+        yield ("rl", "epochs"), "give steps or epochs, not both"
+    if rl.algorithm == "grpo" and rl.samples < 2:
+        yield ("rl", "samples"), "GRPO compares a prompt's rollouts, so it needs two or more"
+    if rl.search == "beam" and rl.samples > rl.beam_size:
+        yield ("rl", "samples"), f"a beam of {rl.beam_size} cannot give {rl.samples}"
+
+    for key in config.document.data["rl"] or {}:
+        if (rewards := _KEYS_OF_REWARDS.get(key)) and used.isdisjoint(rewards):
+            yield ("rl", key), f"only the {' or '.join(rewards)} reward reads this"
+        if key in _ONLY_PPO and rl.algorithm != "ppo":
+            yield ("rl", key), "only PPO reads this"
+        if key == "kl-horizon" and not rl.kl_target:
+            yield ("rl", key), "needs kl-target"
 
 
-def _cache(config: Config) -> Iterator[Problem]:
-    if locations.has_credentials(config.values.get("cache", {}).get("location", "")):
-        yield ("cache", "location"), "must hold no credentials; they come from the environment"
+def _limits(config: Config, experiment: Experiment) -> Iterator[Problem]:
+    gate, evaluation = config.values.get("gate", {}), experiment.evaluation
+    limits: dict[KeyPath, Mapping[str, float]] = {
+        ("gate", key): gate.get(key, {}) for key in ("floors", "ceilings", "tolerances")
+    }
+    for test in experiment.data.test_sets:
+        for key, own in {"ceilings": test.entry.ceilings, "floors": test.entry.floors}.items():
+            limits["datasets", "test", test.index, key] = own or {}
+            if own is not None and not gate:
+                yield (
+                    ("datasets", "test", test.index, key),
+                    "needs a `gate` section, even an empty one",
+                )
+    for path, names in limits.items():
+        for name in names:
+            if name in measures.METRICS and name not in evaluation.metrics:
+                yield (*path, name), f"add {name} to evaluation.metrics"
+    if config.sections.evaluation.comet_model and not evaluation.comet:
+        yield ("evaluation", "comet-model"), "add comet to evaluation.metrics"
 
 
-def _reuse(config: Config) -> Iterator[Problem]:
-    if config.start_stage and not config.values["previous-group-ids"]:
+def _elsewhere(config: Config, _: Experiment) -> Iterator[Problem]:
+    """Check what names a location, or an earlier run."""
+    sections, publish = config.sections, config.sections.publish
+    if sections.cache and locations.has_credentials(sections.cache.location):
+        yield ("cache", "location"), _NO_CREDENTIALS
+    if publish and locations.has_credentials(publish.location):
+        yield ("publish", "location"), _NO_CREDENTIALS
+    version = publish.version if publish else None
+    if version and (not locations.VERSION.fullmatch(version) or version == locations.LATEST):
+        yield ("publish", "version"), 'expected letters, digits, dots and dashes, but not "latest"'
+    if config.start_stage and not sections.previous_group_ids:
         yield ("start-stage",), "needs previous-group-ids, to take the earlier tasks from"
-    if {"start-stage", "start-task-prefix"} <= config.values.keys():
+    if sections.start_stage and sections.start_task_prefix:
         yield ("start-task-prefix",), "another name for start-stage; give one of them"

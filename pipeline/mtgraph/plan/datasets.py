@@ -1,59 +1,105 @@
 """Turns the entries of `datasets` into what their tasks need: provider, files and a safe name."""
 
 import codecs
-import os
 import re
-import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
+import msgspec
+
 from mtgraph import digest
 from mtgraph.config import registry
-from mtgraph.config.reading.document import EntryError
+from mtgraph.config.locations import located
+from mtgraph.config.reading.document import EntryError, Problem
+from mtgraph.config.sections.datasets import LANGUAGE_MARK, Entry, Reading, TestEntry
+from mtgraph.config.settings.dataset import Modifier, Settings
+from mtgraph.config.validated import Config
+from mtgraph.plan.references import Corpus, slug_of
 from mtgraph.suggest import closest, unknown
 
-LANGUAGE_MARK = "[LANG]"
 ROLES = ("train", "devtest", "test", "prompts", "preferences")
 _LONGEST_SLUG = 48
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
 _COMPRESSED = re.compile(r"\.(gz|zst|zstd|xz|bz2)$")
-_READING = ("encoding", "columns", "delimiter", "quoting")
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """A task of the `dataset` kind."""
+
     name: str  # as written, but a path inside the config's folder is made relative
     role: str  # one of ROLES
-    provider: str
-    address: str | None  # what a remote provider calls it
-    files: dict[str, Path]  # "src" and "trg", or "pairs"; known by their content
-    urls: dict[str, str]  # likewise
-    format: str | None  # of those
-    modifier: str | None
     slug: str  # for labels, routes and folders; unique within the config
-    sha256: list[str]
+    entry: Entry
+    format: str | None  # of its files or URLs
+    files: dict[str, Path]  # "src" and "trg", or "pairs"; known by their content
     references: list[Path]  # further ones, of a test set
-    entry: dict[str, Any]
+    modules: dict[str, str]
+    settings: Settings
+    index: int = 0  # among the datasets of its role
+    repeats: tuple[int, ...] = ()  # the places at which the config lists it again
 
     @property
-    def trusted(self) -> bool:
-        return bool(self.entry.get("trusted"))
+    def corpus(self) -> Corpus:
+        return Corpus(f"dataset-{self.slug}", self.settings.src, self.settings.trg)
 
     @property
-    def reading(self) -> dict[str, Any]:
-        return {key: self.entry.get(key) for key in _READING}
+    def is_online(self) -> bool:
+        return not self.files
 
 
-def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[str]]) -> Dataset:
-    """`spellings` holds the ways that a file name may spell the source and target language."""
-    provider, modifier, address = _split(entry["name"])
+def resolve_all(config: Config) -> list[Dataset]:
+    problems: list[Problem] = []
+    found: list[Dataset] = []
+    for role in ROLES:
+        own: dict[str, Dataset] = {}
+        for index, entry in enumerate(getattr(config.sections.datasets, role)):
+            try:
+                dataset = _resolve(entry, role, config)
+            except EntryError as error:
+                problems.append((("datasets", role, index), str(error)))
+                continue
+            if first := own.get(dataset.name):
+                own[dataset.name] = replace(first, repeats=(*first.repeats, index))
+            else:
+                own[dataset.name] = replace(dataset, index=len(own))
+        found += own.values()
+    if problems:
+        raise config.document.errors(problems)
+    return _with_unique_slugs(found)
+
+
+def by_name(keys: Iterable[str], datasets: list[Dataset], base: Path) -> dict[str, list[str]]:
+    """Return the keys that mean each dataset, as `opus_ada83/v1` or as `opus_ada83_v1`."""
+    named: dict[str, list[str]] = {dataset.name: [] for dataset in datasets}
+    underscored = defaultdict(list)
+    for name in named:
+        underscored[_underscored(name)].append(name)
+    for key in keys:
+        plain = key.replace(f"file_{base}/", "file_", 1).replace("file_./", "file_", 1)
+        for name in [plain] if plain in named else underscored[_underscored(plain)]:
+            named[name].append(key)
+    return named
+
+
+def _underscored(name: str) -> str:
+    return re.sub(r"://|[/.:\[\]@]", "_", name)
+
+
+def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
+    experiment, base = config.sections.experiment, config.base
+    # A file's name may spell a language as the config does, or in the one canonical way.
+    written = config.document.data["experiment"]
+    spellings = [[written["src"], experiment.src], [written["trg"], experiment.trg]]
+    references = entry.references or [] if isinstance(entry, TestEntry) else []
+    provider, modifier, address = _split(entry.name)
     if modifier and role not in ("devtest", "test"):
         raise EntryError(f"aug-{modifier} is for validation and test sets")
-    if modifier and entry.get("references"):
+    if modifier and references:
         raise EntryError(f"aug-{modifier} would not change the further references")
     files, urls, short = {}, {}, address
     if provider == "file":
@@ -74,23 +120,35 @@ def resolve(entry: dict[str, Any], role: str, base: Path, spellings: list[list[s
     _check_options(entry, provider, format_)
 
     prefix = f"{provider}_aug-{modifier}" if modifier else provider
+    modules = {"importer": registry.PROVIDERS[provider].module}
+    if format_:
+        modules["format"] = registry.FORMATS[format_].module
+    if modifier:
+        modules["modifiers"] = registry.MODIFIERS_MODULE
     return Dataset(
         name=f"{prefix}_{address}",
         role=role,
-        provider=provider,
-        address=None if files or urls else address,
-        files=files,
-        urls=urls,
-        format=format_,
-        modifier=modifier,
-        slug=sanitize(f"{prefix}-{short.replace(LANGUAGE_MARK, '')}"),
-        sha256=sorted(checksum.lower() for checksum in entry.get("sha256", [])),
-        references=[_existing([base / name]) for name in entry.get("references", [])],
+        slug=slug_of(f"{prefix}-{short.replace(LANGUAGE_MARK, '')}"),
         entry=entry,
+        format=format_,
+        files=files,
+        references=[_existing([base / name]) for name in references],
+        modules=modules,
+        settings=Settings(
+            experiment.src,
+            experiment.trg,
+            address=None if files or urls else address,
+            urls=urls,
+            sha256=sorted(checksum.lower() for checksum in entry.sha256 or []),
+            # A preference is stored as two pairs.
+            limit=entry.limit and entry.limit * (2 if role == "preferences" else 1),
+            reading=msgspec.convert(msgspec.to_builtins(entry), Reading),
+            modifier=Modifier(modifier, experiment.seed) if modifier else None,
+        ),
     )
 
 
-def with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
+def _with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
     """Tell apart, by a hash of the full name, the slugs that are equal or have to be cut."""
     uses = Counter(dataset.slug for dataset in datasets)
 
@@ -103,13 +161,8 @@ def with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
     return [replace(dataset, slug=unique(dataset)) for dataset in datasets]
 
 
-def located(address: str, base: Path) -> Path:
-    """The absolute path that a config in the folder `base` means."""
-    return Path(os.path.normpath(base / os.path.expanduser(address)))  # noqa: PTH111 (keeps ~x)
-
-
 def first_differing(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> str | None:
-    """Of two `datasets` sections, the first role among those of `merge` that names other sets."""
+    """Return the first role that `merge` reads for which two `datasets` sections differ."""
 
     def names(section: Mapping[str, Any], role: str) -> list[str]:
         return [e if isinstance(e, str) else e["name"] for e in section.get(role) or []]
@@ -118,14 +171,8 @@ def first_differing(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> str |
     return next((role for role in roles if names(ours, role) != names(theirs, role)), None)
 
 
-def sanitize(name: str) -> str:
-    """ASCII letters, digits and dashes: safe in a label, an index route and a path."""
-    ascii_name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return re.sub(r"[^A-Za-z0-9]+", "-", ascii_name).strip("-")
-
-
 def _split(name: str) -> tuple[str, str | None, str]:
-    """`provider_[aug-MODIFIER_]address`"""
+    """Split `provider_[aug-MODIFIER_]address` into those three."""
     provider, _, address = name.partition("_")
     if re.match("https?://", name):
         raise EntryError(f'a dataset is named provider_name; did you mean "url_{name}"?')
@@ -152,12 +199,12 @@ def _sides(address: str, spellings: list[list[str]]) -> dict[str, list[str]]:
     return dict(zip(("src", "trg"), forms, strict=True))
 
 
-def _format(entry: dict[str, Any], role: str, file_name: str, is_two_files: bool) -> str:
+def _format(entry: Entry, role: str, file_name: str, is_two_files: bool) -> str:
     suffix = PurePath(_COMPRESSED.sub("", file_name.lower())).suffix
     by_suffix = (name for name, known in registry.FORMATS.items() if suffix in known.suffixes)
     otherwise = "aligned" if is_two_files else "monolingual" if role == "prompts" else "tsv"
     implied = "preferences" if role == "preferences" else next(by_suffix, otherwise)
-    format_: str = entry.get("format", implied)
+    format_ = entry.format or implied
     if is_two_files and format_ != "aligned":
         advice = "name one file, or set `format: aligned`"
         raise EntryError(f"{LANGUAGE_MARK} is for two text files, and this is {format_}; {advice}")
@@ -166,23 +213,23 @@ def _format(entry: dict[str, Any], role: str, file_name: str, is_two_files: bool
     return format_
 
 
-def _check_options(entry: dict[str, Any], provider: str, format_: str | None) -> None:
+def _check_options(entry: Entry, provider: str, format_: str | None) -> None:
     understood = registry.FORMATS[format_].options if format_ else ()
-    for key in _READING:
-        if key in entry and key not in understood:
+    for key in Reading.__struct_fields__:
+        if getattr(entry, key) is not None and key not in understood:
             raise EntryError(f"{key} has no meaning for {format_ or provider} data")
-    if "format" in entry and not format_:
+    if entry.format and not format_:
         raise EntryError("format is for file_ and url_ datasets")
-    if "sha256" in entry and provider in ("file", "hfp"):
+    if entry.sha256 is not None and provider in ("file", "hfp"):
         pin = "its content" if provider == "file" else "@REVISION in its name"
         raise EntryError(f"sha256 is for downloads; this dataset is pinned by {pin}")
-    if not all(map(_SHA256.fullmatch, entry.get("sha256", []))):
+    if not all(map(_SHA256.fullmatch, entry.sha256 or [])):
         raise EntryError("sha256 must be 64 hexadecimal digits")
-    if len(set(entry.get("columns", "ab"))) != 2:
+    if entry.columns is not None and len(set(entry.columns)) != 2:
         raise EntryError("columns names two: the source's and the target's")
-    if len(entry.get("delimiter", "\t")) != 1:
+    if entry.delimiter and len(entry.delimiter) != 1:
         raise EntryError('delimiter is one character, such as ";" or "\\t"')
-    encoding = entry.get("encoding", "utf-8")
+    encoding = entry.encoding or "utf-8"
     try:
         codecs.getincrementaldecoder(encoding)
         "".encode(encoding)  # refuses codecs that are not for text

@@ -66,11 +66,12 @@ def target_tasks(config: Config, kept: Mapping[str, Kept] | None = None) -> list
 
 
 def _task(node: Any, kept: Mapping[str, Kept]) -> Task:
+    step = msgspec.convert(node.attributes["step"], Step)
     return Task(
         label=node.label,
-        kind=node.kind,
+        kind=step.kind,
         digest=node.attributes["digest"],
         dependencies=sorted(set(node.dependencies.values())),
-        step=msgspec.convert(node.attributes["step"], Step),
+        step=step,
         kept=kept.get(node.label),
     )

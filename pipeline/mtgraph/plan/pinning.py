@@ -1,36 +1,38 @@
-"""Turns what moves on, such as the latest published model, into a version before it is hashed."""
+"""Turns an address that moves on, such as `run:latest`, into a fixed one before it is hashed."""
 
 import copy
 import json
 from collections.abc import Callable
 
-from mtgraph.config import evaluation, locations, storage
+from mtgraph.config import locations, storage
+from mtgraph.config.reading.document import EntryError
 from mtgraph.config.validated import Config
 from mtgraph.plan import load
+from mtgraph.plan.experiment import experiment_of
 
-# To an address that stays, or to nothing if there is none yet.
+# Returns an address that stays, or nothing if there is no such model yet.
 Resolve = Callable[[str], str | None]
 
 
 def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:
-    """`of_run` is given `main` or `run:NAME`."""
+    """`of_run` is given `main` or `run:NAME`, and `of_published` a location."""
     document, notes = copy.deepcopy(config.document), []
-    for section, key in (("teacher", "model"), ("gate", "baseline")):
-        written = config.values.get(section, {}).get(key, "")
-        address = written.removeprefix("hf:")
-        location, version = locations.split(address)
-        if section == "gate" and (written == evaluation.MAIN or written.startswith(evaluation.RUN)):
-            fixed = of_run(written)
-        elif locations.is_published(address) and version == locations.LATEST:
-            fixed = of_published(location)
-        else:
+    for fetch in experiment_of(config).fetches:
+        if not (address := fetch.address).moves_on:
             continue
+        (section, key), location = fetch.key, locations.split(address.name).location
+        with config.document.reading(section, key):
+            fixed = of_run(address.name) if address.place == "run" else of_published(location)
+            if not fixed and address.place == "run" and section != "gate":
+                raise EntryError(f"{address.name} has no model yet")
         if fixed:
-            document.data[section][key] = fixed
-            notes.append(f"{section}.{key}: {written} is {fixed}")
+            document.data.setdefault(section, {})[key] = fixed
+            notes.append(f"{section}.{key}: {address.name} is {fixed}")
         elif section == "gate":
             del document.data[section][key]
-            notes.append(f"gate.baseline: {written} has no model yet, so only the limits apply")
+            notes.append(
+                f"gate.baseline: {address.name} has no model yet, so only the limits apply"
+            )
     if not notes:
         return config
     result = load.validate(document, config.base)
@@ -43,4 +45,4 @@ def latest_published(location: str) -> str | None:
         return None
     with storage.opened(location) as (system, root):
         family = json.loads(system.cat_file(f"{root}/{version}/model/model.json"))["family"]
-    return f"{'hf:' * (family == 'huggingface')}{location}@{version}"
+    return f"{'hf:' if family == 'huggingface' else ''}{location}@{version}"

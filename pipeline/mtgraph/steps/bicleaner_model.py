@@ -1,4 +1,4 @@
-"""Trains a scorer on a sample of the clean pairs, or fetches a ready-made one."""
+"""Trains a scorer on a sample of the clean pairs."""
 
 import itertools
 
@@ -16,13 +16,9 @@ def run(settings: Settings, job: Job) -> None:
     folder = job.outputs / "scorer"
     folder.mkdir()
     context = ScorerContext(
-        settings, folder, job.scratch, Tool(job.toolchain), job.gpus, job.events
+        settings, folder, job.scratch, Tool(job.toolchain()), job.gpus, job.events
     )
-    if wanted := settings.sample:
-        corpora = (Corpus.at(path, settings) for path in job.numbered("train"))
-        sample = reservoir(itertools.chain.from_iterable(corpora), wanted.size, wanted.seed)
-        scorer.train(context, frame_of(sample), wanted.seed)
-        job.write_json(STATS, {"sample": len(sample)})
-    elif remote := settings.model:
-        model = remote if remote.address else (job.inputs / "model").readlink()
-        job.write_json(STATS, {"fetched": scorer.fetch(context, model)})
+    wanted, corpora = settings.sample, (Corpus.at(path, settings) for path in job.numbered("train"))
+    sample = reservoir(itertools.chain.from_iterable(corpora), wanted.size, wanted.seed)
+    scorer.train(context, frame_of(sample), wanted.seed)
+    job.write_json(STATS, {"sample": len(sample)})

@@ -11,7 +11,7 @@ from mtgraph.tools.tool import Tool
 
 def run(settings: Settings, job: Job) -> None:
     scorer: Scorer = job.use("scorer")
-    folder, tool = job.inputs / "scorer", Tool(job.toolchain)
+    folder, tool = job.inputs / "scorer", Tool(job.toolchain())
     context = ScorerContext(settings, folder, job.scratch, tool, job.gpus, job.events)
     corpus = Corpus.at(job.inputs, settings)
     pairs, scored = corpus.count(), 0

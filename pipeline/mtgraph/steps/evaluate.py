@@ -18,7 +18,7 @@ def run(settings: Settings, job: Job) -> None:
     with contextlib.ExitStack() as stack:
         comet = None
         if "comet" in settings.metrics:
-            call = stack.enter_context(Tool(job.toolchain).session())
+            call = stack.enter_context(Tool(job.toolchain("comet")).session())
             comet = Comet(call, job.inputs / "comet", "cuda" if job.gpus else "cpu")
         measured = measure(hypotheses, test, settings.metrics, comet)
     measured.save(job.outputs)

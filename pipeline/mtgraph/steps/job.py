@@ -32,10 +32,9 @@ class Job:
         """The module that the config chose for a role, such as `scorer`."""
         return import_module(self.modules[role])
 
-    @property
-    def toolchain(self) -> Path:
-        """The folder that `mtgraph.tools.tool.Tool` takes, if the kind names a toolchain."""
-        return next(self.inputs.glob("toolchains/*"), self.inputs / "toolchains")
+    def toolchain(self, pattern: str = "*") -> Path:
+        """Return the folder that `Tool` takes, of the task's toolchain whose name matches."""
+        return next(self.inputs.glob(f"toolchains/{pattern}"), self.inputs / "toolchains")
 
     def numbered(self, folder: str) -> list[Path]:
         """The inputs `folder/0`, `folder/1` and so on, in the order of their numbers."""

@@ -36,7 +36,9 @@ def run_as_rank(settings: Settings, job: Job) -> None:
         raise DataError(f"every {role} is over rl.max-prompt-tokens")
 
     has_references = all(prompt.reference for prompt in prompts)
-    context = RewardContext(settings, job.inputs, Tool(job.toolchain), str(where), has_references)
+    context = RewardContext(
+        settings, job.inputs, Tool(job.toolchain("comet")), str(where), has_references
+    )
     try:
         with open_rewards({name: job.use(name) for name in tuning.reward}, context) as reward:
             session = RLTrainer(

@@ -33,7 +33,7 @@ def training_job(settings: Settings, job: Job) -> TrainingJob:
         gpus=job.gpus,
         scratch=job.scratch,
         checkpoint=job.checkpoint,
-        tool=Tool(job.toolchain),
+        tool=Tool(job.toolchain("marian*")),
         events=job.events,
         processes=job.processes,
         loader_workers=job.loader_workers,

@@ -18,7 +18,7 @@ def run(settings: Settings, job: Job) -> None:
         threads=job.threads,
         gpus=job.gpus,
         scratch=job.scratch,
-        tool=Tool(job.toolchain),
+        tool=Tool(job.toolchain("marian*")),
     )
     translator = decoder.create(job.inputs / "model", options)
     source = job.inputs / "source.zst"

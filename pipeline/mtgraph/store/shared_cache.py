@@ -14,10 +14,10 @@ import zstandard
 
 from mtgraph import digest, versioned
 from mtgraph.config import locations, storage
+from mtgraph.config.locations import located
 from mtgraph.config.validated import Config
 from mtgraph.errors import DataError, MtgraphError
 from mtgraph.events import Event
-from mtgraph.plan.datasets import located
 from mtgraph.plan.graph import Task
 from mtgraph.store import full_disks, packing, store
 from mtgraph.store.store import Claim, Entry, Store

@@ -7,12 +7,17 @@ from mtgraph.training.criterion import signed_score
 
 
 def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
-    """From each one's `stats.json`. Choosing by test scores would spend the test set."""
-    if stats.get("rl-finetune", {}).get("chosen-step"):
-        return "rl-finetune"
-    merits = {
+    """Choose by each candidate's `stats.json`. Choosing by test scores would spend the test set.
+
+    A tuned model that beat its start wins, and else the best that was trained. Where nothing was
+    trained, the model that was fetched remains.
+    """
+    if tuned := [name for name, own in stats.items() if own.get("chosen-step")]:
+        return tuned[-1]
+    scores = {
         name: signed_score(criterion, own[f"validation-{criterion}"])
         for name, own in stats.items()
         if (criterion := own.get("best-model"))
     }
-    return max(merits, key=merits.__getitem__, default="pretrained")
+    fetched = next((name for name, own in stats.items() if "chosen-step" not in own), "")
+    return max(scores, key=scores.__getitem__, default=fetched)

@@ -5,21 +5,15 @@ kind-dependencies: [docker-image, toolchain, clean]
 
 tasks:
   "{scorer.name}":
-    description: Train or fetch the {scorer.name} scorer
-    for-each: {scorer: scorers}
+    description: Train the {scorer.name} scorer
+    for-each: {scorer: data.scorers}
+    unless: scorer.model
     uses:
-      scorer: "{scorer.module}"
-    toolchains: "{scorer.training-toolchains}"
-    settings:
-      src: "{src}"
-      trg: "{trg}"
-      model: "{scorer.model}"
-      sample: "{scorer.sample}"
-    files: "{scorer.files}"
+      scorer: "{scorer.member.module}"
+    toolchains: "{scorer.member.toolchains}"
+    settings: {src: "{src}", trg: "{trg}", sample: "{scorer.sample}"}
     inputs:
-      - task: clean-{dataset.slug}
-        for-each: {dataset: scorer.teachers}
-        into: train/{dataset.index}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
-    online: "{scorer.is-remote}"
+      - for-each: {set: scorer.learns-from}
+        into: train/{set.dataset.index}
+        files: {corpus: "{set.cleaned}"}
     worker: {hours: 6}

@@ -4,19 +4,15 @@ step: bicleaner-score
 kind-dependencies: [docker-image, toolchain, clean, bicleaner-model]
 
 tasks:
-  "{scoring.slug}":
-    description: Score the pairs of {scoring.dataset.name} with {scoring.scorer.name}
-    for-each: {scoring: scorings}
+  "{scorer.label-prefix}{set.dataset.slug}":
+    description: Score the pairs of {set.dataset.name} with {scorer.name}
+    for-each: {scorer: data.scorers, set: scorer.scores}
     uses:
-      scorer: "{scoring.scorer.module}"
-    toolchains: "{scoring.scorer.toolchains}"
-    settings:
-      src: "{src}"
-      trg: "{trg}"
+      scorer: "{scorer.member.module}"
+    toolchains: "{scorer.member.toolchains}"
+    settings: {src: "{src}", trg: "{trg}"}
     inputs:
-      - task: bicleaner-model-{scoring.scorer.name}
-        files: [scorer]
-      - task: clean-{scoring.dataset.slug}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
-    resources: "{scoring.scorer.resources}"
+      - {task: "bicleaner-model-{scorer.name}", files: [scorer]}
+      - files: {corpus: "{set.cleaned}"}
+    resources: "{scorer.resources}"
     worker: {hours: 18}

@@ -4,21 +4,20 @@ step: bicleaner
 kind-dependencies: [docker-image, clean, bicleaner-score]
 
 tasks:
-  "{dataset.slug}":
-    description: Keep the pairs of {dataset.name} that reach the thresholds
-    for-each: {dataset: training-sets}
+  "{set.dataset.slug}":
+    description: Keep the pairs of {set.dataset.name} that reach the thresholds
+    for-each: {set: data.training-sets}
     settings:
       src: "{src}"
       trg: "{trg}"
-      threshold: "{dataset.threshold}"
-      min-fluency: "{dataset.min-fluency}"
+      threshold: "{set.threshold}"
+      min-fluency: "{set.min-fluency}"
     inputs:
-      - task: clean-{dataset.slug}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
-      - task: bicleaner-score-{dataset.slug}
-        only-if: dataset.threshold
+      - files: {corpus: "{set.cleaned}"}
+      - task: bicleaner-score-{set.dataset.slug}
+        only-if: set.threshold
         files: [scores.zst]
-      - task: bicleaner-score-fluency-{dataset.slug}
-        only-if: dataset.min-fluency
+      - task: bicleaner-score-fluency-{set.dataset.slug}
+        only-if: set.min-fluency
         files: {fluency.zst: scores.zst}
     worker: {hours: 2}

@@ -6,12 +6,11 @@ kind-dependencies: [docker-image, train-teacher]
 tasks:
   "{pair}":
     description: Choose the teacher that did best on validation
-    only-if: ensemble
+    only-if: teacher.ensemble
     settings:
-      teachers: "{ensemble}"
+      teachers: "{teacher.ensemble}"
     inputs:
-      - task: "{model.task}"
-        for-each: {model: teachers}
-        into: "{model.name}"
-        files: [model, stats.json]
+      - for-each: {training: teacher.trainings}
+        into: "{training.model.name}"
+        files: {model: "{training.model.folder}", stats.json: "{training.model.stats}"}
     worker: {hours: 1}

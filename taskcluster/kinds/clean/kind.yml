@@ -4,16 +4,12 @@ step: clean
 kind-dependencies: [docker-image, dataset]
 
 tasks:
-  "{dataset.slug}":
-    description: Normalise and filter {dataset.name}
-    for-each: {dataset: training-sets}
-    settings:
-      src: "{src}"
-      trg: "{trg}"
-      rules: "{dataset.rules}"
-      held-out: "{dataset.candidates}"
+  "{set.dataset.slug}":
+    description: Normalise and filter {set.dataset.name}
+    for-each: {set: data.training-sets}
+    settings: {src: "{src}", trg: "{trg}", rules: "{set.rules}", held-out: "{set.holding-out}"}
     inputs:
-      - task: dataset-{dataset.slug}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst", size.json]
+      - task: "{set.dataset.corpus.task}"
+        files: {corpus: "{set.dataset.corpus}", size.json: size.json}
     resources: {cores: share}
     worker: {hours: 6}

@@ -6,17 +6,9 @@ kind-dependencies: [docker-image]
 tasks:
   "{dataset.slug}":
     description: Read {dataset.name}
-    for-each: {dataset: all-sets}
+    for-each: {dataset: data.datasets}
     uses: "{dataset.modules}"
-    settings:
-      src: "{src}"
-      trg: "{trg}"
-      address: "{dataset.address}"
-      urls: "{dataset.urls}"
-      reading: "{dataset.reading}"
-      modifier: "{dataset.modifier}"
-      sha256: "{dataset.sha256}"
-      limit: "{dataset.limit}"
+    settings: "{dataset.settings}"
     files: "{dataset.files}"
-    online: "{dataset.is-remote}"
+    online: "{dataset.is-online}"
     worker: {hours: 4}

@@ -1,24 +1,20 @@
 title: Translate a test set
 loader: mtgraph_taskgraph.loader:steps
 step: translate
-kind-dependencies: [docker-image, toolchain, merge, pretrained, train-teacher, rl-finetune]
+kind-dependencies: [docker-image, toolchain, merge, models]
 
 tasks:
-  "{model.slug}-{test.slug}":
-    description: Translate {test.name} with the {model.name} model
-    for-each: {model: models, test: test-sets}
+  "{trial.name}":
+    description: Translate {trial.test.name} with the {trial.model.name} model
+    for-each: {trial: evaluation.trials}
     uses:
-      decoder: "{model.decoder.module}"
-    toolchains: "{model.decoder.toolchains}"
+      decoder: "{trial.decoder}"
+    toolchains: "{trial.toolchains}"
     settings:
-      beam-size: "{decoding.beam-size}"
-      int8: "{decoding.int8}"
-      marian-args: "{marian-args.decoding-teacher}"
+      beam-size: "{config.decoding.beam-size}"
+      int8: "{config.decoding.int8}"
+      marian-args: "{config.marian-args.decoding-teacher}"
     inputs:
-      - task: "{model.task}"
-        files: [model]
-      - task: merge-{pair}
-        files:
-          source.zst: test-{test.index}.{src}.zst
-    resources: {cores: share, gpus: "{model.decoder.gpus}"}
-    worker: {hours: 4, image: "{model.decoder.image}"}
+      - files: {model: "{trial.model.folder}", source.zst: "{trial.corpus.source}"}
+    resources: "{trial.resources}"
+    worker: {hours: 4, image: "{trial.model.family.image}"}

@@ -4,26 +4,21 @@ step: evaluate
 kind-dependencies: [docker-image, toolchain, metric-model, merge, decode]
 
 tasks:
-  "{model.slug}-{test.slug}":
-    description: Score the {model.name} model on {test.name}
-    for-each: {model: models, test: test-sets}
+  "{trial.name}":
+    description: Score the {trial.model.name} model on {trial.test.name}
+    for-each: {trial: evaluation.trials}
     toolchains: "{evaluation.toolchains}"
     settings:
-      trg: "{trg}"
-      model: "{model.name}"
-      dataset: "{test.name}"
+      trg: "{trial.corpus.trg}"
+      model: "{trial.model.name}"
+      dataset: "{trial.test.name}"
       metrics: "{evaluation.metrics}"
-      limit: "{test.references-limit}"
-    files: "{test.references}"
+      limit: "{trial.test.references-limit}"
+    files: "{trial.references}"
     inputs:
-      - task: decode-{model.slug}-{test.slug}
-        files: [hypotheses.txt]
-      - task: merge-{pair}
-        files:
-          source.zst: test-{test.index}.{src}.zst
-          reference.zst: test-{test.index}.{trg}.zst
-      - task: "{evaluation.comet-task}"
-        only-if: evaluation.comet-task
-        files: {comet: judge}
+      - {task: "decode-{trial.name}", files: [hypotheses.txt]}
+      - files: {source.zst: "{trial.corpus.source}", reference.zst: "{trial.corpus.target}"}
+      - only-if: evaluation.comet
+        files: {comet: "{evaluation.comet.folder}"}
     resources: "{evaluation.resources}"
     worker: {hours: 2}

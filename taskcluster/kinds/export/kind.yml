@@ -1,16 +1,15 @@
 title: Export the model
 loader: mtgraph_taskgraph.loader:steps
 step: export
-kind-dependencies: [docker-image, pretrained, train-teacher, choose-teacher, rl-finetune]
+kind-dependencies: [docker-image, models]
 
 tasks:
   "{pair}":
     description: Write the final model in the forms that other programs load
-    only-if: export.formats
+    only-if: export-formats
     uses:
-      exporter: "{family.exporter}"
-    settings: "{export}"
+      exporter: "{final-model.family.exporter}"
+    settings: {formats: "{export-formats}", int8: "{config.export.int8}"}
     inputs:
-      - task: "{final-task}"
-        files: [model]
-    worker: {hours: 1, image: "{family.image}"}
+      - files: {model: "{final-model.folder}"}
+    worker: {hours: 1, image: "{final-model.family.image}"}

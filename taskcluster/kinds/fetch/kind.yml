@@ -6,9 +6,9 @@ kind-dependencies: [docker-image]
 tasks:
   "{tool.name}":
     description: Fetch the source of {tool.name}
-    for-each: {tool: known-toolchains}
-    only-if: tool.source
-    settings: "{tool.source}"
+    for-each: {tool: toolchain-builds}
+    only-if: tool.toolchain.source
+    settings: "{tool.toolchain.source}"
     shared: true
     online: true
     worker: {hours: 1}

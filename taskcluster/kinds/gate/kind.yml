@@ -1,20 +1,20 @@
 title: Judge the best model
 loader: mtgraph_taskgraph.loader:steps
 step: gate
-kind-dependencies: [docker-image, pretrained, train-teacher, rl-finetune, evaluate]
+kind-dependencies: [docker-image, models, evaluate]
 
 tasks:
   "{pair}":
     description: Hold the best model to its limits and to the baseline
-    only-if: gate
-    settings: "{gate}"
+    only-if: evaluation.gate
+    settings: "{evaluation.gate}"
     inputs:
-      - task: "{model.task}"
-        for-each: {model: models}
-        into: "{model.name}"
-        files: [stats.json]
-      - task: evaluate-{model.slug}-{test.slug}
-        for-each: {model: models, test: test-sets}
-        into: "{model.name}/{test.index}"
+      - for-each: {model: evaluation.models}
+        unless: model.role.is-reversed
+        files: {"{model.name}/stats.json": "{model.stats}"}
+      - task: evaluate-{trial.name}
+        for-each: {trial: evaluation.trials}
+        unless: trial.model.role.is-reversed
+        into: "{trial.model.name}/{trial.test.index}"
         files: [sentences.safetensors]
     worker: {hours: 1}

@@ -6,18 +6,16 @@ kind-dependencies: [docker-image, merge]
 tasks:
   "{test.slug}":
     description: Score copying, and looking up the nearest training pair, on {test.name}
-    for-each: {test: test-sets}
+    for-each: {test: data.test-sets}
     settings:
       src: "{src}"
       trg: "{trg}"
-      metrics: "{evaluation.plain-metrics}"
+      metrics: "{evaluation.metrics-without-models}"
       limit: "{test.references-limit}"
     files: "{test.references}"
     inputs:
-      - task: merge-{pair}
-        files:
-          corpus.{src}.zst: corpus.{src}.zst
-          corpus.{trg}.zst: corpus.{trg}.zst
-          source.zst: test-{test.index}.{src}.zst
-          reference.zst: test-{test.index}.{trg}.zst
+      - files:
+          corpus: "{data.merged}"
+          source.zst: "{test.corpus.source}"
+          reference.zst: "{test.corpus.target}"
     worker: {hours: 8}

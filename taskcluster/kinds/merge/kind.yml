@@ -9,32 +9,27 @@ tasks:
     settings:
       src: "{src}"
       trg: "{trg}"
-      seed: "{seed}"
-      deduplicate: "{experiment.deduplicate}"
-      max-pairs: "{max-pairs}"
-      max-devtest-pairs: "{max-devtest-pairs}"
-      held-out: "{held-out}"
+      seed: "{config.experiment.seed}"
+      deduplicate: "{config.experiment.deduplicate}"
+      max-pairs: "{config.experiment.corpus-max-sentences}"
+      max-devtest-pairs: "{config.experiment.dev-max-sentences}"
+      held-out: "{data.held-out}"
     inputs:
-      - task: bicleaner-{dataset.slug}
-        for-each: {dataset: training-sets}
-        into: train/{dataset.index}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst", scores.zst, losses.json]
-      - task: clean-{dataset.slug}
-        for-each: {dataset: training-sets}
-        into: clean/{dataset.index}
+      - task: "{set.filtered.task}"
+        for-each: {set: data.training-sets}
+        into: train/{set.dataset.index}
+        files: {corpus: "{set.filtered}", scores.zst: scores.zst, losses.json: losses.json}
+      - task: "{set.cleaned.task}"
+        for-each: {set: data.training-sets}
+        into: clean/{set.dataset.index}
         files: [losses.json]
-      - task: clean-{dataset.slug}
-        for-each: {dataset: training-sets}
-        only-if: dataset.candidates
-        into: candidates/{dataset.index}
-        files: ["candidates.{src}.zst", "candidates.{trg}.zst"]
-      - task: dataset-{dataset.slug}
-        for-each: {dataset: given-devtest-sets}
-        into: devtest/{dataset.index}
-        files: &corpus ["corpus.{src}.zst", "corpus.{trg}.zst"]
-      - task: dataset-{dataset.slug}
-        for-each: {dataset: given-test-sets}
-        into: test/{dataset.index}
-        files: *corpus
+      - for-each: {set: data.training-sets}
+        only-if: set.holding-out
+        into: candidates/{set.dataset.index}
+        files: {candidates: "{set.candidates}"}
+      - for-each: {dataset: data.given.devtest}
+        files: {"devtest/{dataset.index}/corpus": "{dataset.corpus}"}
+      - for-each: {dataset: data.given.test}
+        files: {"test/{dataset.index}/corpus": "{dataset.corpus}"}
     resources: {cores: share}
     worker: {hours: 6}

@@ -6,19 +6,11 @@ kind-dependencies: [docker-image, dataset, merge]
 tasks:
   "{pair}":
     description: Join the prompts, without the validation and test sentences
-    only-if: prompt-sets
-    settings:
-      src: "{src}"
-      trg: "{trg}"
+    only-if: data.given.prompts
+    settings: {src: "{src}", trg: "{trg}"}
     inputs:
-      - task: dataset-{dataset.slug}
-        for-each: {dataset: prompt-sets}
-        into: prompts/{dataset.index}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
-      - task: merge-{pair}
-        for-each: {set: reserved-sets}
-        into: reserved/{set.index}
-        files:
-          corpus.{src}.zst: "{set.name}.{src}.zst"
-          corpus.{trg}.zst: "{set.name}.{trg}.zst"
+      - for-each: {dataset: data.given.prompts}
+        files: {"prompts/{dataset.index}/corpus": "{dataset.corpus}"}
+      - for-each: {corpus: data.reserved}
+        files: {"reserved/{position}/corpus": "{corpus}"}
     worker: {hours: 1}

@@ -1,29 +1,26 @@
 title: Publish the model
 loader: mtgraph_taskgraph.loader:steps
 step: publish
-kind-dependencies:
-  [docker-image, merge, pretrained, train-teacher, choose-teacher, rl-finetune, export, gate, report]
+kind-dependencies: [docker-image, merge, models, export, gate, report]
 
 tasks:
   "{pair}":
     description: Publish the model that passed the gate
-    only-if: publish
+    only-if: publishes
     reads-run-record: true
     acts-outside: true
-    settings: "{publish.settings}"
+    settings: {location: "{publish-location}", version: "{config.publish.version}"}
     inputs:
-      - {task: "{final-task}", into: release, files: [model]}
+      - files: {release/model: "{final-model.folder}"}
       - {task: "gate-{pair}", into: release, files: [gate.json]}
       - task: report-{pair}
         into: release
         files: {README.md: model-card.md, report.html: report.html}
       - task: export-{pair}
-        only-if: export.formats
+        only-if: export-formats
         into: release/exports
-        files: "{export.formats}"
-      - task: merge-{pair}
-        for-each: {name: publish.corpora}
-        into: release/corpora
-        files: ["{name}.{src}.zst", "{name}.{trg}.zst"]
+        files: "{export-formats}"
+      - for-each: {corpus: published-corpora}
+        files: {"release/corpora/{corpus.name}": "{corpus}"}
     online: true
     worker: {hours: 4, secret: publish}

@@ -1,9 +1,7 @@
 title: Write the report
 loader: mtgraph_taskgraph.loader:steps
 step: report
-kind-dependencies:
-  [docker-image, dataset, clean, bicleaner, merge, pretrained, train-teacher, choose-teacher,
-   reward-model, rl-finetune, evaluate, lookup, gate]
+kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, models, reward-model, evaluate, lookup, gate]
 
 tasks:
   "{pair}":
@@ -12,33 +10,31 @@ tasks:
     settings:
       src: "{src}"
       trg: "{trg}"
-      training-sets: "{training-set-names}"
-      test-sets: "{test-set-names}"
-      models: "{reported-models}"
-      candidates: "{candidates}"
+      training-sets: "{data.given.train.*.name}"
+      test-sets: "{data.test-sets.*.name}"
+      models: "{evaluation.reported}"
+      candidates: "{evaluation.candidates}"
       reused: "{reused}"
     inputs:
       - task: "{kind}-{dataset.slug}"
-        for-each: {kind: data-kinds, dataset: training-sets}
+        for-each: {kind: [dataset, clean, bicleaner], dataset: data.given.train}
         into: "{kind}/{dataset.index}"
         files: [stats.json]
-      - task: merge-{pair}
-        for-each: {test: test-sets}
+      - task: "{data.merged.task}"
+        for-each: {test: data.test-sets}
         into: merge
-        files: [stats.json, "test-{test.index}.{src}.zst", "test-{test.index}.{trg}.zst"]
-      - task: "{model.task}"
-        for-each: {model: models}
-        into: "{model.name}"
-        files: [stats.json]
-      - task: evaluate-{model.slug}-{test.slug}
-        for-each: {model: models, test: test-sets}
-        into: "{model.name}/{test.index}"
+        files: {stats.json: stats.json, "test-{test.index}": "{test.corpus}"}
+      - for-each: {model: evaluation.models}
+        files: {"{model.name}/stats.json": "{model.stats}"}
+      - task: evaluate-{trial.name}
+        for-each: {trial: evaluation.trials}
+        into: "{trial.model.name}/{trial.test.index}"
         files: [metrics.json, hypotheses.txt, sentences.safetensors]
       - task: lookup-{test.slug}
-        for-each: {test: test-sets}
+        for-each: {test: data.test-sets}
         into: lookup/{test.index}
         files: [systems, closeness.json]
-      - {task: "reward-model-{pair}", only-if: preference-sets, into: reward-model, files: [stats.json]}
-      - {task: "choose-teacher-{pair}", only-if: ensemble, into: choose-teacher, files: [stats.json]}
-      - {task: "gate-{pair}", only-if: gate, files: [gate.json]}
-    worker: {hours: 1, check-text: summary.md, final-model: "{final-task}"}
+      - {task: "reward-model-{pair}", only-if: data.given.preferences, into: reward-model, files: [stats.json]}
+      - {task: "choose-teacher-{pair}", only-if: teacher.ensemble, into: choose-teacher, files: [stats.json]}
+      - {task: "gate-{pair}", only-if: evaluation.gate, files: [gate.json]}
+    worker: {hours: 1, check-text: summary.md, final-model: "{final-model}"}

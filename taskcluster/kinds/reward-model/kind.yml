@@ -6,18 +6,15 @@ kind-dependencies: [docker-image, dataset, metric-model]
 tasks:
   "{pair}":
     description: Learn a reward from preferences
-    only-if: preference-sets
+    only-if: data.given.preferences
     settings:
       src: "{src}"
       trg: "{trg}"
-      seed: "{seed}"
-      held-out: "{held-out-preferences}"
+      seed: "{config.experiment.seed}"
+      held-out: "{tuning.held-out-preferences}"
     inputs:
-      - task: "{encoder-task}"
-        files: {encoder: judge}
-      - task: dataset-{dataset.slug}
-        for-each: {dataset: preference-sets}
-        into: preferences/{dataset.index}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+      - files: {encoder: "{tuning.encoder.folder}"}
+      - for-each: {dataset: data.given.preferences}
+        files: {"preferences/{dataset.index}/corpus": "{dataset.corpus}"}
     resources: {cores: share, gpus: one}
     worker: {hours: 4}

@@ -1,32 +1,17 @@
-title: Tokenize
+title: Tokenise
 loader: mtgraph_taskgraph.loader:steps
 step: tokenize
 kind-dependencies: [docker-image, merge, vocab, pretrained]
 
 tasks:
-  "{pair}{tokens.suffix}":
+  "{job.name}":
     description: Turn the training and validation sets into token ids
-    for-each: {tokens: token-sets}
+    for-each: {job: tokens}
     uses:
-      tokenizer: "{tokenizer}"
-    settings:
-      src: "{src}"
-      trg: "{trg}"
-      seed: "{tokens.seed}"
-      weights: "{weights}"
-      augment: "{augment}"
-      max-tokens: "{max-tokens}"
+      tokenizer: "{job.family.tokenizer}"
+    settings: "{job.settings}"
     inputs:
-      - task: merge-{pair}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst", "devtest.{src}.zst", "devtest.{trg}.zst"]
-      - task: merge-{pair}
-        only-if: weights
-        files: [sizes.json]
-      - task: vocab-{pair}
-        only-if: vocab-files
-        into: start
-        files: "{vocab-files}"
-      - task: pretrained-{pair}
-        only-if: start
-        files: {start: model}
-    worker: {hours: 12, image: "{family.image}"}
+      - files: {corpus: "{job.corpus}", devtest: "{job.devtest}"}
+      - {task: "{job.corpus.task}", only-if: job.settings.weights, files: [sizes.json]}
+      - files: "{job.start}"
+    worker: {hours: 12, image: "{job.family.image}"}

@@ -5,16 +5,16 @@ kind-dependencies: [docker-image, fetch]
 
 tasks:
   "{tool.name}":
-    description: Build {tool.description}
-    for-each: {tool: known-toolchains}
+    description: Build {tool.toolchain.description}
+    for-each: {tool: toolchain-builds}
     settings: "{tool.settings}"
     files: "{tool.recipe}"
     inputs:
       - task: fetch-{tool.name}
-        only-if: tool.source
+        only-if: tool.toolchain.source
         files: [source]
       - task: toolchain-{needed}
-        for-each: {needed: tool.needs}
+        for-each: {needed: tool.toolchain.needs}
         files:
           needed/{needed}: toolchain
     shared: true

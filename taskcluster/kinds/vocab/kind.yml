@@ -4,17 +4,16 @@ step: vocab
 kind-dependencies: [docker-image, merge]
 
 tasks:
-  "{pair}":
+  "{corpus.src}-{corpus.trg}":
     description: Learn the SentencePiece vocabulary
-    only-if: vocab-files
+    for-each: {corpus: vocabularies}
     settings:
-      src: "{src}"
-      trg: "{trg}"
-      seed: "{seed}"
-      size: "{vocab-size}"
-      split: "{experiment.spm-vocab-split}"
-      sample-size: "{experiment.spm-sample-size}"
+      src: "{corpus.src}"
+      trg: "{corpus.trg}"
+      seed: "{config.experiment.seed}"
+      size: "{config.experiment.spm-vocab-size}"
+      split: "{config.experiment.spm-vocab-split}"
+      sample-size: "{config.experiment.spm-sample-size}"
     inputs:
-      - task: merge-{pair}
-        files: ["corpus.{src}.zst", "corpus.{trg}.zst"]
+      - files: {corpus: "{corpus}"}
     worker: {hours: 4}

@@ -7,20 +7,20 @@ from taskgraph.config import GraphConfig
 from taskgraph.parameters import Parameters
 from taskgraph.util import taskcluster
 
-from mtgraph.config import stages
+from mtgraph.config import roles, stages
 from mtgraph.config.schema import json_schema
-from mtgraph.config.sections import rl, root
+from mtgraph.config.sections import root
+from mtgraph.config.sections.rl import Rl
 from mtgraph.errors import UsageError
 from mtgraph_taskgraph import earlier_runs
 from mtgraph_taskgraph.actions.launch import launch
 from mtgraph_taskgraph.parameters import exit_on_usage_error
 
-_SUPERVISED_KINDS = ("pretrained", "train-teacher", "choose-teacher")
-MODEL_KINDS = (*_SUPERVISED_KINDS, "rl-finetune")
+_SUPERVISED_KINDS = tuple(kind for kind in roles.MODEL_KINDS if kind != roles.TUNED.kind)
 
 
 def evaluate_schema(graph_config: GraphConfig) -> dict[str, Any]:
-    sections = json_schema.of(root.ROOT)["properties"]
+    sections = json_schema.of_section(root.Sections)["properties"]
     keys = {"test": sections["datasets"]["properties"]["test"], "decoding": sections["decoding"]}
     return json_schema.form(keys, prefilled={"test": [], "decoding": {}})
 
@@ -34,13 +34,13 @@ def evaluate(
         written["datasets"]["test"] = given["test"]
     if given.get("decoding"):
         written["decoding"] = given["decoding"]
-    if _kind(task) != "rl-finetune":
+    if _kind(task) != roles.TUNED.kind:
         written.pop("rl", None)
     _launch_on([*_supervised_models(task), task], parameters, graph_config, group, written)
 
 
 def rl_finetune_schema(graph_config: GraphConfig) -> dict[str, Any]:
-    keys = json_schema.of(rl.RL)["properties"]
+    keys = json_schema.of_section(Rl)["properties"]
     prefilled = {key: keys[key]["default"] for key in ("algorithm", "reward")}
     return json_schema.form(keys, prefilled)
 
@@ -83,7 +83,7 @@ def _launch_on(
     reused = {
         label: task
         for label, task in parameters["reused_tasks"].items()
-        if _kind(task["origin"]) in earlier_runs.ancestors("merge", graph_config)
+        if _kind(task["origin"]) in stages.ancestors("merge")
     }
     with exit_on_usage_error():
         for model in models:

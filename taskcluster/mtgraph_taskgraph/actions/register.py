@@ -6,10 +6,11 @@ from typing import Any
 from taskgraph.actions import registry
 from taskgraph.parameters import Parameters
 
+from mtgraph.config import roles
 from mtgraph_taskgraph.actions import generic, groups, on_model, train
 from mtgraph_taskgraph.parameters import is_untrusted
 
-_ON_MODELS = [{"kind": kind} for kind in on_model.MODEL_KINDS]
+_ON_MODELS = [{"kind": kind} for kind in roles.MODEL_KINDS]
 
 registry.register_callback_action(
     name="train",

@@ -15,7 +15,7 @@ from mtgraph_taskgraph.parameters import CI_CONFIG, REPOSITORY_ROOT, exit_on_usa
 
 def input_schema(graph_config: GraphConfig) -> dict[str, Any]:
     """Describe a whole config. The form starts as the one that each push runs, as an example."""
-    derived = json_schema.of(root.ROOT)
+    derived = json_schema.of_section(root.Sections)
     folder = {
         "type": "string",
         "description": "Where the paths of file_ datasets start, from the root of the repository",

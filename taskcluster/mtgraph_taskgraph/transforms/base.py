@@ -27,5 +27,10 @@ def parents_of(task: Description) -> dict[str, str]:
     return {label: label for label in labels}
 
 
+def kind_of(task: Description) -> str:
+    """Return the kind under which a task that has been bound to its step is shown."""
+    return str(task["attributes"]["step"]["name"])
+
+
 def image_of(worker: Description, gpus: str) -> str:
     return str(worker.get("image") or ("base" if gpus == "none" else "train"))

@@ -7,6 +7,7 @@ import functools
 import posixpath
 from importlib import import_module
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import taskgraph
@@ -15,28 +16,33 @@ from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import checksums, digest
 from mtgraph.config import toolchains
+from mtgraph.config.settings.base import Record
 from mtgraph.plan import spec
-from mtgraph_taskgraph.parameters import in_repository
+from mtgraph.plan.references import Corpus
+from mtgraph_taskgraph.parameters import in_repository, training_config
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, image_of, validated
+
+T = TypeVar("T")
 
 _SCHEMA = {
     vol.Required("name"): str,
     vol.Required("description"): str,
-    vol.Required("settings"): dict,
-    # Outputs of other tasks. A mapping renames them: {name here: name there}.
+    vol.Required("settings"): vol.Any(dict, Record),
+    # Outputs of other tasks, by their names here: each a reference, or a file of `task`.
     vol.Required("inputs"): [
-        {vol.Required("task"): str, vol.Required("files"): vol.Any(list, dict), "into": str}
+        {vol.Required("files"): vol.Any(list, dict), "task": str, "into": str}
     ],
     # The user's own files, by their names in the input folder.
-    "files": {str: str},
+    "files": {str: vol.Any(str, Path)},
     # Modules from the registry, by the role that the step knows them in.
     "uses": {str: str},
-    "toolchains": vol.All([str], vol.Length(max=1)),
+    "toolchains": [str],
     "shared": bool,
     "acts-outside": bool,
     "online": bool,
     "reads-run-record": bool,
-    "resources": dict,
+    "resources": vol.Any(dict, spec.Resources),
+    "shown-as": str,  # the kind in labels, JSON and routes, if it is not the folder's name
     vol.Required("worker"): dict,
     "task-from": str,
 }
@@ -45,12 +51,17 @@ _SCHEMA = {
 def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     step_name = config.config["step"]
     settings_type = import_module(spec.settings_module(step_name)).Settings
+    allowed = training_config(config.params).sections.resources
     is_local = config.params["runs_on"] == "local"
     code_of = functools.cache(digest.code_of)
     for task in tasks:
         uses = task.pop("uses", {})
         code = code_of(tuple(spec.entry_points(step_name, uses)))
-        resources = msgspec.convert(task.pop("resources", {}), spec.Resources)
+        kind = task.pop("shown-as", config.kind)
+        resources = _canonical(task.pop("resources", {}), spec.Resources)
+        resources = msgspec.structs.replace(
+            resources, processes=allowed.processes, loader_workers=allowed.loader_workers
+        )
         image = image_of(task["worker"], resources.gpus)
         inputs, files = _inputs(task.pop("inputs")), dict(task.pop("files", {}))
         for name in task.pop("toolchains", []):
@@ -59,10 +70,9 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
                 output = spec.Input(f"toolchain-{built}", "toolchain")
                 inputs[f"toolchains/{name}/built/{built}"] = output
         step = spec.Step(
-            kind=config.kind,
+            kind=kind,
             name=step_name,
-            # The round trip gives the canonical form: 1 and 1.0 are the same rate.
-            settings=msgspec.to_builtins(msgspec.convert(task.pop("settings"), settings_type)),
+            settings=msgspec.to_builtins(_canonical(task.pop("settings"), settings_type)),
             uses=uses,
             inputs=inputs,
             files={name: _file(Path(p), is_local) for name, p in files.items()},
@@ -75,18 +85,29 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             code=code.digest,
             environment=code.environment() if is_local else _image_digest(config, image),
         )
-        task["label"] = f"{config.kind}-{task['name']}"
+        task["label"] = f"{kind}-{task['name']}"
         task["attributes"] = {"step": msgspec.to_builtins(step), "own-digest": step.own_digest}
         yield task
 
 
+def _canonical(value: object, kind: type[T]) -> T:
+    """Check a value against its type, by a round trip in which 1 and 1.0 become the same rate."""
+    return msgspec.convert(msgspec.to_builtins(value), kind)
+
+
 def _inputs(declared: list[Description]) -> dict[str, spec.Input]:
-    inputs = {}
+    inputs: dict[str, spec.Input] = {}
     for group in declared:
         files = group["files"]
         names = files if isinstance(files, dict) else {name: name for name in files}
-        for here, there in names.items():
-            inputs[posixpath.join(group.get("into", ""), here)] = spec.Input(group["task"], there)
+        for name, source in names.items():
+            here = posixpath.join(group.get("into", ""), name)
+            if isinstance(source, Corpus):
+                inputs |= source.files(here)
+            else:
+                inputs[here] = (
+                    spec.Input(group["task"], source) if isinstance(source, str) else source
+                )
     return inputs
 
 

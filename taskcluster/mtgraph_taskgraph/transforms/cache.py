@@ -4,7 +4,7 @@ import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 from taskgraph.util.cached_tasks import add_optimization
 
-from mtgraph_taskgraph.transforms.base import Descriptions, parents_of, validated
+from mtgraph_taskgraph.transforms.base import Descriptions, kind_of, parents_of, validated
 
 CHECKS = ["lint-python", "test-python"]
 
@@ -14,9 +14,9 @@ def index_by_digest(config: TransformConfig, tasks: Descriptions) -> Description
         # Not before: `run` would take bicleaner-score-x for a task of the kind bicleaner.
         task["dependencies"] = parents_of(task)
         task["soft-dependencies"] = CHECKS  # waited for, but no part of the digest
-        name = task["label"].removeprefix(f"{config.kind}-")
+        name = task["label"].removeprefix(f"{kind_of(task)}-")
         if not task["attributes"]["step"]["acts-outside"]:
-            add_optimization(config, task, config.kind, name, digest=task["attributes"]["digest"])
+            add_optimization(config, task, kind_of(task), name, digest=task["attributes"]["digest"])
         yield task
 
 

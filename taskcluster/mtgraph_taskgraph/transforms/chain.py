@@ -18,7 +18,7 @@ _SECONDS_TO_HAND_ON = 2400  # for the next checkpoint to be written, and for its
 
 
 def chain(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    length = training_config(config.params).values["taskcluster"]["chain"]
+    length = training_config(config.params).sections.taskcluster.chain
     for task in tasks:
         if not task["attributes"].pop("resumes", False) or is_untrusted(config.params):
             yield task

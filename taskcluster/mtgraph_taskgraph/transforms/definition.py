@@ -11,7 +11,7 @@ from taskgraph.transforms.base import TransformConfig
 from taskgraph.util.verify import verifications
 
 from mtgraph_taskgraph import cached_results, deadline, lost_artifacts
-from mtgraph_taskgraph.transforms.base import Descriptions, validated
+from mtgraph_taskgraph.transforms.base import Descriptions, kind_of, validated
 
 
 def complete(config: TransformConfig, tasks: Descriptions) -> Descriptions:
@@ -22,6 +22,7 @@ def complete(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         definition["metadata"]["source"] = source
         _check_out_by_commit(definition["payload"].get("env", {}))
         if order := definition["extra"].get("mtgraph"):
+            definition["tags"]["kind"] = kind_of(task)
             definition["dependencies"] = list(config.params.get("wait_for_tasks", []))
         if (order and order["gpus"]) or task["attributes"].get("needs-gpu"):
             # A container's 64 MB of /dev/shm are too few for torch.

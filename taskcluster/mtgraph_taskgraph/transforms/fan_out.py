@@ -1,29 +1,35 @@
 """Makes one task, or one input, for each member of a list.
 
-    for-each: {model: models, test: test-sets}    every combination, as {model} and {test}
-    only-if: dataset.threshold                    but none for which this is empty or zero
+    for-each: {scorer: data.scorers, set: scorer.scores}    nested loops, which also set {position}
+    only-if: set.threshold                                  but none for which this is empty or 0
+    unless: scorer.model                                    nor for which this is not
 
 Each copy gets the `scope` in which its placeholders are then filled.
 """
 
-import itertools
-from collections.abc import Mapping
+import functools
+import sysconfig
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
-from mtgraph_taskgraph import context
-from mtgraph_taskgraph.placeholders import look_up
+from mtgraph.config.validated import Config
+from mtgraph.plan import toolchains
+from mtgraph.plan.experiment import experiment_of
+from mtgraph_taskgraph.parameters import training_config
+from mtgraph_taskgraph.placeholders import attributes_of, look_up
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
 
-_FAN_OUT = {vol.Optional("for-each"): {str: str}, vol.Optional("only-if"): str}
+_WORKERS_PLATFORM = "linux-x86_64"
+_FAN_OUT = {"for-each": {str: vol.Any(str, list)}, "only-if": str, "unless": str}
 
-_SCHEMA = {**_FAN_OUT, vol.Optional("inputs"): [_FAN_OUT]}
+Scope = Mapping[str, Any]
 
 
 def fan_out(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    outermost = context.of_parameters(config.params)
+    outermost = _scope_of(config.params)
     for template in tasks:
         for task in _copies(template, outermost):
             inputs = task.get("inputs", [])
@@ -31,13 +37,46 @@ def fan_out(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             yield task
 
 
-def _copies(template: Description, outer: Mapping[str, Any]) -> Descriptions:
-    loops = template.get("for-each", {})
-    body = {key: value for key, value in template.items() if key not in ("for-each", "only-if")}
-    for members in itertools.product(*(look_up(name, outer) for name in loops.values())):
-        scope = {**outer, **dict(zip(loops, members, strict=True))}
-        if "only-if" not in template or look_up(template["only-if"], scope):
+def _scope_of(parameters: Scope) -> Scope:
+    """Return the experiment's attributes, and what depends on where and how it is run."""
+    is_local = parameters["runs_on"] == "local"
+    platform = sysconfig.get_platform() if is_local else _WORKERS_PLATFORM
+    scope = _attributes(training_config(parameters), platform)
+    return {
+        **scope,
+        # Level 3 is the main branch, where no pull request runs.
+        "publishes": scope["publish-location"] and (is_local or parameters["level"] == "3"),
+        "reused": [
+            {"label": label, "origin": reused["origin"], "despite": reused.get("despite", [])}
+            for label, reused in parameters.get("reused_tasks", {}).items()
+        ],
+    }
+
+
+@functools.lru_cache(maxsize=1)
+def _attributes(config: Config, platform: str) -> Scope:
+    experiment = experiment_of(config)
+    attributes = {name: look_up(name, experiment) for name in attributes_of(experiment)}
+    return attributes | {"toolchain-builds": toolchains.builds(platform)}
+
+
+def _copies(template: Description, outer: Scope) -> Descriptions:
+    body = {key: value for key, value in template.items() if key not in _FAN_OUT}
+    for scope in _loops(list(template.get("for-each", {}).items()), outer):
+        is_wanted = "only-if" not in template or look_up(template["only-if"], scope)
+        if is_wanted and not ("unless" in template and look_up(template["unless"], scope)):
             yield body | {"scope": scope}
 
 
-transforms = validated(fan_out, _SCHEMA)
+def _loops(loops: list[tuple[str, str | list[Any]]], scope: Scope) -> Iterator[Scope]:
+    if not loops:
+        yield scope
+        return
+    (variable, members), *inner = loops
+    for position, member in enumerate(
+        look_up(members, scope) if isinstance(members, str) else members
+    ):
+        yield from _loops(inner, {**scope, variable: member, "position": position})
+
+
+transforms = validated(fan_out, {**_FAN_OUT, "inputs": [_FAN_OUT]})

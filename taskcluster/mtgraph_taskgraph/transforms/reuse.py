@@ -9,16 +9,16 @@ import logging
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
-from mtgraph_taskgraph import earlier_runs
+from mtgraph.config import stages
 from mtgraph_taskgraph.parameters import training_config
-from mtgraph_taskgraph.transforms.base import Descriptions, validated
+from mtgraph_taskgraph.transforms.base import Descriptions, kind_of, validated
 
 logger = logging.getLogger(__name__)
 
 
 def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     start = training_config(config.params).start_stage
-    expected = start and config.kind in earlier_runs.ancestors(start, config.graph_config)
+    expected = stages.ancestors(start) if start else set()
     for task in tasks:
         label, attributes = task["label"], task["attributes"]
         if reused := config.params.get("reused_tasks", {}).get(label):
@@ -34,7 +34,7 @@ def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
                 "worker": {"implementation": "always-optimized"},
             }
         else:
-            if expected:
+            if kind_of(task) in expected:
                 logger.warning(
                     f"no earlier task stands in for {label}: it runs unless it is cached"
                 )

@@ -4,16 +4,16 @@ import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import digest
-from mtgraph_taskgraph.transforms.base import Descriptions, validated
+from mtgraph_taskgraph.transforms.base import Descriptions, kind_of, validated
 
 _LONGEST_SYMBOL = 25
 _HASH_DIGITS = 6
 
 
 def add_symbol(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    group = shortened(config.kind, _LONGEST_SYMBOL)
-    config.graph_config["treeherder"]["group-names"][group] = config.config["title"]
     for task in tasks:
+        group = shortened(kind_of(task), _LONGEST_SYMBOL)
+        config.graph_config["treeherder"]["group-names"].setdefault(group, config.config["title"])
         symbol = f"{group}({shortened(task['name'], _LONGEST_SYMBOL)})"
         task["treeherder"] = {
             "symbol": symbol,

@@ -11,12 +11,14 @@ from taskgraph.transforms.base import TransformConfig
 
 from mtgraph.config.validated import Config
 from mtgraph.errors import TransientError
+from mtgraph.plan.references import Model
 from mtgraph_taskgraph import main_model
 from mtgraph_taskgraph.parameters import is_untrusted, training_config
 from mtgraph_taskgraph.transforms.base import (
     Description,
     Descriptions,
     image_of,
+    kind_of,
     parents_of,
     validated,
 )
@@ -32,7 +34,7 @@ _SCHEMA = {
             "image": vol.Any(str, None),
             "resumes": bool,  # from checkpoints, in a later run or task
             "secret": str,  # of the level, with variables for the step's environment
-            "final-model": str,  # the label of what this task vouches for, as the main branch's
+            "final-model": Model,  # which this task vouches for, as the main branch's
             "check-text": str,  # the output that becomes the text of the GitHub check
         }
     )
@@ -41,8 +43,11 @@ _SCHEMA = {
 
 def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     training = training_config(config.params)
-    allowed = 0 if is_untrusted(config.params) else training.values["resources"].get("gpus", 1)
-    stops_at_gate = training.values["target-stage"] == "gate"
+    limits = training.sections.resources
+    allowed = 1 if limits.gpus is None else limits.gpus
+    if is_untrusted(config.params):
+        allowed = 0
+    stops_at_gate = training.sections.target_stage == "gate"
     for task in tasks:
         wanted, step = task["worker"], task["attributes"]["step"]
         gpus = {"none": 0, "one": min(1, allowed), "all": allowed}[step["resources"]["gpus"]]
@@ -52,7 +57,7 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "parents": {label: {"task-reference": f"<{label}>"} for label in parents_of(task)},
             "digest": task["attributes"]["digest"],
             "experiment": training.name,
-            "cores": training.values["resources"].get("cores"),
+            "cores": limits.cores,
             "gpus": gpus,
             "uploads": {},  # the task uploads its own outputs, within the default limits
             "enforces-gate": config.kind == ("gate" if stops_at_gate else "report"),
@@ -66,7 +71,9 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             task["extra"]["github"] = {
                 "customCheckRun": {"textArtifactName": f"{_ARTIFACTS}/{text}"}
             }
-        task["worker-type"] = f"{'gpu' if gpus else 'cpu'}-{_class(training, config.kind, wanted)}"
+        task["worker-type"] = (
+            f"{'gpu' if gpus else 'cpu'}-{_class(training, kind_of(task), wanted)}"
+        )
         task["worker"] = {
             "docker-image": {"in-tree": image_of(wanted, step["resources"]["gpus"])},
             "max-run-time": wanted["hours"] * 3600,
@@ -83,8 +90,8 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         if secret := wanted.get("secret"):
             _give_secret(task, secret, config)
         if (model := wanted.get("final-model")) and config.params["level"] == "3":
-            reference = {"task-reference": f"<{model}>"}
-            task["extra"]["mtgraph-model"] = {"task": reference, "family": training.family}
+            reference = {"task-reference": f"<{model.task}>"}
+            task["extra"]["mtgraph-model"] = {"task": reference, "family": model.family_name}
             task["routes"] = [f"index.{main_model.route(training, config.graph_config)}"]
         command = ["python3", "-P", "-m", "mtgraph", "task", f"--outputs={_HOME}/artifacts"]
         task["run"] = {"using": "run-task", "cwd": "{checkout}", "command": command}
@@ -98,7 +105,7 @@ def _give_secret(task: Description, name: str, config: TransformConfig) -> None:
 
 
 def _class(training: Config, kind: str, wanted: Description) -> str:
-    classes = training.values["taskcluster"]["worker-classes"]
+    classes = training.sections.taskcluster.worker_classes
     chosen: str = classes.get(kind) or classes.get("default") or wanted.get("class", "spot")
     return chosen.removeprefix("gcp-")
 

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from mtgraph.config import registry
-from mtgraph.config.sections.rl import RL
+from mtgraph.config.sections.rl import Tuning
 from mtgraph.errors import DataError, MtgraphError, UsageError
 from mtgraph.plan.load import load
 from mtgraph.training.rl import reward_model
@@ -37,7 +37,7 @@ def test_length_cannot_game_the_default_reward():
     gamed = [f"{honest} Das grüne Boot, ein grünes Schiff.", f"{honest} {honest}", "Der Lehrer", ""]
     hypotheses = [Hypothesis("", reference, t) for t in [reference, honest, *gamed]]
     rewards = {"chrf": chrf.create(CONTEXT), "bleu": bleu.create(CONTEXT)}
-    best, fair, *others = RewardMixture(rewards, RL({})["reward"])(hypotheses).total
+    best, fair, *others = RewardMixture(rewards, Tuning().reward)(hypotheses).total
     assert best == pytest.approx(1)
     assert max(others) < fair < best
     assert others[-1] < 0

@@ -11,8 +11,9 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtgraph.config.sections.rl import RL
-from mtgraph.config.settings.rl_finetune import Guards, Settings, Tuning
+from mtgraph.config.schema.declaration import validator_of
+from mtgraph.config.sections.rl import Guards, Tuning
+from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.events import Events
 from mtgraph.inference import beam_search
 from mtgraph.inference.generation import generate
@@ -40,9 +41,8 @@ def stored(tmp_path_factory):
 
 
 def tuning(**changes):
-    optional = dict.fromkeys(["steps", "epochs", "batch-size", "learning-rate", "kl-target"])
-    section = RL({key.replace("_", "-"): value for key, value in changes.items()})
-    return msgspec.convert(optional | section | {"reward": {"toy": 1}}, Tuning)
+    written = {key.replace("_", "-"): value for key, value in changes.items()}
+    return msgspec.convert(validator_of(Tuning)(written) | {"reward": {"toy": 1}}, Tuning)
 
 
 def share_of_digits(hypotheses):

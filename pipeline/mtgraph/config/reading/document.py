@@ -45,6 +45,9 @@ class Document:
     def error(self, path: Sequence[Hashable], problem: str) -> UsageError:
         return UsageError(self.describe(path, problem))
 
+    def errors(self, problems: Sequence[Problem]) -> UsageError:
+        return UsageError("\n".join(self.describe(*problem) for problem in problems))
+
     @contextlib.contextmanager
     def reading(self, *path: Hashable) -> Iterator[None]:
         """Gives an `EntryError` its place."""

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import voluptuous as vol
-
 from mtgraph.config.schema import validators
+from mtgraph.config.schema.declaration import Section, validator_of
 
 JsonSchema = dict[str, Any]
 
@@ -26,6 +25,10 @@ def form(
     } | ({"required": list(required)} if required else {})
 
 
+def of_section(section: type[Section]) -> JsonSchema:
+    return of(validator_of(section))
+
+
 def of(validator: validators.Validator) -> JsonSchema:
     match validator:
         case validators.Number(least, most, whole):
@@ -43,7 +46,7 @@ def of(validator: validators.Validator) -> JsonSchema:
             return {"type": ["string", "integer"], "minLength": 1}
         case validators.Argument():
             return {"type": ["string", "number", "boolean", "array"]}
-        case validators.Language() | validators.Stage():
+        case validators.Normalised():
             return {"type": "string"}
         case validators.Choice(options=options):
             return {"type": "string", "enum": list(options)}
@@ -51,18 +54,20 @@ def of(validator: validators.Validator) -> JsonSchema:
             return {"type": ["array", "null"], "items": of(item)}
         case validators.MappingOf(value):
             return {"type": ["object", "null"], "additionalProperties": of(value)}
-        case validators.Section():
-            return _of_section(validator)
+        case validators.KnownKeys():
+            return _of_known_keys(validator)
     raise TypeError(f"no JSON Schema for {validator!r}")
 
 
-def _of_section(section: validators.Section) -> JsonSchema:
-    properties = {}
-    for key, validator in section.keys.items():
-        properties[str(key)] = of(validator) | {"description": key.description}
-        if (default := validators.default_of(key)) is not None:
-            properties[str(key)]["default"] = default
-    required = [str(key) for key in section.keys if isinstance(key, vol.Required)]
+def _of_known_keys(section: validators.KnownKeys) -> JsonSchema:
+    properties, required = {}, []
+    for key in section.keys:
+        description = key.describe() if key.describe else "Mozilla's key; see docs/mozilla.md."
+        properties[key.name] = of(key.validator) | {"description": description}
+        if key.default is validators.REQUIRED:
+            required.append(key.name)
+        elif key.default is not None:
+            properties[key.name]["default"] = key.default
     mapping = {
         "type": "object" if required else ["object", "null"],
         "properties": properties,

@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterator
 
-import voluptuous as vol
-
-from mtgraph.config.schema.validators import FOREIGN, Choice, ListOf, Section, default_of
-from mtgraph.config.sections.root import ROOT
+from mtgraph.config.schema.declaration import validator_of
+from mtgraph.config.schema.validators import REQUIRED, Choice, Key, KnownKeys, ListOf
+from mtgraph.config.sections.root import Sections
 
 _INTRODUCTION = """\
 # Config
@@ -22,31 +21,39 @@ This page is generated from the schema by
 
 
 def markdown() -> str:
-    return "\n".join([_INTRODUCTION, *_tables("", ROOT)])
+    return "\n".join([_INTRODUCTION, *_tables("", validator_of(Sections), {})])
 
 
-def _tables(path: str, section: Section) -> Iterator[str]:
+def _tables(path: str, section: KnownKeys, listed: dict[tuple[str, str], str]) -> Iterator[str]:
+    """`listed` has the path of each key's table so far. No key is listed a second time."""
+    keys = {(key.name, key.describe()): key for key in section.keys if key.describe}
+    earlier = dict.fromkeys(f"`{listed[identity]}`" for identity in keys if identity in listed)
+    new = {identity: key for identity, key in keys.items() if identity not in listed}
+    listed.update(dict.fromkeys(new, path))
+
     yield f"## `{path}`\n" if path else "## Top level\n"
-    yield "| Key | Default | Meaning |\n| --- | --- | --- |"
-    for key, validator in section.keys.items():
-        if key.description == FOREIGN:
-            continue
-        options = validator.options if isinstance(validator, Choice) else []
-        meaning = ": ".join(filter(None, [key.description, ", ".join(f"`{o}`" for o in options)]))
-        yield f"| `{key}` | {_default(key)} | {meaning} |"
-    yield ""
-    for key, validator in section.keys.items():
-        inner = validator.item if isinstance(validator, ListOf) else validator
-        if isinstance(inner, Section):
-            brackets = "[]" if inner is not validator else ""
-            yield from _tables(f"{path}.{key}{brackets}".lstrip("."), inner)
+    if earlier:
+        names = ", ".join(f"`{name}`" for name, text in keys if (name, text) not in new)
+        yield f"It takes {names}, as described under {' and '.join(earlier)}.\n"
+    if new:
+        rows = (_row(key, description) for (_, description), key in new.items())
+        yield "\n".join(["| Key | Default | Meaning |", "| --- | --- | --- |", *rows, ""])
+    for key in new.values():
+        is_list = isinstance(key.validator, ListOf)
+        inner = key.validator.item if isinstance(key.validator, ListOf) else key.validator
+        if isinstance(inner, KnownKeys):
+            yield from _tables(
+                f"{path}.{key.name}{'[]' if is_list else ''}".lstrip("."), inner, listed
+            )
 
 
-def _default(key: vol.Marker) -> str:
-    if isinstance(key, vol.Required):
-        return "required"
-    value = default_of(key)
-    return "" if value in (None, {}, []) else f"`{json.dumps(value).replace(chr(34), '')}`"
+def _row(key: Key, description: str) -> str:
+    default = "required" if key.default is REQUIRED else ""
+    if key.default not in (REQUIRED, None, {}, []):
+        default = "`" + json.dumps(key.default).replace('"', "") + "`"
+    if isinstance(key.validator, Choice):
+        description += f" One of {', '.join(f'`{option}`' for option in key.validator.options)}."
+    return f"| `{key.name}` | {default} | {description} |"
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 Each is a small object rather than a function, so that the schema can also be walked.
 """
 
+import functools
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
@@ -10,17 +11,15 @@ from typing import Any
 
 import voluptuous as vol
 
-from mtgraph.config import stages
 from mtgraph.suggest import unknown
-from mtgraph.text import languages
 
 Validator = Callable[[Any], Any]
 
-FOREIGN = "Mozilla's; see docs/mozilla.md"
+REQUIRED = object()  # in place of a default
 FLAG_WORDS = {"yes": True, "on": True, "no": False, "off": False}
 
 
-def _expected(what: str, value: object) -> vol.Invalid:
+def expected(what: str, value: object) -> vol.Invalid:
     found = {dict: "a mapping", list: "a list", type(None): "nothing"}.get(type(value))
     shown = f'"{value}"' if isinstance(value, str) else str(value).lower()
     return vol.Invalid(f"expected {what}, found {found or shown}")
@@ -53,10 +52,10 @@ class Number:
         else:
             wanted = f"{kind} from {self.least} to {self.most}"
         if isinstance(value, bool) or not isinstance(value, int | float):
-            raise _expected(wanted, value)
+            raise expected(wanted, value)
         in_range = self.least <= value and (self.most is None or value <= self.most)
         if not in_range or (self.whole and value != int(value)):
-            raise _expected(wanted, value)
+            raise expected(wanted, value)
         return int(value) if self.whole else float(value)
 
 
@@ -67,7 +66,7 @@ class Flag:
             return value
         if str(value).lower() in FLAG_WORDS:
             return FLAG_WORDS[str(value).lower()]
-        raise _expected("true or false", value)
+        raise expected("true or false", value)
 
 
 @dataclass(frozen=True)
@@ -76,9 +75,9 @@ class Text:
 
     def __call__(self, value: object) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int):
-            raise _expected("text", value)
+            raise expected("text", value)
         if value == "" and not self.may_be_empty:
-            raise _expected("text", value)
+            raise expected("text", value)
         return str(value)
 
 
@@ -89,7 +88,7 @@ class Pattern:
 
     def __call__(self, value: object) -> str:
         if not isinstance(value, str | int) or not re.fullmatch(self.regex, str(value)):
-            raise _expected(self.what, value)
+            raise expected(self.what, value)
         return Text()(value)
 
 
@@ -100,47 +99,39 @@ class Argument:
     def __call__(self, value: object) -> str:
         words = value if isinstance(value, list) else [value]
         if not all(isinstance(word, str | int | float) for word in words):
-            raise _expected("text, a number, or a list of those", value)
+            raise expected("text, a number, or a list of those", value)
         return " ".join(
             str(word).lower() if isinstance(word, bool) else str(word) for word in words
         )
 
 
 @dataclass(frozen=True)
-class Language:
+class Normalised:
+    """Text that a function checks, and turns into its one spelling."""
+
+    normalise: Callable[[object], str]
+
     def __call__(self, value: object) -> str:
-        if not isinstance(value, str) or not (language := languages.canonical(value)):
-            raise _expected("a language code such as de, pt-BR or zh-Hant", value)
-        return language
+        return self.normalise(value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Choice:
     what: str
     options: Collection[str]
 
     def __call__(self, value: object) -> str:
         if not isinstance(value, str):
-            raise _expected(f"one of {', '.join(self.options)}", value)
+            raise expected(f"one of {', '.join(self.options)}", value)
         if value not in self.options:
             raise vol.Invalid(unknown(self.what, value, self.options))
         return value
 
 
 @dataclass(frozen=True)
-class Stage:
-    beyond: str  # stands for Mozilla's stages that lie beyond all of ours
-
-    def __call__(self, value: object) -> str:
-        if not (stage := stages.resolve(Text()(value))):
-            raise vol.Invalid(unknown("stage", value, stages.names()))
-        return self.beyond if stage in (stages.LATER, stages.WHOLE_GRAPH) else stage
-
-
-@dataclass(frozen=True)
 class Column:
     def __call__(self, value: object) -> int | str:
-        return value if isinstance(value, str) else int(COUNT(value))
+        return value if isinstance(value, str) else int(Number(1, whole=True)(value))
 
 
 @dataclass(frozen=True)
@@ -160,11 +151,14 @@ class OneOrMore:
 @dataclass(frozen=True)
 class ListOf:
     item: Validator
+    length: int | None = None
 
     def __call__(self, value: object) -> list[Any]:
         items = [] if value is None else value
         if not isinstance(items, list):
-            raise _expected("a list, such as [first, second]", value)
+            raise expected("a list, such as [first, second]", value)
+        if self.length and len(items) != self.length:
+            raise vol.Invalid(f"expected {self.length} values, found {len(items)}")
         return _validate_each((index, self.item, item) for index, item in enumerate(items))
 
 
@@ -178,32 +172,44 @@ class MappingOf:
     def __call__(self, value: object) -> dict[str, Any]:
         mapping = {} if value is None else value
         if not isinstance(mapping, dict):
-            raise _expected("a mapping", value)
+            raise expected("a mapping", value)
         _validate_each((key, self.key, key) for key in mapping)
         values = _validate_each((key, self.value, item) for key, item in mapping.items())
         return dict(zip(mapping, values, strict=True))
 
 
-class Section:
-    """A mapping with known keys. With `shorthand`, plain text stands for that one key."""
+@dataclass(frozen=True)
+class Key:
+    """One key of a mapping. Without a description it is taken, but left out of the manual."""
 
-    def __init__(self, keys: dict[vol.Marker, Validator], shorthand: str | None = None) -> None:
-        self.keys = keys
-        self.shorthand = shorthand
-        self._names = [str(key) for key in keys]
-        self._schema = vol.Schema(keys, extra=vol.REMOVE_EXTRA)
+    name: str
+    validator: Validator
+    describe: Callable[[], str] | None = None
+    default: object = None  # as it would be written in YAML
+
+
+@dataclass(frozen=True, eq=False)
+class KnownKeys:
+    """A mapping with these keys and no others. Plain text stands for the `shorthand` key."""
+
+    keys: tuple[Key, ...]
+    shorthand: str | None = None
+
+    @classmethod
+    def alike(cls, descriptions: dict[str, str], validator: Validator) -> "KnownKeys":
+        """Return a mapping of optional keys that all take the same kind of value."""
+        return cls(tuple(Key(key, validator, text.strip) for key, text in descriptions.items()))
 
     def __call__(self, value: object) -> dict[str, Any]:
         if self.shorthand and isinstance(value, str):
             value = {self.shorthand: value}
         mapping = {} if value is None else value
         if not isinstance(mapping, dict):
-            raise _expected("text or a mapping" if self.shorthand else "a mapping", value)
+            raise expected("text or a mapping" if self.shorthand else "a mapping", value)
 
+        names = [key.name for key in self.keys]
         errors = [
-            vol.Invalid(unknown("key", key, self._names), [key])
-            for key in mapping
-            if key not in self._names
+            vol.Invalid(unknown("key", key, names), [key]) for key in mapping if key not in names
         ]
         try:
             validated: dict[str, Any] = self._schema(mapping)
@@ -213,18 +219,12 @@ class Section:
             raise vol.MultipleInvalid(errors)
         return validated
 
+    @functools.cached_property
+    def _schema(self) -> vol.Schema:
+        def marker(key: Key) -> vol.Marker:
+            if key.default is REQUIRED:
+                return vol.Required(key.name, msg="this key is required")
+            default = vol.UNDEFINED if key.default is None else key.default
+            return vol.Optional(key.name, default=default)
 
-def required(key: str, description: str) -> vol.Marker:
-    return vol.Required(key, msg="this key is required", description=description)
-
-
-def optional(key: str, description: str, default: object = vol.UNDEFINED) -> vol.Marker:
-    return vol.Optional(key, default=default, description=description)
-
-
-def default_of(key: vol.Marker) -> object:
-    return key.default() if isinstance(key, vol.Optional) and callable(key.default) else None
-
-
-COUNT = Number(1, whole=True)
-SHARE = Number(0, 1)
+        return vol.Schema({marker(key): key.validator for key in self.keys}, extra=vol.REMOVE_EXTRA)

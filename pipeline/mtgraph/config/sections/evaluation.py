@@ -1,56 +1,51 @@
-"""The config's `evaluation`, `gate` and `publish` sections."""
+"""The `decoding`, `evaluation` and `gate` sections."""
+
+from typing import Annotated
+
+from msgspec import field
 
 from mtgraph.config import measures
-from mtgraph.config.schema.validators import (
-    Choice,
-    Flag,
-    ListOf,
-    Number,
-    Section,
-    Text,
-    optional,
-    required,
-)
-
-_ANY = Number(-1000, 1000)
+from mtgraph.config.schema.declaration import Count, Section
+from mtgraph.config.schema.validators import Choice, KnownKeys, Number
 
 
-def _by_measure(what: str, number: Number, unless: str = "") -> Section:
-    chosen = {name: m for name, m in measures.MEASURES.items() if m.better != unless}
-    unit = dict.fromkeys(measures.FAULTS, ", in percent")
-    keys = (optional(name, f"{what}: {m.title}{unit.get(name, '')}") for name, m in chosen.items())
-    return Section(dict.fromkeys(keys, number))
-
-
-FLOORS = _by_measure("Least", _ANY, unless="lower")
-CEILINGS = _by_measure("Most", _ANY, unless="higher")
-_DROPS = _by_measure("Worse by", Number(0))
-
-EVALUATION = Section(
-    {
-        optional("metrics", "Besides BLEU and chrF", ["chrf++", "ter"]): ListOf(
-            Choice("metric", measures.METRICS)
-        ),
-        optional("comet-model", "A folder or `NAME@COMMIT`; else wmt22-comet-da"): Text(),
+def _by_measure(number: Number, unless_better: str = "") -> KnownKeys:
+    descriptions = {
+        name: f"{measure.title}, in percent." if name in measures.FAULTS else f"{measure.title}."
+        for name, measure in measures.MEASURES.items()
+        if measure.better != unless_better
     }
-)
+    return KnownKeys.alike(descriptions, number)
 
-GATE = Section(
-    {
-        optional("floors", "On every test set", {}): FLOORS,
-        optional("ceilings", "On every test set", {}): CEILINGS,
-        optional("baseline", "`run:NAME`, `main`, a published location, or a model"): Text(),
-        optional("tolerances", "Drops from the baseline that pass", measures.TOLERANCES): _DROPS,
-        optional(
-            "level", "Chance that an equally good model fails, at most", measures.LEVEL
-        ): Number(0.001, 0.5),
-    }
-)
 
-PUBLISH = Section(
-    {
-        required("location", "A folder, or an address that fsspec knows, such as `s3://…`"): Text(),
-        optional("version", "Else it is named after the model's content"): Text(),
-        optional("corpora", "Publish the training, validation and test sets too", False): Flag(),
-    }
-)
+Floors = Annotated[dict[str, float], _by_measure(Number(-1000, 1000), unless_better="lower")]
+Ceilings = Annotated[dict[str, float], _by_measure(Number(-1000, 1000), unless_better="higher")]
+
+
+class Decoding(Section, frozen=True):
+    beam_size: Count = 4
+    """The number of hypotheses that beam search keeps. With 1, the search is greedy."""
+    int8: bool = False
+    """Whether the weights are rounded to 8 bits, which is faster and nearly as good."""
+
+
+class Evaluation(Section, frozen=True):
+    metrics: tuple[Annotated[str, Choice("metric", measures.METRICS)], ...] = ("chrf++", "ter")
+    """The metrics besides BLEU and chrF, among `chrf++`, `ter` and `comet`."""
+    comet_model: str | None = None
+    """The address of the `comet` metric's model, by default wmt22-comet-da."""
+
+
+class Gate(Section, frozen=True):
+    floors: Floors = {}
+    """The least scores on every test set."""
+    ceilings: Ceilings = {}
+    """The greatest scores on every test set, such as shares of faulty sentences."""
+    baseline: str | None = None
+    """The address of a model to compare with, such as `run:latest` or `main`."""
+    tolerances: Annotated[dict[str, float], _by_measure(Number(0))] = field(
+        default_factory=measures.TOLERANCES.copy
+    )
+    """How much worse than the baseline's each score may be."""
+    level: Annotated[float, Number(0.001, 0.5)] = measures.LEVEL
+    """The greatest chance that a model as good as the baseline fails."""

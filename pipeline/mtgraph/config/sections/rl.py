@@ -1,88 +1,108 @@
-"""The config's `rl` section."""
+"""The `rl` section: fine-tuning by reinforcement learning."""
+
+from typing import Annotated, Literal
+
+from msgspec import field
 
 from mtgraph.config import registry
-from mtgraph.config.schema.validators import (
-    COUNT,
-    SHARE,
-    Choice,
-    Flag,
-    ListOf,
-    Number,
-    Section,
-    Text,
-    optional,
-)
+from mtgraph.config.schema.declaration import Count, CountOrZero, NonNegative, Section, Share
+from mtgraph.config.schema.validators import KnownKeys, ListOf, Number
+from mtgraph.config.sections.teacher import Optimizer, Precision
 
 DEFAULT_STEPS = 300
-_FROM_0 = Number(0)
-_REWARD = Section(
-    {optional(name, reward.description): _FROM_0 for name, reward in registry.REWARDS.items()}
-)
-_GUARDS = Section(
-    {
-        optional("bleu", "How far BLEU may fall", 0.2): _FROM_0,
-        optional("chrf", "How far chrF may fall", 0.2): _FROM_0,
-        optional("length-ratio", "How much further from 1 the length ratio may be", 0.05): _FROM_0,
-        optional("kl", "Largest KL from the starting model, per sentence", 25.0): _FROM_0,
-    }
-)
+_REWARDS = {name: reward.description for name, reward in registry.REWARDS.items()}
 
-RL = Section(
-    {
-        optional("algorithm", "How advantages are estimated", "ppo"): Choice(
-            "algorithm", ["ppo", "grpo"]
-        ),
-        optional("steps", f"Updates to make; else {DEFAULT_STEPS}"): COUNT,
-        optional("epochs", "Passes over the prompts, in place of `steps`"): COUNT,
-        optional("reward", "Weights of the rewards", {"chrf": 0.75, "bleu": 0.25}): _REWARD,
-        optional(
-            "comet-model", "For `comet`: a folder or `NAME@COMMIT`; else wmt22-comet-da"
-        ): Text(),
-        optional(
-            "encoder", "For `embedding` and `learned`: a folder or a name; else MiniLM"
-        ): Text(),
-        optional("chrf-beta", "For `chrf`: how much more recall counts", 2.0): Number(0.1, 10),
-        optional("function", "For `function`: `FILE.py:NAME`"): Text(),
-        optional("reward-scaling", "Divide by the spread of all rewards so far", False): Flag(),
-        optional("reward-clip", "Largest size of a reward after that", 10.0): Number(1e-6),
-        optional("prompts", "Source sentences in each round of rollouts", 16): COUNT,
-        optional("samples", "Rollouts for each prompt", 8): COUNT,
-        optional("max-prompts", "Of more prompts, a sample is taken", 200_000): COUNT,
-        optional("max-prompt-tokens", "Longer prompts are left out, and counted", 64): Number(
-            2, 256, whole=True
-        ),
-        optional("max-new-tokens", "Longest rollout", 150): Number(1, 500, whole=True),
-        optional("search", "How rollouts are made", "sampling"): Choice(
-            "search", ["sampling", "beam"]
-        ),
-        optional("temperature", "Of the policy", 0.7): Number(0.01),
-        optional("beam-size", "For validation, and for `search: beam`", 4): COUNT,
-        optional("batch-size", "Rollouts for each update; else all of a round's"): COUNT,
-        optional("ppo-epochs", "Passes over each round's rollouts", 1): COUNT,
-        optional("optimizer", "As for the teacher", "muon"): Choice("optimizer", ["muon", "adamw"]),
-        optional("learning-rate", "The first; else by the optimiser and the width"): _FROM_0,
-        optional("final-learning-rate", "Where its cosine ends", 0.0): _FROM_0,
-        optional("betas", "Of AdamW", [0.9, 0.98]): ListOf(Number(0, 0.999999)),
-        optional("weight-decay", "Decoupled, on matrices and embeddings", 0.0): _FROM_0,
-        optional(
-            "frozen-layers", "Lowest layers of each stack that stay, with the embeddings", 0
-        ): Number(0, whole=True),
-        optional(
-            "kl-coefficient", "Penalty for leaving the starting model; its first value", 0.005
-        ): _FROM_0,
-        optional(
-            "kl-target", "KL per sentence at which the coefficient aims; else it is fixed"
-        ): Number(1e-6),
-        optional("kl-horizon", "Rollouts over which it adapts", 10_000): COUNT,
-        optional("clip-range", "Of the probability ratio", 0.2): _FROM_0,
-        optional("gamma", "PPO's discount", 1.0): SHARE,
-        optional("gae-lambda", "PPO's lambda of generalised advantage estimation", 0.95): SHARE,
-        optional("value-clip-range", "Of the change of PPO's values", 0.2): _FROM_0,
-        optional("value-coefficient", "Weight of PPO's value loss", 0.5): _FROM_0,
-        optional(
-            "precision", "The type of matrix products; else `bfloat16` on a GPU that has it"
-        ): Choice("precision", ["float32", "bfloat16"]),
-        optional("validate-every", "Steps between validations", 150): COUNT,
-        optional("guards", "What a tuned model may lose on validation", {}): _GUARDS,
-    }
-)
+
+class Guards(Section, frozen=True):
+    bleu: NonNegative = 0.2
+    """How far BLEU may fall below the starting model's."""
+    chrf: NonNegative = 0.2
+    """How far chrF may fall below the starting model's."""
+    length_ratio: NonNegative = 0.05
+    """How much further from 1 the length ratio may be than the starting model's."""
+    kl: NonNegative = 25.0
+    """The largest KL divergence from the starting model, per sentence."""
+
+
+class Tuning(Section, frozen=True):
+    """The keys that the tuning itself reads."""
+
+    algorithm: Literal["ppo", "grpo"] = "ppo"
+    """How advantages are estimated: by a value head, or within a prompt's group of rollouts."""
+    steps: Count | None = None
+    """The number of updates. It is 300 unless this or `epochs` is given."""
+    epochs: Count | None = None
+    """The number of passes over the prompts, in place of `steps`."""
+    reward: Annotated[dict[str, float], KnownKeys.alike(_REWARDS, Number(0))] = field(
+        default_factory=lambda: {"chrf": 0.75, "bleu": 0.25}
+    )
+    """The rewards, which are added up by these weights."""
+    chrf_beta: Annotated[float, Number(0.1, 10)] = 2.0
+    """How much more recall counts than precision in the `chrf` reward."""
+    reward_scaling: bool = False
+    """Whether rewards are divided by the standard deviation of all rewards so far."""
+    reward_clip: Annotated[float, Number(1e-6)] = 10.0
+    """The largest absolute value of a reward, after any scaling."""
+    prompts: Count = 16
+    """The number of source sentences in each round of rollouts."""
+    samples: Count = 8
+    """The number of rollouts for each prompt."""
+    max_prompts: Count = 200_000
+    """If there are more prompts than this, a sample is taken."""
+    max_prompt_tokens: Annotated[int, Number(2, 256)] = 64
+    """Prompts with more tokens are left out, and counted."""
+    max_new_tokens: Annotated[int, Number(1, 500)] = 150
+    """The most tokens in a rollout."""
+    search: Literal["sampling", "beam"] = "sampling"
+    """How rollouts are made."""
+    temperature: Annotated[float, Number(0.01)] = 0.7
+    """The temperature of sampling. A higher one gives more varied rollouts."""
+    beam_size: Count = 4
+    """The width of the beam in validation, and with `search: beam`."""
+    batch_size: Count | None = None
+    """The rollouts in each update, by default all of a round's. Lower it if memory runs out."""
+    ppo_epochs: Count = 1
+    """The number of passes over each round's rollouts."""
+    optimizer: Optimizer = "muon"
+    """The optimiser of the policy."""
+    learning_rate: NonNegative | None = None
+    """The first learning rate. By default it follows from the optimiser and the model's width."""
+    final_learning_rate: NonNegative = 0.0
+    """The learning rate at which the cosine schedule ends."""
+    betas: Annotated[tuple[float, float], ListOf(Number(0, 0.999999), length=2)] = (0.9, 0.98)
+    """AdamW's two decay rates."""
+    weight_decay: NonNegative = 0.0
+    """The decoupled weight decay on the policy's matrices and embeddings."""
+    frozen_layers: CountOrZero = 0
+    """So many of the lowest layers of each stack stay as they are, and then the embeddings too."""
+    kl_coefficient: NonNegative = 0.005
+    """The penalty for leaving the starting model. With `kl-target`, this is its first value."""
+    kl_target: Annotated[float, Number(1e-6)] | None = None
+    """The KL divergence per sentence at which the coefficient aims. Without it, that is fixed."""
+    kl_horizon: Count = 10_000
+    """The number of rollouts over which the KL coefficient adapts."""
+    clip_range: NonNegative = 0.2
+    """How far the ratio of new to old probabilities may move from 1 and still earn a gain."""
+    gamma: Share = 1.0
+    """PPO's discount factor."""
+    gae_lambda: Share = 0.95
+    """PPO's lambda of generalised advantage estimation."""
+    value_clip_range: NonNegative = 0.2
+    """How far PPO's values may move from those of the rollouts."""
+    value_coefficient: NonNegative = 0.5
+    """The weight of PPO's value loss."""
+    precision: Precision | None = None
+    """The type of the policy's matrix products. By default it is `bfloat16` on a GPU with that."""
+    validate_every: Count = 150
+    """The number of steps between validations, at each of which a model can be chosen."""
+    guards: Guards = Guards()
+    """What a tuned model may lose on validation and still be chosen."""
+
+
+class Rl(Tuning, frozen=True):
+    comet_model: str | None = None
+    """The address of the `comet` reward's model, by default wmt22-comet-da."""
+    encoder: str | None = None
+    """The address of the encoder of the `embedding` and `learned` rewards, by default MiniLM."""
+    function: str | None = None
+    """The `function` reward, as `FILE.py:NAME`."""

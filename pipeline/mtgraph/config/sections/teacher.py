@@ -1,76 +1,99 @@
-"""The config's `teacher` section. What it leaves out, the preset decides."""
+"""The `teacher` section: supervised training."""
+
+from typing import Annotated, Literal
 
 from mtgraph.config import registry
-from mtgraph.config.schema.validators import (
-    COUNT,
-    SHARE,
-    Choice,
-    Number,
-    OneOrMore,
-    Section,
-    Text,
-    optional,
-)
+from mtgraph.config.schema.declaration import Count, CountOrZero, NonNegative, Section, Share
+from mtgraph.config.schema.validators import Choice, KnownKeys, Number, OneOrMore, Text
 
-_FROM_0 = Number(0, whole=True)
-_AUGMENT = Section(
-    {
-        optional("upper", "In capitals"): SHARE,
-        optional("title", "With each word capitalised"): SHARE,
-        optional("punct", "Without the final punctuation"): SHARE,
-        optional("typos", "With typos in the source"): SHARE,
-    }
-)
+Optimizer = Literal["muon", "adamw"]
+Precision = Literal["float32", "bfloat16"]
 
-TEACHER = Section(
-    {
-        optional("engine", "What trains the model", "torch"): Choice("engine", registry.ENGINES),
-        optional("marian-toolchain", "Which build of Marian", "marian"): Choice(
-            "toolchain", ["marian", "marian-source"]
-        ),
-        optional(
-            "model", "`auto`, `nano`, `tiny`, `base`, `big`, `hf:NAME`, a path or a URL", "auto"
-        ): Text(),
-        optional("revision", "Of a model on the Hugging Face Hub"): Text(),
-        optional("sha256", "Of the weights or the archive at a URL"): Text(),
-        optional(
-            "vocabulary", "URL of a Marian model's, if not beside it; two if split"
-        ): OneOrMore(Text()),
-        optional("prefix", "Text before each source; else T5's usual one"): Text(may_be_empty=True),
-        optional("src-token", "The language whose token the source borrows"): Text(),
-        optional("trg-token", "The language whose token the target borrows"): Text(),
-        optional("encoder-layers", "Layers in the encoder"): COUNT,
-        optional("decoder-layers", "Layers in the decoder"): COUNT,
-        optional("width", "Size of the embeddings"): Number(8, whole=True),
-        optional("feed-forward", "Inner size of the feed-forward blocks"): COUNT,
-        optional("heads", "Attention heads"): COUNT,
-        optional("init-scale", "Factor on the random matrices at the start"): Number(0.001, 10),
-        optional("epochs", "Passes over the data; 0 uses a pretrained model as it is"): _FROM_0,
-        optional("max-hours", "A time budget, within which the schedule ends"): Number(1e-6),
-        optional("batch-tokens", "Tokens per batch on its longer side, with padding"): COUNT,
-        optional("accumulation", "Batches per update, over all GPUs together"): COUNT,
-        optional("max-tokens", "Longer pairs are left out, and counted"): Number(2, 500, True),
-        optional("augment", "Shares of the pairs that get a changed copy", {}): _AUGMENT,
-        optional("dropout", "Dropout on embeddings and residual branches"): Number(0, 0.9),
-        optional("label-smoothing", "Probability spread over the vocabulary"): Number(0, 0.9),
-        optional("optimizer", "`muon` leaves all but the layers' matrices to AdamW"): Choice(
-            "optimizer", ["muon", "adamw"]
-        ),
-        optional("learning-rate", "Peak learning rate"): Number(0),
-        optional("weight-decay", "Decoupled, on matrices and embeddings"): Number(0),
-        optional("gradient-clip", "Largest norm of the gradient; 0 does not clip"): Number(0),
-        optional("schedule", "How the rate falls"): Choice(
-            "schedule", ["linear", "cosine", "inverse-sqrt"]
-        ),
-        optional("warmup-share", "First share of the tokens, in which the rate rises"): SHARE,
-        optional("decay-share", "Last share of the tokens, in which `linear` falls"): SHARE,
-        optional("averaging", "Decay of the weights' moving average; 0 keeps none"): Number(
-            0, 0.99999
-        ),
-        optional(
-            "precision", "The type of matrix products; else `bfloat16` on a GPU that has it"
-        ): Choice("precision", ["float32", "bfloat16"]),
-        optional("validate-every", "Updates between validations, besides each epoch's"): COUNT,
-        optional("patience", "Validations without a new best that end training; 0 never"): _FROM_0,
-    }
-)
+_AUGMENTATIONS = {
+    "upper": "The share of the pairs that get a copy in capitals.",
+    "title": "The share that get a copy with each word capitalised.",
+    "punct": "The share that get a copy without the final punctuation.",
+    "typos": "The share that get a copy with typos in the source.",
+}
+
+
+class Shape(Section, frozen=True):
+    encoder_layers: Count
+    """The number of layers in the encoder."""
+    decoder_layers: Count
+    """The number of layers in the decoder."""
+    width: Annotated[int, Number(8)]
+    """The size of the embeddings. It must be a multiple of twice the heads."""
+    feed_forward: Count
+    """The inner size of the feed-forward blocks."""
+    heads: Count
+    """The number of attention heads."""
+
+
+class Hyperparameters(Section, frozen=True):
+    """How a model is trained. The config overrides the preset, which overrides these defaults."""
+
+    init_scale: Annotated[float, Number(0.001, 10)] = 1.0
+    """A factor on the random matrices that training starts from."""
+    epochs: CountOrZero = 2
+    """The number of passes over the data. With 0, a pretrained model is used as it is."""
+    max_hours: Annotated[float, Number(1e-6)] | None = None
+    """A time budget. The learning rate's schedule is shortened so that it ends within it."""
+    batch_tokens: Count = 2000
+    """The tokens in a batch, on its longer side and with padding. Lower it if memory runs out."""
+    accumulation: Count = 1
+    """The number of batches in an update, over all GPUs together."""
+    max_tokens: Annotated[int, Number(2, 500)] = 200
+    """Pairs with more tokens on either side are left out, and counted."""
+    dropout: Annotated[float, Number(0, 0.9)] = 0.1
+    """The dropout on embeddings and residual branches. Raise it for many epochs of few pairs."""
+    label_smoothing: Annotated[float, Number(0, 0.9)] = 0.1
+    """The share of each target's probability that is spread over the vocabulary."""
+    optimizer: Optimizer = "muon"
+    """The optimiser. Muon takes the layers' matrices, and leaves the rest to AdamW."""
+    learning_rate: NonNegative = 1e-4
+    """The peak learning rate."""
+    weight_decay: NonNegative = 0.0
+    """The decoupled weight decay on matrices and embeddings."""
+    gradient_clip: NonNegative = 1.0
+    """The largest norm of the gradient. With 0, it is not clipped."""
+    schedule: Literal["linear", "cosine", "inverse-sqrt"] = "linear"
+    """How the learning rate falls after the warm-up."""
+    warmup_share: Share = 0.08
+    """The share of the tokens, at the start, over which the learning rate rises."""
+    decay_share: Share = 0.7
+    """The share of the tokens, at the end, over which the `linear` schedule falls."""
+    averaging: Annotated[float, Number(0, 0.99999)] = 0.0
+    """The decay of a moving average of the weights, which is then validated and kept."""
+    precision: Precision | None = None
+    """The type of matrix products. By default it is `bfloat16` on a GPU that has it."""
+    validate_every: Count = 3000
+    """The number of updates between validations. Each epoch also ends with one."""
+    patience: CountOrZero = 0
+    """Training ends after so many validations without a new best. With 0, it goes on."""
+
+
+class Teacher(Section, frozen=True):
+    overrides = (Shape, Hyperparameters)
+
+    engine: Annotated[str, Choice("engine", registry.ENGINES)] = "torch"
+    """The program that trains the model."""
+    marian_toolchain: Literal["marian", "marian-source", "marian-source-cpu"] = "marian"
+    """The build of Marian that trains and decodes, where Marian does."""
+    model: str = "auto"
+    """A preset (`auto`, `nano`, `tiny`, `base` or `big`), which decides the keys that are left
+    out below, or the [address](training.md#model-addresses) of a model to start from."""
+    revision: str | None = None
+    """The revision of a model on the Hugging Face Hub."""
+    sha256: str | None = None
+    """The checksum of the weights or the archive at a URL."""
+    vocabulary: Annotated[list[str] | None, OneOrMore(Text())] = None
+    """The URL of a Marian model's vocabulary, if it is not beside the model. Give two if split."""
+    prefix: Annotated[str | None, Text(may_be_empty=True)] = None
+    """The text before each source of a Hugging Face model. T5 gets its usual one by default."""
+    src_token: str | None = None
+    """The language whose token the source borrows, if the model has none for it."""
+    trg_token: str | None = None
+    """The language whose token the target borrows, if the model has none for it."""
+    augment: Annotated[dict[str, float], KnownKeys.alike(_AUGMENTATIONS, Number(0, 1))] = {}
+    """Changed copies of some pairs, which teach the model to bear with such input."""

@@ -13,7 +13,4 @@ class Remote(Record, frozen=True):
 
 
 class Settings(LanguagePair, frozen=True):
-    """A scorer is either trained on a sample, or fetched."""
-
-    sample: Sample | None
-    model: Remote | None
+    sample: Sample

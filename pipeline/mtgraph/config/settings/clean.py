@@ -1,16 +1,5 @@
+from mtgraph.config.sections.experiment import Rules
 from mtgraph.config.settings.base import LanguagePair, Record
-
-
-class Rules(Record, frozen=True):
-    repair: bool
-    max_words: int
-    max_length_ratio: float
-    min_letter_share: float
-    untranslated: bool
-    numbers: bool
-    urls: bool
-    placeholders: bool
-    language_id: bool
 
 
 class Candidates(Record, frozen=True):

@@ -1,13 +1,5 @@
+from mtgraph.config.sections.datasets import Reading
 from mtgraph.config.settings.base import LanguagePair, Record
-
-
-class Reading(Record, frozen=True):
-    """What a file cannot be trusted to say about itself."""
-
-    encoding: str | None
-    columns: list[int | str] | None  # source and target: by position from 1, or by heading
-    delimiter: str | None
-    quoting: bool | None
 
 
 class Modifier(Record, frozen=True):

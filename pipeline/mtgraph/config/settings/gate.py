@@ -1,6 +1,5 @@
 from mtgraph.config.settings.base import Record
 
-BASELINE = "pretrained-baseline"  # among the models
 VERDICT = "gate.json"
 
 

@@ -1,11 +1,7 @@
 from typing import Literal
 
-from mtgraph.config.settings.base import LanguagePair, Record
-
-
-class HeldOut(Record, frozen=True):
-    share: float
-    max_pairs: int
+from mtgraph.config.sections.experiment import HeldOut
+from mtgraph.config.settings.base import LanguagePair
 
 
 class Settings(LanguagePair, frozen=True):

@@ -1,40 +1,11 @@
-from typing import Literal
-
-from mtgraph.config.settings.base import LanguagePair, Record
-
-Criterion = Literal["cross-entropy", "chrf", "bleu"]
+from mtgraph.config.registry import Criterion as Criterion
+from mtgraph.config.sections.teacher import Hyperparameters, Shape
+from mtgraph.config.settings.base import LanguagePair
 
 
-class Shape(Record, frozen=True):
-    encoder_layers: int
-    decoder_layers: int
-    width: int
-    feed_forward: int
-    heads: int
-
-
-class Recipe(Record, frozen=True):
-    from_pairs: int
-    shape: Shape | None  # none when a pretrained model is the start
-    init_scale: float
-    dropout: float
-    label_smoothing: float
-    epochs: int
-    max_hours: float | None
-    batch_tokens: int
-    accumulation: int
-    max_tokens: int
-    optimizer: Literal["muon", "adamw"]
-    learning_rate: float
-    weight_decay: float
-    gradient_clip: float
-    schedule: Literal["linear", "cosine", "inverse-sqrt"]
-    warmup_share: float
-    decay_share: float
-    averaging: float
-    validate_every: int
-    patience: int
-    precision: Literal["float32", "bfloat16"] | None  # none leaves it to the device
+class Recipe(Hyperparameters, frozen=True):
+    from_pairs: int = 0  # the least training pairs for which it is chosen
+    shape: Shape | None = None  # none when a pretrained model is the start
 
 
 class Settings(LanguagePair, frozen=True):

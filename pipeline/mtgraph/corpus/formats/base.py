@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from mtgraph.config.sections.datasets import Reading
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.config.settings.dataset import Reading
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
 

@@ -15,6 +15,7 @@ import yaml
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.executors.taskcluster import artifacts, client
+from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.spec import CONFIG_FOLDER
 from mtgraph.shipped import shipped
 
@@ -50,7 +51,7 @@ def submit(
 
 
 def _folder_in_repository(config: Config) -> str:
-    if not config.local_paths:
+    if not experiment_of(config).local_paths:
         return "."
     prefix = _git(config.base, "rev-parse", "--show-prefix")
     if prefix is None:
@@ -63,7 +64,7 @@ def _folder_in_repository(config: Config) -> str:
 
 def _require_same_files(config: Config, revision: str) -> None:
     """The workers read the files of that revision, not those on this disk."""
-    paths = [str(path) for _, path in config.local_paths]
+    paths = [str(path) for _, path in experiment_of(config).local_paths]
     if not paths:
         return
     arguments = ["--literal-pathspecs", "diff", "--name-only", "-z", revision, "--", *paths]

@@ -1,16 +1,17 @@
-"""What every source of pretrained models offers. Each is a module with a function `fetch`."""
+"""What every source of ready-made models offers. Each is a module with a function `fetch`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from mtgraph.config import locations, model_files
-from mtgraph.config.settings.pretrained import Settings
+from mtgraph.config.settings.fetch_model import Settings
 from mtgraph.corpus.compression import uncompressed
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.text import languages
-from mtgraph.tools import archives, releases
+from mtgraph.tools import archives, hub, releases
 from mtgraph.tools.download import download
 
 
@@ -23,12 +24,12 @@ class Request:
     scratch: Path
     events: Events
 
-    def folder(self, *marks: str) -> Path | None:
+    def folder(self, *marks: str, is_archive: bool = False) -> Path | None:
         """The local folder or the unpacked archive, down to where a file matches a mark."""
         address, root = self.settings.address, self.local
         if address and locations.is_published(address):
             releases.fetch_model(address, root := self.scratch / "model")
-        elif address and address.endswith(model_files.ARCHIVES):
+        elif address and (address.endswith(model_files.ARCHIVES) or is_archive):
             packed = download(address, self.downloads, self.events, self.settings.sha256)
             root = self._unpacked(packed, address)
         elif address:
@@ -38,7 +39,34 @@ class Request:
         for mark in marks:
             if found := sorted(root.rglob(mark), key=lambda path: (len(path.parts), path)):
                 return found[0].parent
-        raise DataError(f"{address or 'teacher.model'} holds no {marks[0]}, nor any other model")
+        if not marks:
+            return root
+        raise DataError(f"{address or 'the local model'} holds no {marks[0]}, nor any other model")
+
+    def copy_files(self, leave_out: list[str], *marks: str) -> dict[str, str]:
+        """Put the model's files into the output, wherever they are, and return what pins them."""
+        name = str(self.settings.address)
+        if folder := self.folder(*marks):
+            hub.copy(folder, self.output, leave_out)
+            return {}
+        if "://" in name:
+            raise DataError(f"{name}: at a URL, such a model must be an archive, such as .zip")
+        return {"revision": hub.fetch(name, self.settings.revision, self.output, leave_out)}
+
+    def copy_safetensors(self, leave_out: list[str], *marks: str) -> dict[str, str]:
+        """Do the same without pickles. Where the Hub has only those, take their conversion."""
+        pins = self.copy_files([*hub.PICKLES, *leave_out], *marks)
+        name, commit = str(self.settings.address), pins.get("revision")
+        if commit and (conversion := hub.add_converted_weights(name, commit, self.output)):
+            pins["weights-revision"] = conversion
+            self.events.note(f"{name} has only pickles; its safetensors are from {conversion}")
+        if not any(self.output.rglob("*.safetensors")):
+            raise DataError(
+                "the model has no safetensors weights, and mtgraph opens no pickles. Have it "
+                "converted at https://huggingface.co/spaces/safetensors/convert and run again or, "
+                "if you trust it, load it in transformers and give what save_pretrained writes"
+            )
+        return pins
 
     def check_languages(self, src: str | None, trg: str | None) -> None:
         """Starting from another pair's model can be meant, so it is no error."""
@@ -54,5 +82,5 @@ class Request:
 
 
 class Source(Protocol):
-    def fetch(self, request: Request) -> dict[str, str]:
-        """Returns what pins the model."""
+    def fetch(self, request: Request) -> Mapping[str, object]:
+        """Write the model's folder, and return what pins the model."""

@@ -52,7 +52,7 @@ def fetch(request: Request) -> dict[str, str]:
 
 def _first(find: Find, names: list[str]) -> Path:
     if not (found := next(filter(None, map(find, names)), None)):
-        raise DataError(f"teacher.model holds none of {', '.join(names)}")
+        raise DataError(f"the model holds none of {', '.join(names)}")
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import langcodes
 
-from mtgraph.config.settings.pretrained import Settings
+from mtgraph.config.settings.fetch_model import Settings
 from mtgraph.errors import DataError
 from mtgraph.models.formats.description import Prompting
 from mtgraph.text import languages

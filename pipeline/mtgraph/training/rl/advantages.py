@@ -6,7 +6,7 @@ Tensors are (rollouts, tokens), and 0 at the padding. A prompt's rollouts follow
 import torch
 from torch import Tensor
 
-from mtgraph.config.settings.rl_finetune import Tuning
+from mtgraph.config.sections.rl import Tuning
 from mtgraph.training import ranks
 
 _TINY = 1e-6

@@ -5,7 +5,7 @@ from statistics import fmean
 import torch
 import torch.nn.functional as F
 
-from mtgraph.config.settings.rl_finetune import Guards, Tuning
+from mtgraph.config.sections.rl import Guards, Tuning
 from mtgraph.corpus.segments import batched
 from mtgraph.inference import beam_search
 from mtgraph.metrics.sacre import score_corpus

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mtgraph.config.settings.rl_finetune import Tuning
+from mtgraph.config.sections.rl import Tuning
 from mtgraph.models import device
 from mtgraph.models.networks.base import TrainableModel
 from mtgraph.training import ranks

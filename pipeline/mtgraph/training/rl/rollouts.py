@@ -4,7 +4,7 @@ from typing import Self
 import numpy as np
 import torch
 
-from mtgraph.config.settings.rl_finetune import Tuning
+from mtgraph.config.sections.rl import Tuning
 from mtgraph.corpus.segments import batched
 from mtgraph.inference import beam_search
 from mtgraph.inference.generation import generate

@@ -1,0 +1,26 @@
+"""The roles that a model can have. Evaluation, the gate and the report take models by role."""
+
+from typing import NamedTuple
+
+
+class Role(NamedTuple):
+    name: str
+    kind: str  # which makes such models
+    slug: str  # in the labels of their evaluations
+    section: str | None = None  # of the config, with the keys of `teacher`, if `train` makes them
+    is_reversed: bool = False  # whether they translate from trg to src
+
+
+BASELINE = Role("baseline", "pretrained", "pretrained")
+PRETRAINED = Role("pretrained", "pretrained", "pretrained")
+TEACHER = Role("teacher", "train-teacher", "teacher", section="teacher")
+TUNED = Role("tuned", "rl-finetune", "rl")
+ROLES = [
+    BASELINE,
+    PRETRAINED,
+    TEACHER,
+    TUNED,
+]
+
+CHOOSING_KIND = "choose-teacher"  # which passes on the best of an ensemble
+MODEL_KINDS = tuple(dict.fromkeys([*(role.kind for role in ROLES), CHOOSING_KIND]))

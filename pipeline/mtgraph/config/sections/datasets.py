@@ -1,0 +1,75 @@
+"""The `datasets` section."""
+
+from typing import Annotated, Any
+
+from mtgraph.config import mozilla, registry
+from mtgraph.config.schema.declaration import Count, Section, overrides_of
+from mtgraph.config.schema.validators import Choice, Column, ListOf, Number, OneOrMore, Text
+from mtgraph.config.sections.evaluation import Ceilings, Floors
+from mtgraph.config.sections.experiment import Rules
+
+LANGUAGE_MARK = "[LANG]"
+
+
+class Reading(Section, frozen=True):
+    """What a file cannot be trusted to say about itself."""
+
+    encoding: str | None = None
+    """The encoding of a file that is not Unicode, such as `cp1252`."""
+    columns: Annotated[list[int | str] | None, ListOf(Column())] = None
+    """A table's source and target column, each by its heading or by its position from 1."""
+    delimiter: str | None = None
+    """The character between a table's columns."""
+    quoting: bool | None = None
+    """Whether quotation marks enclose a table's cells."""
+
+
+class Entry(Reading, frozen=True, kw_only=True):
+    shorthand = "name"
+
+    name: str
+    """The dataset, as `provider_name`. An entry that has no other key can be just this text."""
+    limit: Count | None = None
+    """Only so many pairs are taken, from the start."""
+    sha256: Annotated[list[str] | None, OneOrMore(Text())] = None
+    """The checksum of the download, or a list with each download's."""
+    format: Annotated[str | None, Choice("format", registry.FORMATS)] = None
+    """The file's format, where its name does not tell."""
+
+
+class TrainingEntry(Entry, frozen=True, kw_only=True):
+    trusted: bool = False
+    """Whether the set is taken as it is, without filtering or scoring."""
+    weight: Annotated[float, Number(0.001, 1000)] = 1.0
+    """How often an epoch holds each of its pairs."""
+    clean: Annotated[dict[str, Any] | None, overrides_of(Rules)] = None
+    """Cleaning rules that differ for this set."""
+
+
+class TestEntry(Entry, frozen=True, kw_only=True):
+    references: Annotated[list[str] | None, OneOrMore(Text())] = None
+    """Files with further translations of the sources, line for line."""
+    floors: Floors | None = None
+    """The gate's least scores on this set."""
+    ceilings: Ceilings | None = None
+    """The gate's greatest scores on this set."""
+
+
+class PreferencesEntry(Entry, frozen=True, kw_only=True):
+    held_out: bool = False
+    """Whether the set only measures the reward model. If none does, 15% of the sources do."""
+
+
+class Datasets(Section, frozen=True):
+    ignored = mozilla.foreign_keys("datasets")
+
+    train: list[TrainingEntry] = []
+    """The training sets. Only a config with a pretrained model needs none."""
+    devtest: list[Entry] = []
+    """The validation sets. By default one is held out from training."""
+    test: list[TestEntry] = []
+    """The test sets. By default one is held out from training."""
+    prompts: list[Entry] = []
+    """The sentences that RL translates, by default the training pairs."""
+    preferences: list[PreferencesEntry] = []
+    """The preferences that the `learned` reward learns from."""

@@ -1,0 +1,60 @@
+"""Gets the model at an address for a command such as `translate`, outside any graph."""
+
+from importlib import import_module
+from pathlib import Path
+
+from mtgraph import events
+from mtgraph.config import locations, registry
+from mtgraph.config.reading.document import EntryError
+from mtgraph.config.settings.fetch_model import Settings
+from mtgraph.errors import UsageError
+from mtgraph.history import runs
+from mtgraph.models.formats import description
+from mtgraph.plan import addresses
+from mtgraph.text import languages
+
+
+def model_folder(written: str, pair: tuple[str, str] | None, work_dir: Path, scratch: Path) -> Path:
+    """Return a `model/` folder, which lies in `scratch` unless it was on the disk already."""
+    src, trg = (languages.canonical(tag) or tag for tag in pair or ("", ""))
+    try:
+        address = addresses.resolve(written, Path.cwd())
+        files = addresses.files_of(address, src, trg)
+    except EntryError as error:
+        raise UsageError(str(error)) from None
+    if address.place == "run":
+        if written == addresses.MAIN:
+            raise UsageError("only a task on Taskcluster knows `main`; for a folder, write ./main")
+        return runs.find(work_dir, written.removeprefix(addresses.RUN)).best_model()
+    is_published_here = Path(locations.split(written).location, locations.LATEST).is_file()
+    if not is_published_here and Path(address.name, description.FILE_NAME).is_file():
+        return Path(address.name)
+
+    # Only now, since they take long to import.
+    from mtgraph.executors.process import Folders
+    from mtgraph.models.sources.base import Request
+    from mtgraph.tools import releases
+
+    output = scratch / "fetched"
+    if address.place == "published" or is_published_here or _serves_releases(address):
+        releases.fetch_model(written.removeprefix("hf:"), output)  # which verifies its checksums
+        return output
+    if not pair and address.family == "huggingface":
+        raise UsageError(f"say which languages {written} is to translate, as in --pair en de")
+    folders = Folders(scratch, output, scratch)
+    folders.link_inputs(files)
+    settings = Settings(
+        "model", address.remote, address.revision, address.sha256, src or "und", trg or "und"
+    )
+    log = events.Events(scratch / events.FILE_NAME)
+    request = Request(settings, folders.inputs / "start", output, scratch, scratch, log)
+    import_module(registry.FAMILIES[address.family].source).fetch(request)
+    return output
+
+
+def _serves_releases(address: addresses.Address) -> bool:
+    """On the command line, a published location on the web needs no `@latest`."""
+    from mtgraph.config import model_files, storage
+
+    is_folder = not address.name.endswith((*model_files.ARCHIVES, ".npz", "/"))
+    return address.place == "url" and is_folder and bool(storage.latest_version(address.name))

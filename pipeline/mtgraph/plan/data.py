@@ -1,0 +1,171 @@
+"""What happens to the datasets before any model is trained. It has no direction."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from mtgraph.config import registry
+from mtgraph.config.sections.datasets import TestEntry, TrainingEntry
+from mtgraph.config.sections.experiment import HeldOut, Rules
+from mtgraph.config.settings.bicleaner_model import Sample
+from mtgraph.config.settings.clean import Candidates
+from mtgraph.config.validated import Config
+from mtgraph.plan import datasets, fetching
+from mtgraph.plan.datasets import Dataset
+from mtgraph.plan.fetching import Fetch
+from mtgraph.plan.references import Corpus
+from mtgraph.plan.spec import Resources
+
+_HELD_OUT = "held-out"
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    dataset: Dataset
+    entry: TrainingEntry
+    rules: Rules | None  # none for a trusted set
+    threshold: float  # 0 if its pairs are not scored
+    min_fluency: float
+    holding_out: Candidates | None  # how its pairs are put forward for holding out, if they are
+
+    @property
+    def cleaned(self) -> Corpus:
+        return self._after("clean")
+
+    @property
+    def candidates(self) -> Corpus:
+        return self._after("clean", "candidates")
+
+    @property
+    def filtered(self) -> Corpus:
+        return self._after("bicleaner")
+
+    def _after(self, kind: str, name: str = "corpus") -> Corpus:
+        raw = self.dataset.corpus
+        return Corpus(f"{kind}-{self.dataset.slug}", raw.src, raw.trg, name)
+
+
+@dataclass(frozen=True)
+class TestSet:
+    index: int
+    name: str
+    slug: str
+    corpus: Corpus
+    entry: TestEntry
+    references: dict[str, str]  # the files with further ones, by their names in the input folder
+
+    @property
+    def references_limit(self) -> int | None:
+        return self.entry.limit if self.references else None
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """The config's scorer, or the fluency filter, which goes through the same kinds."""
+
+    name: str
+    member: registry.Scorer
+    label_prefix: str
+    scores: list[TrainingSet]
+    model: Fetch | None  # unless it is trained
+    learns_from: list[TrainingSet]
+    sample: Sample
+
+    @property
+    def resources(self) -> Resources:
+        return Resources("all", "one") if self.member.uses_gpu else Resources()
+
+
+@dataclass(frozen=True)
+class Data:
+    datasets: list[Dataset]  # of every role
+    training_sets: list[TrainingSet]
+    test_sets: list[TestSet]
+    scorers: list[Scorer]
+    held_out: HeldOut | None  # none when both validation and test sets are given
+    merged: Corpus
+    devtest: Corpus
+
+    @property
+    def given(self) -> dict[str, list[Dataset]]:
+        """The datasets under each key of the config's `datasets`."""
+        return {role: [d for d in self.datasets if d.role == role] for role in datasets.ROLES}
+
+    @property
+    def reserved(self) -> list[Corpus]:
+        """The corpora that nothing may learn from."""
+        return [self.devtest, *(test.corpus for test in self.test_sets)]
+
+
+def resolve(config: Config) -> Data:
+    experiment, section = config.sections.experiment, config.sections.datasets
+    found = datasets.resolve_all(config)
+    held_out = (
+        experiment.held_out if section.train and not (section.devtest and section.test) else None
+    )
+    training_sets = _training_sets(config, found, held_out)
+
+    def merged(name: str) -> Corpus:
+        return Corpus(
+            f"merge-{experiment.src}-{experiment.trg}", experiment.src, experiment.trg, name
+        )
+
+    test_sets = [
+        TestSet(d.index, d.name, d.slug, merged(f"test-{d.index}"), d.entry, _references(d))
+        for d in found
+        if isinstance(d.entry, TestEntry)
+    ] or [TestSet(0, _HELD_OUT, _HELD_OUT, merged("test-0"), TestEntry(name=_HELD_OUT), {})]
+    scorers = _scorers(config, training_sets)
+    return Data(
+        found, training_sets, test_sets, scorers, held_out, merged("corpus"), merged("devtest")
+    )
+
+
+def _references(dataset: Dataset) -> dict[str, str]:
+    return {f"references/{index:03}": str(path) for index, path in enumerate(dataset.references)}
+
+
+def _training_sets(
+    config: Config, found: list[Dataset], held_out: HeldOut | None
+) -> list[TrainingSet]:
+    experiment = config.sections.experiment
+    scoring, sets = experiment.bicleaner, []
+    any_trusted = any(entry.trusted for entry in config.sections.datasets.train)
+    candidates = Candidates(experiment.seed, held_out.max_pairs) if held_out else None
+    thresholds = datasets.by_name(scoring.dataset_thresholds, found, config.base)
+    for dataset in found:
+        if not isinstance(entry := dataset.entry, TrainingEntry):
+            continue
+        if entry.trusted:
+            sets.append(TrainingSet(dataset, entry, None, 0.0, 0.0, candidates))
+            continue
+        rules = msgspec.convert(msgspec.to_builtins(experiment.clean) | (entry.clean or {}), Rules)
+        own = [scoring.dataset_thresholds[key] for key in thresholds[dataset.name]]
+        threshold = own[0] if own else scoring.default_threshold
+        # Where any set is trusted, the held-out pairs come from the trusted sets alone.
+        holding_out = None if any_trusted else candidates
+        sets.append(TrainingSet(dataset, entry, rules, threshold, scoring.min_fluency, holding_out))
+    return sets
+
+
+def _scorers(config: Config, sets: list[TrainingSet]) -> list[Scorer]:
+    experiment = config.sections.experiment
+    scoring, model = experiment.bicleaner, fetching.scorer_model(config)
+    named = datasets.by_name(scoring.train_on, [each.dataset for each in sets], config.base)
+    learning = [each for each in sets if named[each.dataset.name] or not scoring.train_on]
+    sample, chosen = Sample(experiment.seed, scoring.sample_size), registry.SCORERS[scoring.scorer]
+    scorers = [
+        Scorer(
+            scoring.scorer, chosen, "", [s for s in sets if s.threshold], model, learning, sample
+        ),
+        Scorer(
+            "fluency",
+            registry.FLUENCY,
+            "fluency-",
+            [s for s in sets if s.min_fluency],
+            None,
+            learning,
+            sample,
+        ),
+    ]
+    return [scorer for scorer in scorers if scorer.scores]

@@ -1,0 +1,72 @@
+"""References to what tasks leave. Each knows the task and the files that it is."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from typing import Self
+
+from mtgraph.config import registry
+from mtgraph.config.roles import Role
+from mtgraph.plan.spec import Input
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Two texts, line for line. Their files are named by language, so they have no direction."""
+
+    task: str
+    src: str
+    trg: str
+    name: str = "corpus"
+
+    @property
+    def source(self) -> Input:
+        return Input(self.task, f"{self.name}.{self.src}.zst")
+
+    @property
+    def target(self) -> Input:
+        return Input(self.task, f"{self.name}.{self.trg}.zst")
+
+    def reversed(self) -> Self:
+        return replace(self, src=self.trg, trg=self.src)
+
+    def files(self, name: str) -> dict[str, Input]:
+        """Return both texts, under the names by which a step finds a corpus called `name`."""
+        return {f"{name}.{self.src}.zst": self.source, f"{name}.{self.trg}.zst": self.target}
+
+
+@dataclass(frozen=True)
+class Model:
+    """A translation model. `suffix` tells it from others of the same kind."""
+
+    role: Role
+    task: str
+    family_name: str
+    suffix: str = ""
+
+    @property
+    def name(self) -> str:
+        """The name in `metrics.json` and in the report."""
+        return self.role.kind + self.suffix
+
+    @property
+    def slug(self) -> str:
+        return self.role.slug + self.suffix
+
+    @property
+    def family(self) -> registry.Family:
+        return registry.FAMILIES[self.family_name]
+
+    @property
+    def folder(self) -> Input:
+        return Input(self.task, "model")
+
+    @property
+    def stats(self) -> Input:
+        return Input(self.task, "stats.json")
+
+
+def slug_of(name: str) -> str:
+    """Reduce a name to ASCII letters, digits and dashes: safe in a label, a route and a path."""
+    ascii_name = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^A-Za-z0-9]+", "-", ascii_name).strip("-")
