@@ -22,7 +22,7 @@ class Request(msgspec.Struct, frozen=True):
 
 
 def of(task: Task, config: Config) -> Request:
-    section, limits, wants = config.values["slurm"], config.values["resources"], task.step.resources
+    section, limits, wants = config.values["slurm"], config.sections.resources, task.step.resources
     own = section["kinds"].get(task.kind, {})
     asked: dict[str, Any] = section | own
 
@@ -40,11 +40,12 @@ def of(task: Task, config: Config) -> Request:
 
     cores = own.get("cores", 1)
     if wants.cores != "one":
-        usual = min(limits.get("cores", _USUAL_CORES[wants.cores]), partition.cores)
+        usual = min(limits.cores or _USUAL_CORES[wants.cores], partition.cores)
         cores = asked.get("cores", usual)
     if cores > partition.cores:
         raise error("cores", f"the largest node for {task.label} has {partition.cores}")
-    gpus = asked.get("gpus", limits.get("gpus", int(partition.has_gpus or "gpu-type" in asked)))
+    usual_gpus = int(partition.has_gpus or "gpu-type" in asked)
+    gpus = asked.get("gpus", usual_gpus if limits.gpus is None else limits.gpus)
     gpus = {"none": 0, "one": min(1, gpus), "all": gpus}[wants.gpus]
     options = {
         "partition": asked.get("partition"),
