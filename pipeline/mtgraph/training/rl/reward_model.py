@@ -15,6 +15,7 @@ from torch import Tensor
 from mtgraph import versioned
 from mtgraph.corpus.segments import Pair, batched
 from mtgraph.errors import DataError
+from mtgraph.tools.weights import load_whole
 
 FORMAT = 1
 _HEAD = "head.safetensors"
@@ -29,7 +30,7 @@ class Encoder:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-            model = transformers.AutoModel.from_pretrained(folder, use_safetensors=True)
+            model = load_whole(transformers.AutoModel, folder)
         except (OSError, ValueError) as error:
             raise DataError(f"transformers cannot load the encoder: {error}") from None
         self._model = model.to(device).eval()

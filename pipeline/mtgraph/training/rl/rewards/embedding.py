@@ -5,14 +5,17 @@ A copy of the source scores best of all, so this wants the `language` penalty be
 
 from collections.abc import Sequence
 
+import transformers
 from sentence_transformers import SentenceTransformer
 
+from mtgraph.tools.weights import load_whole
 from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
 def create(context: RewardContext) -> Reward:
-    folder = str(context.inputs / "embedding")
-    encoder = SentenceTransformer(folder, device=context.device, local_files_only=True)
+    folder = context.inputs / "embedding"
+    load_whole(transformers.AutoModel, folder)  # SentenceTransformer would fill a gap at random
+    encoder = SentenceTransformer(str(folder), device=context.device, local_files_only=True)
 
     def similarity(hypotheses: Sequence[Hypothesis]) -> list[float]:
         texts = list(dict.fromkeys(text for h in hypotheses for text in (h.source, h.translation)))
