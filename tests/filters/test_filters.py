@@ -8,7 +8,6 @@ from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.formats import aligned
 from mtgraph.corpus.frames import frame_of
 from mtgraph.events import Events
-from mtgraph.filters import merging
 from mtgraph.filters.deduplicate import DeduplicationTable
 from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.held_out import HeldOutCandidates
@@ -89,9 +88,9 @@ def test_the_scorer_takes_pairs_without_words(tmp_path):
 def merged(rows, near=True):
     frames = [pl.DataFrame(rows, ["src", "trg", "score"], orient="row")]
     table = DeduplicationTable(len(rows))
-    merging.fill_table(table, frames, frame_of([]), near)
+    table.fill(frames, frame_of([]), near)
     table.deduplicate()
-    return pl.concat(merging.kept_pairs(table, frames)).rows(), merging.dropped_by_reason(table)
+    return pl.concat(table.kept_pairs(frames)).rows(), table.dropped_by_reason()
 
 
 def test_of_near_duplicates_the_better_scored_stays():

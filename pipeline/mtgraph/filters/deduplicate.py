@@ -1,10 +1,16 @@
 """Finds the duplicates in a corpus that does not fit in memory, from 15 bytes per pair."""
 
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
+from mtgraph.corpus.frames import SIDES
+from mtgraph.filters.near_duplicates import near_duplicate_key
+
+_SCORE_STEPS = 10_000
 _PARTS = 64  # sorted one at a time, since sorting takes several times the memory of its keys
 
 
@@ -30,6 +36,30 @@ class DeduplicationTable:
         self.scores = np.zeros(pairs, np.uint16)
         self.statuses = np.zeros(pairs, np.uint8)
 
+    def fill(self, frames: Iterable[pl.DataFrame], reserved: pl.DataFrame, near: bool) -> None:
+        """Enters scored pairs. One leaks if a side is a near duplicate of a `reserved` pair's."""
+        keys = {side: near_duplicate_key(pl.col(side)).hash(seed=0) for side in SIDES}
+        taken = reserved.select(**keys)
+        exact = pl.struct(SIDES).hash(seed=0)
+        leaks = pl.any_horizontal(pl.col(f"{s}_key").is_in(taken[s].implode()) for s in SIDES)
+        is_empty = pl.any_horizontal(pl.col(SIDES) == "")  # as in a trusted set
+        columns = {
+            "keys": pl.struct("src_key", "trg_key").hash(seed=0) if near else exact,
+            "exact_hashes": exact.cast(pl.UInt32, wrap_numerical=True),
+            "scores": (pl.col("score") * _SCORE_STEPS).round(),
+            "statuses": pl.when(is_empty)
+            .then(Status.EMPTY.value)
+            .when(leaks)
+            .then(Status.IN_VALIDATION_OR_TEST.value)
+            .otherwise(Status.KEPT.value),
+        }
+        start = 0
+        for frame in frames:
+            rows = frame.with_columns(**{f"{s}_key": k for s, k in keys.items()}).select(**columns)
+            for name in columns:
+                getattr(self, name)[start : start + frame.height] = rows[name].to_numpy()
+            start += frame.height
+
     def deduplicate(self) -> None:
         """Of the kept pairs with one key, the best scored stays, and of those the first."""
         for part in range(_PARTS):
@@ -50,6 +80,20 @@ class DeduplicationTable:
         for part, stay in enumerate(generator.multivariate_hypergeometric(parts, most)):
             surplus = generator.permutation(self._kept_rows(part))[stay:]
             self.statuses[surplus] = Status.OVER_MAX_SENTENCES
+
+    def kept_pairs(self, frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        start = 0
+        for frame in frames:
+            yield frame.filter(self.statuses[start : start + frame.height] == Status.KEPT.value)
+            start += frame.height
+
+    def kept_by_dataset(self, counts: list[int]) -> list[int]:
+        parts = np.split(self.statuses, np.cumsum(counts, dtype=np.int64))[:-1]
+        return [int(np.count_nonzero(part == Status.KEPT.value)) for part in parts]
+
+    def dropped_by_reason(self) -> dict[str, int]:
+        dropped = (status for status in Status if status != Status.KEPT)
+        return {s.reason: int(np.count_nonzero(self.statuses == s.value)) for s in dropped}
 
     def _kept_rows(self, part: int) -> NDArray[np.intp]:
         return np.flatnonzero(self._is_kept(part))

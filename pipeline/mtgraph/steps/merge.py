@@ -11,7 +11,6 @@ from mtgraph.config.settings.merge import Settings
 from mtgraph.corpus.frames import frame_of, read_frames, write_frames
 from mtgraph.corpus.segments import Corpus, read_segments
 from mtgraph.errors import DataError
-from mtgraph.filters import merging
 from mtgraph.filters.counts import LOSSES, FilterCounts
 from mtgraph.filters.deduplicate import DeduplicationTable
 from mtgraph.filters.held_out import HeldOutCandidates
@@ -41,19 +40,19 @@ def run(settings: Settings, job: Job) -> None:
         write_frames(Corpus.at(job.outputs, settings, f"test-{index}"), [test])
 
     scored = job.tracked("finding duplicates", _with_scores(folders, settings), len(table.statuses))
-    merging.fill_table(table, scored, reserved, near=settings.deduplicate == "near")
+    table.fill(scored, reserved, near=settings.deduplicate == "near")
     table.deduplicate()
     if settings.max_pairs:
         table.subsample(settings.max_pairs, settings.seed)
     frames = job.tracked("merging", _frames(folders, settings), len(table.statuses))
-    kept = write_frames(Corpus.at(job.outputs, settings), merging.kept_pairs(table, frames))
+    kept = write_frames(Corpus.at(job.outputs, settings), table.kept_pairs(frames))
 
-    counts = FilterCounts(kept, merging.dropped_by_reason(table))
+    counts = FilterCounts(kept, table.dropped_by_reason())
     if folders and not kept:
         raise DataError(f"no training pair is left: merging {counts.describe()}")
     sizes = {"devtest": devtest.height, "test": [test.height for test in tests]}
     job.write_json(STATS, counts.stats() | sizes)
-    job.write_json("sizes.json", merging.kept_by_dataset(table, set_sizes))
+    job.write_json("sizes.json", table.kept_by_dataset(set_sizes))
 
 
 def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFrame]:

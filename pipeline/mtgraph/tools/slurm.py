@@ -73,13 +73,13 @@ def submit(label: str, run: str, options: Sequence[str], script: str) -> str:
 
 
 def literal(path: Path) -> str:
-    """As a file name pattern, in which `%` is special unless there is a backslash."""
+    """Escapes a path for Slurm's file name patterns, where `%` is special without a backslash."""
     text = str(path)
     return text.replace("\\", "\\\\") if "\\" in text else text.replace("%", "%%")
 
 
 def jobs(user: int) -> list[Job]:
-    """Ours, oldest first. Slurm forgets a job some minutes after its end."""
+    """Returns this user's mtgraph jobs, oldest first. Slurm forgets one soon after its end."""
     options = ["--all", f"--user={user}", "--states=all", "--sort=i"]
     listing = _call("squeue", "--noheader", *options, "--format=%i %T %j %r")
     rows = re.findall(r"^(\d+) (\w+) (\S+)@(\S+) (.*)$", listing, re.MULTILINE)
@@ -87,7 +87,7 @@ def jobs(user: int) -> list[Job]:
 
 
 def has_jobs(user: int) -> bool:
-    """Whether any job of this user waits or runs, be it ours or not."""
+    """Tells whether any job of this user waits or runs, be it mtgraph's or not."""
     return bool(_call("squeue", "--noheader", "--all", f"--user={user}", "--format=%i").strip())
 
 
@@ -116,7 +116,7 @@ def cancel(ids: Sequence[str]) -> None:
 
 @functools.cache
 def partition(name: str | None) -> Partition | None:
-    """The default one, if it has no name. Several are named with commas between."""
+    """Describes the named partitions, with commas between, or else the default one."""
     listing = _call("sinfo", "--noheader", "--all", "--exact", "--format=%P %c %G")
     rows = [
         (int(cores), "gpu" in resources)
