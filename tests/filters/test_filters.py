@@ -50,6 +50,7 @@ def scores_of(pairs, tmp_path):
     return np.array(next(builtin.score(context(tmp_path), [frame_of(pairs)])))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["ja", "zh"])
 def test_the_scorer_works_without_spaces(public_data, tmp_path, language):
     pairs, spoilt = toy.misalign(ntrex(public_data, language), 0.1)

@@ -184,6 +184,7 @@ def test_limits_apply_without_a_baseline_and_other_references_are_refused():
         verdict(found, measured(REFERENCES, REFERENCES[::-1]))
 
 
+@pytest.mark.slow
 def test_false_alarms_stay_near_the_level(monkeypatch):
     """Each pair of systems draws, for each sentence, from the same two translations."""
     monkeypatch.setattr(significance, "TRIALS", 100)

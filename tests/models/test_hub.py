@@ -1,17 +1,23 @@
 """Models on the Hub that are not ready to load: with only pickles, or with parts missing."""
 
 import json
+from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
 import safetensors.torch
 import transformers
 
-from mtgraph.config.settings.bicleaner_model import Remote
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.corpus.frames import frame_of
 from mtgraph.errors import DataError, TransientError
-from mtgraph.filters.scorers import hub_model
+from mtgraph.events import Events
+from mtgraph.filters.scorers import embedding
+from mtgraph.filters.scorers.base import ScorerContext
 from mtgraph.metrics import comet_files
 from mtgraph.models.formats import huggingface_folder
+from mtgraph.models.sources import encoder
+from mtgraph.models.sources.base import Request
 from mtgraph.tools import hub, weights
 from support import hub_models, hub_server, toy
 
@@ -59,7 +65,8 @@ def test_only_the_bots_conversion_of_the_same_pickles_is_taken(server, tmp_path)
     new = repository.commit({"config.json": b"new"})  # later than the conversion
 
     for commit, content in [(old, b"old"), (new, b"new")]:
-        hub_model.take(Remote(NAME, commit, None), tmp_path / commit, hub.OTHER_FRAMEWORKS)
+        settings, events = SimpleNamespace(address=NAME, revision=commit), Events(tmp_path / "log")
+        encoder.fetch(Request(settings, tmp_path, tmp_path / commit, tmp_path, tmp_path, events))
         expected = {"config.json": content, "model.safetensors": content}
         assert hub_server.files_of(tmp_path / commit) == expected
 
@@ -118,11 +125,16 @@ def test_an_encoder_may_lack_its_pooler_and_nothing_else(tmp_path):
         vocab_size=8, hidden_size=4, num_hidden_layers=1, num_attention_heads=1, intermediate_size=4
     )
     transformers.BertModel(config).save_pretrained(tmp_path)
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na\n")
+    context = ScorerContext(LanguagePair("en", "de"), tmp_path, tmp_path, None, 0, None)
     without(tmp_path, "pooler")
     weights.load_whole(transformers.AutoModel, tmp_path)
+    assert next(embedding.score(context, [frame_of([("a", "a")])])) == pytest.approx([1])
     without(tmp_path, "query")
     with pytest.raises(DataError, match="query"):
         weights.load_whole(transformers.AutoModel, tmp_path)
+    with pytest.raises(DataError, match="query"):
+        next(embedding.score(context, [frame_of([("a", "a")])]))
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,5 @@ class Sample(Record, frozen=True):
     size: int
 
 
-class Remote(Record, frozen=True):
-    address: str | None  # none for a local model, which is among the inputs
-    revision: str | None
-    sha256: str | None
-
-
 class Settings(LanguagePair, frozen=True):
     sample: Sample

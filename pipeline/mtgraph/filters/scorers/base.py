@@ -1,4 +1,4 @@
-"""The interface of pair scorers. Each is a module with `score`, and with `train` or `fetch`."""
+"""The interface of pair scorers. Each is a module with `score`, and with `train` if it learns."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from typing import Protocol
 import polars as pl
 
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.events import Events
 from mtgraph.tools.tool import Tool
 
@@ -26,9 +25,6 @@ class ScorerContext:
 class Scorer(Protocol):
     def train(self, context: ScorerContext, pairs: pl.DataFrame, seed: int) -> None:
         """Learns from a sample of the clean pairs."""
-
-    def fetch(self, context: ScorerContext, model: Path | Remote) -> dict[str, str]:
-        """Fetches a ready-made model, and returns its checksums or revisions by address."""
 
     def score(
         self, context: ScorerContext, frames: Iterable[pl.DataFrame]

@@ -1,17 +1,13 @@
 """Bicleaner's classifier, from a language pack: a ready-made one, or one trained here."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import polars as pl
 
-from mtgraph.config.settings.bicleaner_model import Remote
 from mtgraph.errors import DataError
 from mtgraph.filters.scorers.base import ScorerContext
 from mtgraph.filters.scorers.direction import columns_for
-from mtgraph.tools import archives
-from mtgraph.tools.download import download
 
 _CLASSIFIER_PAIRS = 10_000  # the fewest that Bicleaner accepts
 _FEWEST_DICTIONARY_PAIRS = 2000
@@ -37,29 +33,15 @@ def train(context: ScorerContext, pairs: pl.DataFrame, seed: int) -> None:
         )
 
 
-def fetch(context: ScorerContext, model: Path | Remote) -> dict[str, str]:
-    if isinstance(model, Remote):
-        name, record = str(model.address), {str(model.address): str(model.sha256)}
-        pack = download(name, context.scratch, context.events, model.sha256)
-    else:
-        name, record, pack = str(model), {}, model
-    if pack.is_dir():
-        shutil.copytree(pack, context.folder, dirs_exist_ok=True)
-    else:
-        archives.extract(pack, context.folder, name)
-    columns_for(_metadata(context.folder, name), context.languages)
-    return record
-
-
 def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
-    metadata = _metadata(context.folder, "the scorer")
+    metadata = metadata_file(context.folder, "the scorer")
     columns = columns_for(metadata, context.languages)
     with context.tool.session() as call:
         for pairs in frames:
             yield call("score", metadata=metadata, pairs=pairs.select(columns).rows())
 
 
-def _metadata(folder: Path, name: str) -> Path:
+def metadata_file(folder: Path, name: str) -> Path:
     found = [path for path in folder.rglob("*.yaml") if b"classifier:" in path.read_bytes()]
     if len(found) != 1:
         raise DataError(f"{name} is not one language pack: {len(found)} files name a classifier")

@@ -1,13 +1,9 @@
 """Bicleaner AI: a transformer that was fine-tuned to tell translations from noise."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import polars as pl
 
-from mtgraph.config.settings.bicleaner_model import Remote
-from mtgraph.errors import DataError
-from mtgraph.filters.scorers import hub_model
 from mtgraph.filters.scorers.base import ScorerContext
 from mtgraph.filters.scorers.direction import columns_for
 from mtgraph.tools import weights
@@ -15,14 +11,6 @@ from mtgraph.tools import weights
 _METADATA = "metadata.yaml"
 _BATCH_ON_A_CPU = 32  # pairs; Bicleaner AI's default
 _BATCH_ON_A_GPU = 256
-
-
-def fetch(context: ScorerContext, model: Path | Remote) -> dict[str, str]:
-    record = hub_model.take(model, context.folder, leave_out=[])
-    if not (context.folder / _METADATA).exists():
-        raise DataError(f"not a Bicleaner AI model: it has no {_METADATA}")
-    columns_for(context.folder / _METADATA, context.languages)
-    return record
 
 
 def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:

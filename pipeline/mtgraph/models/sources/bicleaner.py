@@ -14,6 +14,6 @@ def fetch(request: Request) -> dict[str, str | None]:
     if settings.address and not settings.sha256:
         raise DataError(f"{settings.address}: a language pack needs a URL and its sha256")
     shutil.copytree(str(request.folder(is_archive=True)), request.output)
-    metadata = bicleaner._metadata(request.output, settings.address or "the local model")
+    metadata = bicleaner.metadata_file(request.output, settings.address or "the local model")
     columns_for(metadata, LanguagePair(settings.src, settings.trg))
     return {"sha256": settings.sha256}
