@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: setup quickstart test lint pytest test-downloads test-gpu test-toolchains test-large-toolchains test-slurm faults pins
+.PHONY: setup quickstart check test lint pytest pytest-quick test-downloads test-gpu test-toolchains test-large-toolchains test-slurm faults pins
 
 setup: $(INSTALLED)
 
@@ -25,10 +25,18 @@ lint: $(INSTALLED)
 	for driver in toolchains/*/driver.py; do $(BIN)/mypy --no-error-summary $$driver || exit; done
 	$(BIN)/lint-imports
 
+# The linters, and beside them the tests that neither import torch nor start Python.
+check: $(INSTALLED)
+	@$(MAKE) --no-print-directory --jobs=2 --output-sync lint pytest-quick
+
+pytest-quick: $(INSTALLED)
+	$(BIN)/pytest --quick --quiet -rfE
+
 test: lint pytest
 
+# tests/support/tiers.py puts the longest files first, and xdist must keep that order.
 pytest: $(INSTALLED)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # `make test` skips these tests, which download models from the Hugging Face Hub.
 test-downloads: $(INSTALLED)

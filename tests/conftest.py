@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 os.environ["OMP_NUM_THREADS"] = "1"  # before torch is imported: tests run side by side
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess would compile mtgraph anew
 pytest.register_assert_rewrite("support")
 
 from support import s3 as s3_server  # noqa: E402

@@ -82,6 +82,14 @@ def test_a_short_round_of_faults_loses_nothing():
     assert "\n6 faults left no wrong or lost artifact" in printed
 
 
+def test_the_fault_harness_notices_a_traceback(project):
+    """Every traceback of `python -m mtgraph` has a frame `in <module>`."""
+    project.edit_code("cli/main.py", "def main() -> None:\n", "def main() -> None:\n    1 / 0\n")
+    harness = faults.Harness.__new__(faults.Harness)  # without the disk that it would mount
+    with pytest.raises(AssertionError, match=r"(?s)in <module>.*ZeroDivisionError"):
+        harness.finish(project.start("--version"))
+
+
 @pytest.fixture
 def stuck(project):
     """A run whose step waits for a child, pip, that will never end."""

@@ -85,9 +85,7 @@ class Harness:
 
     def finish(self, run):
         stdout, stderr = run.communicate(timeout=600)
-        assert "\nTraceback" not in f"\n{stderr}" or "in <module>" in stderr, (
-            stderr
-        )  # still loading
+        assert_no_traceback(stderr)
         return stdout, stderr
 
     def check(self):
@@ -176,6 +174,11 @@ FAULTS = [
     Harness.delete_an_entry,
     Harness.start_a_second_run,
 ]
+
+
+def assert_no_traceback(stderr):
+    """None is excused: the faults send SIGKILL or SIGTERM, and Python prints nothing for those."""
+    assert "Traceback (most recent call last)" not in stderr, stderr
 
 
 def artifacts(tasks):

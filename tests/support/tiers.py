@@ -1,16 +1,37 @@
 """A pytest plugin that decides which tests a run includes."""
 
 import contextlib
+import os
+import sys
 import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 HUB_IS_OFF = "The Hugging Face Hub is off in this run. Mark the test with pytest.mark.downloads."
+_SLOW_LIBRARIES = {"ctranslate2", "lightning", "torch", "transformers"}
+# Each of these keeps a worker busy for minutes, so none may be the last to start.
+LONGEST_FILES = [
+    "test_taskcluster_runs.py",
+    "test_pipeline.py",
+    "test_release_samples.py",
+    "test_pretrained.py",
+    "test_gate.py",
+    "test_rl.py",
+    "test_training.py",
+    "test_taskcluster_buttons.py",
+    "test_taskcluster_graphs.py",
+]
 
 
 def pytest_addoption(parser):
+    parser.addoption(
+        "--quick",
+        action="store_true",
+        help="skip each test that imports torch, starts Python, or is marked as slow",
+    )
     parser.addoption(
         "--downloads",
         action="store_true",
@@ -25,9 +46,17 @@ def pytest_configure(config):
         stack = contextlib.ExitStack()
         config.add_cleanup(stack.close)
         stack.enter_context(_hub_switched_off())
+    if config.getoption("quick"):
+        sys.addaudithook(_skip_what_is_slow)
 
 
 def pytest_collection_modifyitems(config, items):
+    ranks = {name: rank for rank, name in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: ranks.get(item.path.name, len(ranks)))
+    if config.getoption("quick"):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip("it is marked as slow"))
     downloading = [item for item in items if item.get_closest_marker("downloads")]
     if config.getoption("downloads"):
         config.hook.pytest_deselected(items=[item for item in items if item not in downloading])
@@ -35,6 +64,26 @@ def pytest_collection_modifyitems(config, items):
     else:
         for item in downloading:
             item.add_marker(pytest.mark.skip("it downloads a model; `make test-downloads` runs it"))
+
+
+def _skip_what_is_slow(event, arguments):
+    """Skips the current test, or the file being collected, just before it does something slow.
+
+    Python calls this for each import and each new process, so no test needs a marker for them.
+    """
+    if event == "import" and arguments[0].partition(".")[0] in _SLOW_LIBRARIES:
+        reason = "it imports torch"
+    elif event == "subprocess.Popen" and _starts_python(arguments[1]):
+        reason = "it starts Python"
+    else:
+        return
+    pytest.skip(reason, allow_module_level=True)
+
+
+def _starts_python(command):
+    """Python may follow a wrapper such as `unshare`, or be behind a script such as `mtgraph`."""
+    programs = Path(sys.executable).parent
+    return any(Path(os.fsdecode(word)).parent == programs for word in command)
 
 
 class _RefusingHub(BaseHTTPRequestHandler):
