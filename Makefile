@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+TOOLCHAIN_WORKERS ?= 2
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
@@ -53,7 +54,7 @@ test-gpu:
 
 # These build real tools, and keep the builds in ~/.cache/mtgraph.
 test-toolchains: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/toolchains/test_marian.py tests/toolchains/test_scorers.py
+	$(BIN)/pytest --numprocesses $(TOOLCHAIN_WORKERS) --dist loadfile tests/toolchains/test_marian.py tests/toolchains/test_scorers.py
 
 test-large-toolchains: $(INSTALLED)
 	$(BIN)/pytest tests/toolchains/test_large.py
