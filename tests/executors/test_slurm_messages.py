@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mtgraph.executors.slurm.monitor import last_words
+from mtgraph.executors.slurm.monitor import cause_of_loss
 
 CANCELLED = "error: *** JOB 7 ON classroom1 CANCELLED AT 2026-01-02T03:04:05"
 
@@ -30,4 +30,4 @@ def test_the_last_message_tells_why_a_job_was_lost(tmp_path, prefix, message, me
     (output := tmp_path / "out").write_text(
         f"{requeued}\n{prefix}{message}\nerror: stopped by Slurm\n"
     )
-    assert last_words(SimpleNamespace(kind="vocab"), output).endswith(meaning)
+    assert cause_of_loss(SimpleNamespace(kind="vocab"), output).endswith(meaning)

@@ -27,7 +27,7 @@ _MOST_WAITING_SHOWN = 8
 class _Progress:
     started: float = field(default_factory=time.monotonic)
     printed: float = field(default_factory=time.monotonic)
-    first: Event | None = None  # of the present activity
+    first: Event | None = None  # the first event of the present activity
     last: Event | None = None
 
     def update(self, event: Event) -> None:
@@ -36,16 +36,16 @@ class _Progress:
         self.last = event
 
     @property
-    def share(self) -> float | None:
+    def fraction(self) -> float | None:
         return self.last["done"] / self.last["total"] if self.last and self.last["total"] else None
 
     def describe(self) -> str:
         first, last = self.first, self.last
         if not first or not last:
             return ""
-        if self.share is None:
+        if self.fraction is None:
             return f"{last['activity']} {last['done']:,}".removesuffix(" 0")
-        text = f"{last['activity']} {self.share:.0%}"
+        text = f"{last['activity']} {self.fraction:.0%}"
         if first["done"] < last["done"] < last["total"]:
             pace = (last["time"] - first["time"]) / (last["done"] - first["done"])
             text += f", {duration(pace * (last['total'] - last['done']))} left"
@@ -58,7 +58,7 @@ class Display(Observer):
     def __init__(self, tasks: list[Task], console: Console) -> None:
         self._console = console
         self._width = max(len(task.label) for task in tasks)
-        self._waiting = {task.label: "" for task in tasks}  # and for what
+        self._waiting = {task.label: "" for task in tasks}  # each with what it waits for
         self._running: dict[str, _Progress] = {}
         self._spinner = Spinner("dots", style="cyan")
 
@@ -76,7 +76,7 @@ class Display(Observer):
         self._running[task.label] = _Progress()
         if not self._console.is_terminal:
             gpus = "".join(f", GPU {gpu}" for gpu in hardware.gpus)
-            cores = f"{hardware.cores} core{'s' * (hardware.cores > 1)}"
+            cores = "1 core" if hardware.cores == 1 else f"{hardware.cores} cores"
             self._line("started", task.label, cores + gpus)
 
     def reported(self, task: Task, event: Event) -> None:
@@ -108,8 +108,8 @@ class Display(Observer):
     def __rich__(self) -> RenderableType:
         rows = Table.grid(padding=(0, 1))
         for label, progress in list(self._running.items()):
-            share = progress.share
-            bar = self._spinner if share is None else ProgressBar(1, share, width=12)
+            fraction = progress.fraction
+            bar = self._spinner if fraction is None else ProgressBar(1, fraction, width=12)
             elapsed = duration(time.monotonic() - progress.started)
             name = Text.assemble(("running ", "cyan"), label.ljust(self._width + 1))
             rows.add_row(name, elapsed, bar, Text(progress.describe(), no_wrap=True))

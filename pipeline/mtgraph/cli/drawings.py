@@ -1,4 +1,4 @@
-"""A plan as a Mermaid or Graphviz drawing. Labels hold only letters, digits, `_` and `-`."""
+"""Draws a plan for Mermaid or Graphviz. Labels need no escaping: they are plain ASCII names."""
 
 from collections.abc import Iterator
 
@@ -37,7 +37,7 @@ def dot(planned: list[Outcome]) -> Iterator[str]:
 
 
 def _edges(planned: list[Outcome]) -> Iterator[tuple[str, str, bool]]:
-    """Each, and whether a longer path implies it. Those would hide the others if they were bold."""
+    """Yield each edge, and whether a longer path implies it, in which case it is drawn faint."""
     parents = {outcome.task.label: outcome.task.dependencies for outcome in planned}
     needed = direct(parents)
     for child, own in parents.items():

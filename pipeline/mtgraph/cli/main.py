@@ -74,16 +74,16 @@ def _options(
     pass
 
 
-def _spare_the_libraries() -> None:
+def _reduce_garbage_collection() -> None:
     """torch and Lightning load half a million objects that live to the end. Searching them for
-    cycles while they load, and again on the way out, would take a quarter of the start-up."""
+    cycles while they load, and again at exit, would take a quarter of the start-up time."""
     youngest, young, _ = gc.get_threshold()
     gc.set_threshold(youngest, young, _YOUNG_COLLECTIONS_PER_FULL_ONE)
     atexit.register(gc.freeze)
 
 
 def main() -> None:
-    _spare_the_libraries()
+    _reduce_garbage_collection()
     try:
         app(prog_name="mtgraph")
     except MtgraphError as error:

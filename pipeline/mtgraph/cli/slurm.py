@@ -1,4 +1,4 @@
-"""`cancel` and `job`."""
+"""The commands `cancel` and `job`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,7 @@ from mtgraph.errors import UsageError
 
 def cancel(
     run: Annotated[
-        str | None, typer.Argument(metavar="[RUN]", help="Else the only one under way.")
+        str | None, typer.Argument(metavar="[RUN]", help="Default: the only run under way.")
     ] = None,
     work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
@@ -26,14 +26,15 @@ def cancel(
     if len(names) > 1:
         raise UsageError(f"say which run: {' or '.join(names)}")
     if count := sum(submission.cancel(store, name) for name in names):
-        print(f"Cancelled {count} job{'s' * (count != 1)} of the run {names[0]}")
+        jobs = "1 job" if count == 1 else f"{count} jobs"
+        print(f"Cancelled {jobs} of the run {names[0]}")
     else:
         print(f"{run or work_dir} has no jobs on Slurm")
 
 
 def job(
     run: Annotated[Path, typer.Argument(help="The run's folder.")],
-    label: Annotated[str, typer.Argument(help="The task's.")],
+    label: Annotated[str, typer.Argument(help="The task's label.")],
 ) -> None:
     """Run one task of a run on Slurm. This is what its jobs call."""
     from mtgraph.executors.slurm.job import run_job

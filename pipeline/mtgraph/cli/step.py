@@ -1,4 +1,4 @@
-"""`step`."""
+"""The command `step`."""
 
 from pathlib import Path
 from typing import Annotated

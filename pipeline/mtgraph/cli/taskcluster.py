@@ -1,4 +1,4 @@
-"""`submit`, `deployment` and `task`."""
+"""The commands `submit`, `deployment` and `task`."""
 
 import sys
 from pathlib import Path

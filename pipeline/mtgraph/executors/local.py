@@ -18,7 +18,7 @@ def execute(
     context: RunContext,
     only: Collection[str] | None = None,
 ) -> list[Outcome]:
-    """Of the pending tasks, or `only` of those with these labels. The others stay as they are.
+    """Run the pending tasks, or `only` those with these labels, and return all outcomes.
 
     A failure skips its descendants; everything else is finished.
     """
@@ -65,19 +65,19 @@ class _Run:
     def _advance(self, pool: ThreadPoolExecutor) -> None:
         if self._stop.is_set():
             return
-        self._blocked = [task for task in self._blocked if not self._release(task)]
-        # So that even a run that is killed tells what it had finished.
+        self._blocked = [task for task in self._blocked if not self._try_to_unblock(task)]
+        # Even a run that is killed then has a record of what it had finished.
         self._context.record.write(self._outcomes.values(), unless_recent=True)
-        for task, grant in scheduler.assign(self._ready, self._machine, self._running.values()):
+        for task, granted in scheduler.assign(self._ready, self._machine, self._running.values()):
             self._ready.remove(task)
             if task.step.reads_run_record:
                 self._context.record.write(self._outcomes.values())
-            self._context.observer.started(task, grant)
-            wrapper = TaskWrapper(task, self._parents(task), grant, self._context, self._stop)
-            self._running[pool.submit(wrapper.execute)] = grant
+            self._context.observer.started(task, granted)
+            wrapper = TaskWrapper(task, self._parents(task), granted, self._context, self._stop)
+            self._running[pool.submit(wrapper.execute)] = granted
 
-    def _release(self, task: Task) -> bool:
-        """Once its parents have ended, a task is skipped, found in the store, or made ready."""
+    def _try_to_unblock(self, task: Task) -> bool:
+        """Skip the task, find it in the store or make it ready, unless a parent is pending."""
         parents = [self._outcomes[label] for label in task.dependencies]
         if skipped := scheduler.skip(task, parents):
             self._finish(skipped)

@@ -1,4 +1,4 @@
-"""Whoever follows a run: the display, the trackers, or a job that tells a distant runner."""
+"""The interface through which an executor reports the progress of a run."""
 
 from mtgraph.events import Event
 from mtgraph.executors.machine import Hardware
@@ -7,19 +7,19 @@ from mtgraph.plan.graph import Task
 
 
 class Observer:
-    """This one takes no notice of anything."""
+    """Ignores everything. A subclass overrides the calls that it is interested in."""
 
     def announce(self, message: str) -> None:
-        """Of the run as a whole."""
+        """Show a message about the run as a whole."""
 
     def queued(self, task: Task, detail: str) -> None:
-        """Another scheduler holds the task, for the first time or again."""
+        """The task is waiting in Slurm's queue, for the first time or again."""
 
     def started(self, task: Task, hardware: Hardware) -> None:
-        """It may start several times."""
+        """The task has started. A task that is requeued starts several times."""
 
     def reported(self, task: Task, event: Event) -> None:
-        """May be called from the task's own thread."""
+        """The task's step has reported an event. This may be called from another thread."""
 
     def finished(self, outcome: Outcome) -> None:
-        """Once for each task, whether it started or not."""
+        """The task has ended. This is called once for each task, even one that never started."""

@@ -1,4 +1,4 @@
-"""What must be there before a run starts, so that it does not fail for that after hours."""
+"""Checks a run's tools, libraries and GPUs at its start, so that it does not fail hours later."""
 
 import os
 import subprocess
@@ -11,7 +11,7 @@ from mtgraph.tools import prerequisites
 
 
 def check(planned: list[Outcome], gpus: tuple[str, ...]) -> None:
-    """`gpus` are those of this machine that the tasks will be given."""
+    """Raise `UsageError` if a pending task lacks something, or torch cannot use these `gpus`."""
     pending = [outcome.task for outcome in planned if outcome.state == "pending"]
     to_build = {task.step.settings["name"] for task in pending if task.kind == "toolchain"}
     prerequisites.check(
@@ -38,5 +38,5 @@ def _try_gpus(gpus: tuple[str, ...]) -> None:
         check=False,
     )
     if result.returncode:
-        last_words = result.stderr.strip().rpartition("\n")[2]
-        raise UsageError(result.stdout.strip() or f"torch cannot try the GPUs: {last_words}")
+        last_line = result.stderr.strip().rpartition("\n")[2]
+        raise UsageError(result.stdout.strip() or f"torch cannot try the GPUs: {last_line}")

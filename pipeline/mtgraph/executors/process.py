@@ -1,4 +1,4 @@
-"""Runs `mtgraph step` as a child that cannot outlive us, and neither can its own children."""
+"""Runs `mtgraph step` in a process group that is killed when the runner ends."""
 
 import contextlib
 import os
@@ -59,10 +59,10 @@ def run(
     keep_going: Callable[[], bool],
     inherit: Sequence[int] = (),
 ) -> int:
-    """Returns the exit status: negative for a signal, as when `keep_going` says no.
+    """Run the step and return its exit status, which is negative for a signal.
 
-    Raises `FullDiskError` if the step failed for want of space, and the `OSError` if `log` could
-    not be written.
+    The step is killed once `keep_going` returns false. Raises `FullDiskError` if the step ran out
+    of space, and `OSError` if `log` could not be written.
     """
     binding, was_stopped = folders.work / "settings.json", False
     with full_disks.writing("its temporary files", folders.work):
@@ -70,10 +70,10 @@ def run(
         folders.scratch.mkdir()
     with contextlib.ExitStack() as stack:
         temporary = stack.enter_context(scratch.short_link_to(folders.scratch))
-        printed = stack.enter_context(StepLog(log))
-        lifeline, held_by_us = os.pipe()
+        step_log = stack.enter_context(StepLog(log))
+        lifeline, write_end = os.pipe()
         stack.callback(os.close, lifeline)
-        stack.callback(os.close, held_by_us)
+        stack.callback(os.close, write_end)
         options = {
             "settings": binding,
             "inputs": folders.inputs,
@@ -89,13 +89,13 @@ def run(
             [sys.executable, "-P", "-m", "mtgraph", "step", step.name, *arguments],
             env=os.environ | _environment(hardware, temporary),
             stdin=subprocess.DEVNULL,
-            stdout=printed.pipe,
-            stderr=printed.pipe,
+            stdout=step_log.pipe,
+            stderr=step_log.pipe,
             pass_fds=[lifeline, *inherit],
             start_new_session=True,
         )
         try:
-            while child.poll() is None and not printed.failure:
+            while child.poll() is None and not step_log.failure:
                 if was_stopped := not keep_going():
                     break
                 with contextlib.suppress(subprocess.TimeoutExpired):
@@ -106,10 +106,10 @@ def run(
         status = child.wait()
     if status and not was_stopped:
         full_disks.check_room("its output", folders.outputs)
-    if printed.failure:
-        raise printed.failure
+    if step_log.failure:
+        raise step_log.failure
     if status and not was_stopped:
-        full_disks.check_last_words(printed.last_words, _places_written(folders))
+        full_disks.check_last_words(step_log.tail, _places_written(folders))
     return status
 
 

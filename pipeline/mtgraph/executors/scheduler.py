@@ -9,7 +9,7 @@ from mtgraph.plan.graph import Task
 
 
 def skip(task: Task, parents: list[Outcome]) -> Outcome | None:
-    """The task's outcome, if what has become of its parents rules it out."""
+    """Return a skipped outcome if the outcomes of its parents mean that the task cannot run."""
     if lost := next((p for p in parents if p.state in ("failed", "skipped")), None):
         reason = lost.reason if lost.state == "skipped" else f"{lost.task.label} failed"
         return Outcome(task, "skipped", reason=reason)
@@ -21,10 +21,10 @@ def skip(task: Task, parents: list[Outcome]) -> Outcome | None:
 def assign(
     ready: list[Task], machine: Hardware, in_use: Iterable[Hardware]
 ) -> Iterator[tuple[Task, Hardware]]:
-    """Tasks that want the whole machine go last, so that they do not start on a sliver of it."""
+    """Yield the tasks that can start now. Those that want every core are considered last."""
     in_use = list(in_use)
-    free_cores = machine.cores - sum(grant.cores for grant in in_use)
-    free_gpus = [gpu for gpu in machine.gpus if not any(gpu in grant.gpus for grant in in_use)]
+    free_cores = machine.cores - sum(used.cores for used in in_use)
+    free_gpus = [gpu for gpu in machine.gpus if not any(gpu in used.gpus for used in in_use)]
 
     queue = sorted(ready, key=lambda task: task.step.resources.cores == "all")
     sharing = sum(task.step.resources.cores != "all" for task in queue)

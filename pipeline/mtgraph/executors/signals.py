@@ -1,4 +1,4 @@
-"""Signals as a flag. KeyboardInterrupt could strike in the middle of cleaning up."""
+"""Turns signals into a flag, because a KeyboardInterrupt could interrupt the cleaning up."""
 
 import contextlib
 import signal
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 
 class Stop(threading.Event):
-    cause: int | None = None  # the signal
+    cause: int | None = None  # the number of the first signal
 
     def handle(self, number: int, _frame: object) -> None:
         self.cause = self.cause or number

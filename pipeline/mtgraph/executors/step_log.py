@@ -1,13 +1,12 @@
-"""Carries what a step prints to its log, so that the runner knows of it even on a full disk."""
+"""Copies what a step prints to its log, and keeps the end in memory in case the disk is full."""
 
 import os
 import select
 import threading
-from types import TracebackType
 from typing import Self
 
 _CHUNK_BYTES = 1 << 20  # all that a pipe holds, even where a page has 64 kB
-_REMEMBERED_BYTES = 1 << 13
+_TAIL_BYTES = 1 << 13
 _SECONDS_BETWEEN_CHECKS = 0.2
 
 
@@ -15,7 +14,7 @@ class StepLog:
     """While it is entered, all that is written to the descriptor `pipe` is copied to `log`."""
 
     def __init__(self, log: int) -> None:
-        self.last_words = b""
+        self.tail = b""
         self.failure: OSError | None = None  # of a write to the log
         self._log = log
         self._source, self.pipe = os.pipe()
@@ -26,12 +25,7 @@ class StepLog:
         self._copier.start()
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._step_has_ended.set()
         os.close(self.pipe)
         self._copier.join()
@@ -48,7 +42,7 @@ class StepLog:
                 continue
             if not (chunk := os.read(self._source, _CHUNK_BYTES)):
                 return
-            self.last_words = (self.last_words + chunk)[-_REMEMBERED_BYTES:]
+            self.tail = (self.tail + chunk)[-_TAIL_BYTES:]
             try:
                 while chunk and not self.failure:
                     chunk = chunk[os.write(self._log, chunk) :]

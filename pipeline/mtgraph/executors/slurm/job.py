@@ -1,4 +1,4 @@
-"""`mtgraph job`: one task as a Slurm job, by the same wrapper as on a laptop."""
+"""`mtgraph job` runs one task inside a Slurm job, with the same wrapper as on a laptop."""
 
 import contextlib
 import dataclasses
@@ -15,7 +15,7 @@ from mtgraph.events import Event
 from mtgraph.executors import scheduler, signals
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
-from mtgraph.executors.slurm.run_state import SECONDS_TO_SHOW, Board, Order
+from mtgraph.executors.slurm.run_state import NFS_DELAY_SECONDS, RunState
 from mtgraph.executors.trackers import Trackers
 from mtgraph.executors.wrapper import RunContext, TaskWrapper
 from mtgraph.history.outcome import Outcome, entries_of
@@ -28,20 +28,19 @@ TIME_IS_SHORT = signal.SIGUSR1
 
 
 def run_job(run_folder: Path, label: str) -> None:
-    """Raises unless the jobs that depend on this one can go ahead."""
+    """Run the task, and raise an error unless the jobs that depend on it can go ahead."""
     signal.signal(TIME_IS_SHORT, (time_is_short := signals.Stop()).handle)
     if not (job := os.environ.get("SLURM_JOB_ID")):
         raise UsageError("this command runs inside a Slurm job; see `mtgraph run --on slurm`")
-    board = Board(run_folder)
-    order = board.order()
-    board.withdraw(label)  # what an earlier start of this job said
-    planned = {outcome.task.label: outcome for outcome in order.planned}
+    state = RunState(run_folder)
+    state.remove_outcome(label)  # from before the job was requeued
+    planned = {outcome.task.label: outcome for outcome in state.submitted.planned}
     task = planned[label].task
-    parents = [_ended(board, planned[parent]) for parent in task.dependencies]
+    parents = [_wait_for_outcome(state, planned[parent]) for parent in task.dependencies]
 
     with signals.stopping() as stop:
         if not (outcome := scheduler.skip(task, parents)):
-            wrapper = _wrapper(task, parents, board, order, stop)
+            wrapper = _wrap_task(task, parents, state, stop)
             arguments = (job, wrapper.checkpoint, time_is_short)
             threading.Thread(target=_requeue_in_time, args=arguments, daemon=True).start()
             outcome = wrapper.execute()
@@ -50,46 +49,47 @@ def run_job(run_folder: Path, label: str) -> None:
                 with contextlib.suppress(MtgraphError):  # and the others have requeued it
                     slurm.requeue(job)
             raise MtgraphError("stopped by Slurm")
-        board.post(outcome)
+        state.write_outcome(outcome)
         try:
-            board.update_record(order)
+            state.update_record()
         except (MtgraphError, OSError) as error:  # no reason to cancel the jobs that follow
             print(f"warning: the run's record is behind: {error}", file=sys.stderr)
     if outcome.state == "failed":
         raise MtgraphError(f"{label} failed: {outcome.reason}")
 
 
-def _ended(board: Board, parent: Outcome) -> Outcome:
-    deadline = time.monotonic() + SECONDS_TO_SHOW
-    while (outcome := board.outcome(parent)).state == "pending":
+def _wait_for_outcome(state: RunState, parent: Outcome) -> Outcome:
+    deadline = time.monotonic() + NFS_DELAY_SECONDS
+    while (outcome := state.outcome(parent)).state == "pending":
         if time.monotonic() > deadline:
             raise MtgraphError(f"this node cannot see what {parent.task.label} has left")
         time.sleep(1)
     return outcome
 
 
-def _wrapper(
-    task: Task, parents: list[Outcome], board: Board, order: Order, stop: threading.Event
+def _wrap_task(
+    task: Task, parents: list[Outcome], state: RunState, stop: threading.Event
 ) -> TaskWrapper:
-    request, observer = order.requests[task.label], _Telling(board)
+    submitted = state.submitted
+    request, observer = submitted.requests[task.label], _EventWriter(state)
     # The GPUs are not looked for: if they are missing, the step is to fail.
     granted = os.environ.get("CUDA_VISIBLE_DEVICES") or ",".join(map(str, range(request.gpus)))
     hardware = Hardware(request.cores, tuple(granted.split(",")[: request.gpus]))
     context = RunContext(
-        board.store,
-        SharedCache(order.shared, observer) if order.shared else None,
-        board.record(order),
+        state.store,
+        SharedCache(submitted.shared, observer) if submitted.shared else None,
+        state.record(),
         observer,
-        Trackers(order.tracking, order.about["experiment"], board.store.work_dir),
+        Trackers(submitted.tracking, submitted.about["experiment"], state.store.work_dir),
     )
     if task.step.reads_run_record:
-        board.update_record(order)
+        state.update_record()
     observer.started(task, hardware)
     return TaskWrapper(task, entries_of(parents), hardware, context, stop)
 
 
 def _requeue_in_time(job: str, checkpoint: Path, time_is_short: threading.Event) -> None:
-    """Only with a new checkpoint: without one, the job would go round for ever."""
+    """Requeue the job near its time limit, once a new checkpoint shows that it makes progress."""
     at_start = _last_saved(checkpoint)
     time_is_short.wait()
     while _last_saved(checkpoint) <= at_start:
@@ -109,15 +109,17 @@ def _last_saved(checkpoint: Path) -> float:
     return max(times)
 
 
-class _Telling(Observer):
-    def __init__(self, board: Board) -> None:
-        self._board = board
+class _EventWriter(Observer):
+    """Appends events to the file that the command on the login node reads."""
+
+    def __init__(self, state: RunState) -> None:
+        self._state = state
 
     def started(self, task: Task, hardware: Hardware) -> None:
         self.reported(task, {"event": "started", **dataclasses.asdict(hardware)})
 
     def reported(self, task: Task, event: Event) -> None:
         if event["event"] != "metrics":
-            path = self._board.events(task.label)
+            path = self._state.events(task.label)
             with full_disks.writing("its events", path), path.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(event) + "\n")

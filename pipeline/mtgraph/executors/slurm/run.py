@@ -1,4 +1,4 @@
-"""A run on Slurm: submit it or find it again, follow it, and do here what no node can do."""
+"""Submits a run to Slurm or finds it again, follows it, and runs what must stay on this node."""
 
 import dataclasses
 import signal
@@ -9,37 +9,38 @@ from mtgraph.executors import execution, local, machine, scheduler, signals, tra
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.executors.slurm import monitor, requests, submission
-from mtgraph.executors.slurm.run_state import FORMAT, Board, Order
+from mtgraph.executors.slurm.run_state import FORMAT, RunState, SubmittedRun
 from mtgraph.executors.wrapper import RunContext
 from mtgraph.history.outcome import INTERRUPTED, Outcome
 from mtgraph.locks import wait_for_lock
 from mtgraph.plan.graph import Task
 from mtgraph.store.store import Store
 
-_LOGIN_CORES = 4  # the node is everyone's
+_LOGIN_CORES = 4  # other users share the login node
 _GOES_ON = "The run goes on without this command. The same command follows it again"
 
 
 def run_on_slurm(
     config: Config, tasks: list[Task], store: Store, observer: Observer, detach: bool
 ) -> list[Outcome]:
-    """Tasks stay pending if the run goes on without this process."""
+    """Return the outcomes, which stay pending if the run goes on without this process."""
     graph = digest.of_value([[task.label, task.digest] for task in tasks])
     with execution.start_run(config, tasks, store, observer) as context:
         with wait_for_lock(store.lock(f"slurm-{graph[:32]}")):
-            if found := _under_way(store, graph):
-                board, order = found
-                context = dataclasses.replace(context, record=board.record(order))
-                _attach(board, order, config, observer)
+            if state := _find_active_run(store, graph):
+                submitted = state.submitted
+                context = dataclasses.replace(context, record=state.record())
+                _attach(state, config, observer)
             else:
-                _recall_losses(tasks, store, observer)
-                board, order = Board(context.record.folder), _order(config, tasks, graph, context)
-                _submit(board, order, observer)
+                _warn_of_lost_jobs(tasks, store, observer)
+                state = RunState(context.record.folder)
+                submitted = _prepare(config, tasks, graph, context)
+                _submit(state, submitted, observer)
 
-        outcomes = _follow(board, order, observer, detach) if order.requests else order.planned
-        if any(o.state == "pending" and o.task.label in order.requests for o in outcomes):
+        outcomes = _follow(state, observer, detach) if submitted.requests else submitted.planned
+        if any(o.state == "pending" and o.task.label in submitted.requests for o in outcomes):
             observer.announce(f"{_GOES_ON}, and `mtgraph cancel` ends it.")
-            if held_back := board.held_back():
+            if held_back := state.held_back():
                 observer.announce(
                     f"warning: until then, these are not submitted: {', '.join(held_back)}"
                 )
@@ -49,52 +50,49 @@ def run_on_slurm(
     return outcomes
 
 
-def _under_way(store: Store, graph: str) -> tuple[Board, Order] | None:
+def _find_active_run(store: Store, graph: str) -> RunState | None:
     for run in submission.active(store):
-        board = submission.board_of(store, run)
-        if (order := board.order()).graph == graph:
-            if board.released.exists():
-                return board, order
+        state = submission.state_of(store, run)
+        if state.submitted.graph == graph:
+            if state.released.exists():
+                return state
             submission.cancel(store, run)  # its command was killed half way through submitting
     return None
 
 
-def _attach(board: Board, order: Order, config: Config, observer: Observer) -> None:
-    observer.announce(f"Following the run {board.run}, which is under way")
+def _attach(state: RunState, config: Config, observer: Observer) -> None:
+    observer.announce(f"Following the run {state.run}, which is under way")
     for section in ("slurm", "resources", "cache", "tracking"):
-        if config.values.get(section) != order.about["config"].get(section):
+        if config.values.get(section) != state.submitted.about["config"].get(section):
             observer.announce(
                 f"warning: its jobs keep the `{section}` settings that they were submitted with; "
                 "to change those, `mtgraph cancel` first"
             )
-    for outcome in order.planned:
+    for outcome in state.submitted.planned:
         if outcome.state != "pending":
             observer.finished(outcome)
 
 
-def _recall_losses(tasks: list[Task], store: Store, observer: Observer) -> None:
-    """What Slurm did to the last jobs for these tasks, which no one may have been following."""
+def _warn_of_lost_jobs(tasks: list[Task], store: Store, observer: Observer) -> None:
+    """Warn of the last run's jobs that Slurm ended, since no one may have been following them."""
     last = max(store.work_dir.glob("runs/*/slurm"), default=None)
-    if (
-        not last
-        or not (board := Board(last.parent)).exists
-        or board.run in submission.active(store)
-    ):
+    state = RunState(last.parent) if last else None
+    if not state or not state.exists or state.run in submission.active(store):
         return
     digests = {task.digest for task in tasks}
-    for planned in board.order().planned:
-        task, output = planned.task, board.output(planned.task.label)
-        if task.digest in digests and output.exists() and board.outcome(planned).state == "pending":
-            lost = monitor.last_words(task, output)
-            observer.announce(f"warning: in the run {board.run}, {task.label} was lost: {lost}")
+    for planned in state.submitted.planned:
+        task, output = planned.task, state.output(planned.task.label)
+        if task.digest in digests and output.exists() and state.outcome(planned).state == "pending":
+            lost = monitor.cause_of_loss(task, output)
+            observer.announce(f"warning: in the run {state.run}, {task.label} was lost: {lost}")
 
 
-def _order(config: Config, tasks: list[Task], graph: str, context: RunContext) -> Order:
-    """Where the nodes are offline, the downloads are done first, and here."""
+def _prepare(config: Config, tasks: list[Task], graph: str, context: RunContext) -> SubmittedRun:
+    """Decide which tasks become jobs. If the nodes are offline, first run the downloads here."""
     is_offline = config.values["slurm"]["offline-nodes"]
     asked = {task.label: requests.of(task, config) for task in tasks}
     planned = execution.plan(tasks, context)
-    first, last = _online(planned) if is_offline else (set(), set())
+    first, last = _login_node_tasks(planned) if is_offline else (set(), set())
     planned = local.execute(planned, _login_node(), context, only=first)
 
     outcomes = {outcome.task.label: outcome for outcome in planned}
@@ -102,14 +100,13 @@ def _order(config: Config, tasks: list[Task], graph: str, context: RunContext) -
     for label, outcome in outcomes.items():
         if outcome.state == "pending":
             parents = [outcomes[parent] for parent in outcome.task.dependencies]
-            stopped = (
-                Outcome(outcome.task, "skipped", reason=INTERRUPTED) if is_interrupted else None
-            )
-            if skipped := scheduler.skip(outcome.task, parents) or stopped:
+            skipped = scheduler.skip(outcome.task, parents)
+            if skipped or is_interrupted:
+                skipped = skipped or Outcome(outcome.task, "skipped", reason=INTERRUPTED)
                 context.observer.finished(skipped)
                 outcomes[label] = skipped
     pending = [label for label, outcome in outcomes.items() if outcome.state == "pending"]
-    return Order(
+    return SubmittedRun(
         format=FORMAT,
         graph=graph,
         about=context.record.about,
@@ -120,8 +117,8 @@ def _order(config: Config, tasks: list[Task], graph: str, context: RunContext) -
     )
 
 
-def _online(planned: list[Outcome]) -> tuple[set[str], set[str]]:
-    """The pending tasks that use the network: those that wait for no job, and the others."""
+def _login_node_tasks(planned: list[Outcome]) -> tuple[set[str], set[str]]:
+    """Return the labels of the tasks to run on this node before the jobs, and after them."""
     first, in_jobs, last = set[str](), set[str](), set[str]()
     for task in (outcome.task for outcome in planned if outcome.state == "pending"):
         if not last.isdisjoint(task.dependencies):
@@ -133,22 +130,24 @@ def _online(planned: list[Outcome]) -> tuple[set[str], set[str]]:
     return first, last
 
 
-def _submit(board: Board, order: Order, observer: Observer) -> None:
-    if not order.requests:
+def _submit(state: RunState, submitted: SubmittedRun, observer: Observer) -> None:
+    if not submitted.requests:
         return
     with signals.stopping() as stop:
-        submission.submit(board, order, observer, stop)
-    count = len(order.requests) - len(board.held_back())
-    observer.announce(f"Submitted {count} job{'s' * (count != 1)} as the run {board.run}")
+        state.write_submitted(submitted)
+        submission.submit(state, observer, stop)
+    count = len(submitted.requests) - len(state.held_back())
+    jobs = "1 job" if count == 1 else f"{count} jobs"
+    observer.announce(f"Submitted {jobs} as the run {state.run}")
     if stop.cause:  # it came too late to stop the submission, and is for the caller now
         signal.raise_signal(stop.cause)
 
 
-def _follow(board: Board, order: Order, observer: Observer, detach: bool) -> list[Outcome]:
-    """Ctrl-C cancels the jobs. A logout or a reboot, with their other signals, must not."""
-    jobs = monitor.Watch(board, order, observer)
+def _follow(state: RunState, observer: Observer, detach: bool) -> list[Outcome]:
+    """Follow the jobs. Ctrl-C cancels them, but the signals of a logout or a reboot do not."""
+    jobs = monitor.JobMonitor(state, observer)
     if detach and not jobs.held_back:
-        jobs.look()
+        jobs.poll()
         return list(jobs.outcomes.values())
 
     if jobs.held_back:
@@ -160,10 +159,10 @@ def _follow(board: Board, order: Order, observer: Observer, detach: bool) -> lis
         else:
             jobs.until_the_end(stop)
         if stop.cause == signal.SIGINT:
-            submission.cancel(board.store, board.run)
-            jobs.look(afresh=True)
+            submission.cancel(state.store, state.run)
+            jobs.poll(ask_slurm=True)
         elif not stop.cause and not detach:
-            submission.wait_for_end(board.store, board.run)
+            submission.wait_for_end(state.store, state.run)
     return list(jobs.outcomes.values())
 
 

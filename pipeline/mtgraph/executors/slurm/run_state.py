@@ -1,13 +1,14 @@
-"""`runs/ID/slurm/`: how a run's jobs and the command that follows them tell each other things.
+"""The files in `runs/ID/slurm/`, which a run's jobs share with the command that follows them.
 
 order.json       the graph as it was submitted
 LABEL.json       how that task ended
 LABEL.jsonl      its events, while it runs
-LABEL.out        what Slurm and the job itself had to say
-released         there once the jobs may run
+LABEL.out        what Slurm and the job itself printed
+released         exists once the jobs may run
 held-back.json   the labels of the tasks for which Slurm's queue has had no room yet
 """
 
+import functools
 import os
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,14 +27,14 @@ from mtgraph.store.store import Store
 
 FORMAT = 1
 # A network file system can take this long to show one node what another has written.
-SECONDS_TO_SHOW = 90
+NFS_DELAY_SECONDS = 90
 
 T = TypeVar("T")
 
 
-class Order(msgspec.Struct, frozen=True):
+class SubmittedRun(msgspec.Struct, frozen=True):
     format: int
-    graph: str  # a digest, by which the same command knows its run
+    graph: str  # a digest, by which the same command finds its run again
     about: dict[str, Any]  # the heading of the run record
     planned: list[Outcome]
     requests: dict[str, Request]  # by label, of the tasks that have jobs
@@ -41,18 +42,18 @@ class Order(msgspec.Struct, frozen=True):
     shared: Access | None
 
 
-class Board:
+class RunState:
     def __init__(self, run_folder: Path) -> None:
         self.run = run_folder.name
         self.folder = run_folder / "slurm"
         self.store = Store(run_folder.parents[1])
         self.released = self.folder / "released"
-        self._held_back = self.folder / "held-back.json"
-        self._order = self.folder / "order.json"
+        self._held_back_file = self.folder / "held-back.json"
+        self._submitted_file = self.folder / "order.json"
 
     @property
     def exists(self) -> bool:
-        return self._order.exists()
+        return self._submitted_file.exists()
 
     def events(self, label: str) -> Path:
         return self.folder / f"{label}.jsonl"
@@ -60,38 +61,40 @@ class Board:
     def output(self, label: str) -> Path:
         return self.folder / f"{label}.out"
 
-    def post_order(self, order: Order) -> None:
+    def write_submitted(self, submitted: SubmittedRun) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        _write(self._order, order)
+        _write(self._submitted_file, submitted)
+        self.submitted = submitted
 
-    def order(self) -> Order:
-        text = self._order.read_bytes()
+    @functools.cached_property
+    def submitted(self) -> SubmittedRun:
+        text = self._submitted_file.read_bytes()
         try:
-            versioned.decode(text, dict, FORMAT, self._order)
-            return _decode(text, Order)
+            versioned.decode(text, dict, FORMAT, self._submitted_file)
+            return _decode(text, SubmittedRun)
         except msgspec.DecodeError as error:
-            raise DataError(f"{self._order} is damaged: {error}") from None
+            raise DataError(f"{self._submitted_file} is damaged: {error}") from None
 
     def held_back(self) -> list[str]:
-        """The labels of the tasks that are still to be submitted, parents first."""
+        """Return the labels of the tasks that are still to be submitted, parents first."""
         try:
-            return _decode(self._held_back.read_bytes(), list[str])
+            return _decode(self._held_back_file.read_bytes(), list[str])
         except FileNotFoundError:
             return []
         except msgspec.DecodeError as error:
-            raise DataError(f"{self._held_back} is damaged: {error}") from None
+            raise DataError(f"{self._held_back_file} is damaged: {error}") from None
 
     def hold_back(self, labels: list[str]) -> None:
-        _write(self._held_back, labels)
+        _write(self._held_back_file, labels)
 
-    def post(self, outcome: Outcome) -> None:
+    def write_outcome(self, outcome: Outcome) -> None:
         _write(self._result(outcome.task.label), outcome)
 
-    def withdraw(self, label: str) -> None:
+    def remove_outcome(self, label: str) -> None:
         self._result(label).unlink(missing_ok=True)
 
     def outcome(self, planned: Outcome) -> Outcome:
-        """As it stands now."""
+        """Return the outcome that the task's job has written, or else the planned one."""
         path = self._result(planned.task.label)
         if planned.state != "pending":
             return planned
@@ -102,12 +105,12 @@ class Board:
         except msgspec.DecodeError as error:
             raise DataError(f"{path} is damaged: {error}") from None
 
-    def record(self, order: Order) -> RunRecord:
-        return RunRecord(self.folder.parent, order.about)
+    def record(self) -> RunRecord:
+        return RunRecord(self.folder.parent, self.submitted.about)
 
-    def update_record(self, order: Order) -> None:
+    def update_record(self) -> None:
         with wait_for_lock(self.store.lock(self.run)):
-            self.record(order).write(map(self.outcome, order.planned))
+            self.record().write(map(self.outcome, self.submitted.planned))
 
     def _result(self, label: str) -> Path:
         return self.folder / f"{label}.json"

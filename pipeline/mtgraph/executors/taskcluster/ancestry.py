@@ -1,4 +1,4 @@
-"""The run record on Taskcluster, where no one process has seen the run: from the task's parents."""
+"""Builds the run record from a task's ancestors, since no one process sees a Taskcluster run."""
 
 import json
 import tempfile
@@ -9,14 +9,14 @@ from typing import Any
 from mtgraph.executors.taskcluster import artifacts, client
 from mtgraph.store import manifest
 
-_AT_ONCE = 16
+_PARALLEL_REQUESTS = 16
 
 
 def tasks_before(parents: dict[str, str], group: str) -> list[dict[str, Any]]:
-    """A task of another group came from the cache."""
+    """Describe every ancestor. One that belongs to another group came from the cache."""
     found: dict[str, dict[str, Any]] = {}
     pending = set(parents.values())
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
+    with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
         while pending:
             ids = sorted(pending)
             found |= zip(ids, pool.map(lambda id_: _describe(id_, group), ids), strict=True)
@@ -36,13 +36,13 @@ def _describe(task_id: str, group: str) -> dict[str, Any]:
             seconds = json.loads(path.read_bytes())["seconds"]
     except client.NotFoundError:  # a cached task can outlive its own parents
         return {"parents": []}
-    order = task["extra"]["mtgraph"]
+    spec = task["extra"]["mtgraph"]
     return {
         "label": task["tags"]["label"],
         "kind": task["tags"]["kind"],
-        "digest": order["digest"],
+        "digest": spec["digest"],
         "state": "done" if task["taskGroupId"] == group else "cached",
         "seconds": seconds,
-        "dependencies": sorted(order["parents"]),
-        "parents": list(order["parents"].values()),
+        "dependencies": sorted(spec["parents"]),
+        "parents": list(spec["parents"].values()),
     }

@@ -19,15 +19,15 @@ from mtgraph.executors.taskcluster import artifacts, client
 _KEPT_FOR = "14 days"
 
 
-class Terms(Record, frozen=True):
+class Schedule(Record, frozen=True):
     namespace: str  # in the index; the same for every task of this digest
     upload_every: float  # seconds
     stop_after: float
 
 
-class Relay:
-    def __init__(self, terms: Terms, uploader: artifacts.Uploader, folder: Path) -> None:
-        self._terms = terms
+class CheckpointSync:
+    def __init__(self, schedule: Schedule, uploader: artifacts.Uploader, folder: Path) -> None:
+        self._schedule = schedule
         self._uploader = uploader
         self._folder = folder
         self._packed = folder.with_name("checkpoint.tar")
@@ -40,7 +40,7 @@ class Relay:
         self._folder.mkdir(exist_ok=True)
         try:
             with client.calling("look for a checkpoint"):
-                found = client.service("Index").findTask(self._terms.namespace)
+                found = client.service("Index").findTask(self._schedule.namespace)
         except client.NotFoundError:
             return
         where = found["data"]
@@ -53,25 +53,25 @@ class Relay:
         with tarfile.open(self._packed) as archive:
             archive.extractall(self._folder, filter="data")
         self._packed.unlink()
-        self._uploaded = self._stamps()
+        self._uploaded = self._mtimes()
         print(f"took the checkpoint of task {found['taskId']}, run {where['run']}", file=sys.stderr)
 
     def keep_going(self) -> bool:
-        """No, once the time is up and a new checkpoint is safe."""
+        """Upload a new checkpoint if one is due. Return false once that is the last for now."""
         now = time.monotonic()
-        is_late = now - self._began >= self._terms.stop_after
-        is_due = is_late or now - self._uploaded_at >= self._terms.upload_every
-        if is_due and (stamps := self._stamps()) != self._uploaded:
+        is_late = now - self._began >= self._schedule.stop_after
+        is_due = is_late or now - self._uploaded_at >= self._schedule.upload_every
+        if is_due and (mtimes := self._mtimes()) != self._uploaded:
             self._uploaded_at = now
             try:
-                self._upload(list(stamps))
+                self._upload(list(mtimes))
             except MtgraphError as error:
                 print(f"warning: {error}", file=sys.stderr)
             else:
-                self._uploaded, self.has_stopped = stamps, is_late
+                self._uploaded, self.has_stopped = mtimes, is_late
         return not self.has_stopped
 
-    def _stamps(self) -> dict[str, int]:
+    def _mtimes(self) -> dict[str, int]:
         files = (path for path in self._folder.glob("[!.]*") if path.suffix != ".draft")
         return {path.name: path.stat().st_mtime_ns for path in files if path.is_file()}
 
@@ -88,5 +88,5 @@ class Relay:
         entry = {"taskId": uploader.task_id, "rank": int(time.time()), "expires": expires}
         entry["data"] = {"run": uploader.run, "artifact": artifact}
         with client.calling("index a checkpoint"):
-            client.service("Index").insertTask(self._terms.namespace, entry)
+            client.service("Index").insertTask(self._schedule.namespace, entry)
         self._packed.unlink()

@@ -1,4 +1,4 @@
-"""Calls to a Taskcluster deployment, with its failures as ours."""
+"""Calls Taskcluster's services, and turns their failures into mtgraph's errors."""
 
 import contextlib
 import os
@@ -23,7 +23,7 @@ def root_url() -> str:
 
 
 def service(name: str) -> Any:
-    """In a task, the proxy adds the task's scopes. Elsewhere the environment gives credentials."""
+    """Return a client, with the task's scopes in a task, and else the environment's credentials."""
     if proxy := os.environ.get("TASKCLUSTER_PROXY_URL"):
         return getattr(taskcluster, name)({"rootUrl": proxy})
     return getattr(taskcluster, name)(taskcluster.optionsFromEnvironment({"rootUrl": root_url()}))

@@ -63,7 +63,7 @@ def _folder_in_repository(config: Config) -> str:
 
 
 def _require_same_files(config: Config, revision: str) -> None:
-    """The workers read the files of that revision, not those on this disk."""
+    """Refuse local files that differ from the revision, whose files the workers will read."""
     paths = [str(path) for _, path in experiment_of(config).local_paths]
     if not paths:
         return
@@ -84,15 +84,15 @@ def _shipped_trust_domain() -> str:
 def _find_decision(domain: str, project: str, ref: str, pull_request: int | None) -> str:
     """The routes are those that .taskcluster.yml gives to decision tasks."""
     if pull_request is not None:
-        what, places = f"pull request {pull_request}", [f"{project}-pr.{pull_request}"]
+        what, namespaces = f"pull request {pull_request}", [f"{project}-pr.{pull_request}"]
     elif ref == _MAIN:
-        what, places = _MAIN, [f"{project}.latest"]
+        what, namespaces = _MAIN, [f"{project}.latest"]
     else:
-        what, places = ref, [f"{project}.level-{level}.{_revision(ref)}" for level in (3, 1)]
+        what, namespaces = ref, [f"{project}.level-{level}.{_revision(ref)}" for level in (3, 1)]
 
-    for place in places:
+    for namespace in namespaces:
         with contextlib.suppress(client.NotFoundError), client.calling("search the index"):
-            route = f"{domain}.v2.{place}.taskgraph.decision"
+            route = f"{domain}.v2.{namespace}.taskgraph.decision"
             return str(client.service("Index").findTask(route)["taskId"])
     raise UsageError(
         f"{project} has no finished decision task for {what}. "

@@ -1,4 +1,4 @@
-"""Outputs as Taskcluster artifacts: files as they are, folders as archives, and a manifest."""
+"""Turns a step's outputs into artifacts and back: files as they are, and folders as archives."""
 
 import re
 import shutil
@@ -22,7 +22,7 @@ def pack_folders(outputs: Path) -> None:
         shutil.rmtree(folder)
 
 
-class Parent:
+class TaskOutputs:
     """The outputs of another task, fetched into `folder` as they are asked for."""
 
     def __init__(self, label: str, download: Download, folder: Path) -> None:
@@ -48,7 +48,7 @@ class Parent:
         return self._folder / path
 
     def copy_to(self, outputs: Path) -> None:
-        """All of its artifacts, as they are."""
+        """Download all the artifacts, without unpacking them."""
         for name in {re.sub("/.*", packing.SUFFIX, name) for name in self.manifest.files}:
             self._download(name, outputs / name)
         self.manifest.write(outputs / manifest.FILE_NAME)

@@ -1,4 +1,4 @@
-"""`mtgraph task`: one task on a Taskcluster worker. It fetches, runs the step, and uploads."""
+"""`mtgraph task` fetches a task's inputs on a Taskcluster worker, runs its step, and uploads."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from mtgraph.errors import GateError, MtgraphError, TransientError, UsageError
 from mtgraph.executors import machine, process
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.taskcluster import ancestry, artifacts, client, transport
-from mtgraph.executors.taskcluster.checkpoints import Relay, Terms
+from mtgraph.executors.taskcluster.checkpoints import CheckpointSync, Schedule
 from mtgraph.executors.trackers import Trackers
 from mtgraph.history import record, results
 from mtgraph.plan.spec import Step
@@ -28,8 +28,8 @@ _RESCUED_FOLDER = "model"  # where a failed training leaves its best model, in i
 _RESCUED_ARTIFACT = f"{_ARTIFACTS}/rescued-model{packing.SUFFIX}"
 
 
-class _Order(msgspec.Struct, rename="kebab"):
-    """The task's `extra.mtgraph`."""
+class _TaskSpec(msgspec.Struct, rename="kebab"):
+    """What the decision task wrote in this task's `extra.mtgraph`."""
 
     step: str
     parents: dict[str, str]  # task ids by label
@@ -40,7 +40,7 @@ class _Order(msgspec.Struct, rename="kebab"):
     uploads: artifacts.UploadLimits
     tracking: dict[str, str] = {}
     secrets: list[str] = []  # each holds environment variables
-    relay: Terms | None = None
+    checkpoints: Schedule | None = msgspec.field(default=None, name="relay")
     previous: str | None = None  # the task before this one in its chain
     is_last: bool = True
     enforces_gate: bool = False
@@ -58,26 +58,27 @@ def run_task(outputs: Path) -> None:
     outputs.mkdir(parents=True, exist_ok=True)
     with client.calling("read this task's definition and secrets"):
         definition = client.service("Queue").task(task_id)
-        order = msgspec.convert(definition["extra"]["mtgraph"], _Order)
-        for name in order.secrets:
+        spec = msgspec.convert(definition["extra"]["mtgraph"], _TaskSpec)
+        for name in spec.secrets:
             os.environ.update(client.service("Secrets").get(name)["secret"])
-    step = msgspec.json.decode(order.step, type=Step)
+    step = msgspec.json.decode(spec.step, type=Step)
     run = int(os.environ["RUN_ID"])
-    uploader = artifacts.Uploader(task_id, run, definition["expires"], order.uploads)
+    uploader = artifacts.Uploader(task_id, run, definition["expires"], spec.uploads)
 
     # A scratch file that cannot be removed, as on NFS, must not cost the task its results.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         work, started = Path(temporary), time.monotonic()
-        if order.previous and _pass_on(order.previous, work, outputs):
+        if spec.previous and _copy_finished_outputs(spec.previous, work, outputs):
             _upload_outputs(outputs, uploader)
             return
         folders = process.Folders(work, outputs, work / "checkpoint")
-        relay = Relay(order.relay, uploader, folders.checkpoint) if order.relay else None
-        parents = _fetch_inputs(step, order, folders, definition["taskGroupId"])
-        status = _run_step(step, order, folders, relay)
+        schedule = spec.checkpoints
+        sync = CheckpointSync(schedule, uploader, folders.checkpoint) if schedule else None
+        parents = _fetch_inputs(step, spec, folders, definition["taskGroupId"])
+        status = _run_step(step, spec, folders, sync)
         # A step can also end by itself while its last checkpoint is on its way.
-        if relay and relay.has_stopped and status < 0:
-            if order.is_last:
+        if sync and sync.has_stopped and status < 0:
+            if spec.is_last:
                 raise TransientError("the time is up; the next run goes on from the checkpoint")
             print("the time is up; the next task goes on from the checkpoint", file=sys.stderr)
             return
@@ -91,7 +92,7 @@ def run_task(outputs: Path) -> None:
     made = manifest.describe(outputs, provenance, reported, time.monotonic() - started)
     transport.pack_folders(outputs)
     made.write(outputs / manifest.FILE_NAME)
-    fails_gate = order.enforces_gate and results.fails_gate(outputs)
+    fails_gate = spec.enforces_gate and results.fails_gate(outputs)
     _upload_outputs(outputs, uploader)
     if fails_gate:
         # A failed task is not indexed, so the same model fails the check again next time.
@@ -120,34 +121,36 @@ def _upload_rescued_model(folders: process.Folders, uploader: artifacts.Uploader
     return f". The worker's folders do not last, so the best model so far is kept: {address}"
 
 
-def _run_step(step: Step, order: _Order, folders: process.Folders, relay: Relay | None) -> int:
+def _run_step(
+    step: Step, spec: _TaskSpec, folders: process.Folders, sync: CheckpointSync | None
+) -> int:
     # The GPUs are not looked for: if they are missing, the step is to fail.
-    cores = min(machine.cores(), order.cores or sys.maxsize)
-    hardware = Hardware(cores, tuple(map(str, range(order.gpus))))
-    tracking = dict(order.tracking)
+    cores = min(machine.cores(), spec.cores or sys.maxsize)
+    hardware = Hardware(cores, tuple(map(str, range(spec.gpus))))
+    tracking = dict(spec.tracking)
     if "tensorboard" in tracking:
         tracking["tensorboard"] = str(folders.outputs / "tensorboard")
-    trackers = Trackers(tracking, order.experiment, folders.work)
+    trackers = Trackers(tracking, spec.experiment, folders.work)
     reader = events.EventReader(folders.outputs / events.FILE_NAME)
 
     def track() -> None:
         for event in reader.read_new():
-            trackers.report(step.kind, order.digest, event)
+            trackers.report(step.kind, spec.digest, event)
 
     def keep_going() -> bool:
         track()
-        return not relay or relay.keep_going()
+        return not sync or sync.keep_going()
 
-    if relay:
-        relay.restore()
+    if sync:
+        sync.restore()
     status = process.run(step, folders, hardware, log=sys.stderr.fileno(), keep_going=keep_going)
     track()
     trackers.finish(step.kind)
     return status
 
 
-def _pass_on(previous: str, work: Path, outputs: Path) -> bool:
-    """If the chain's previous task has finished the step, its outputs are this one's."""
+def _copy_finished_outputs(previous: str, work: Path, outputs: Path) -> bool:
+    """Copy the outputs of the chain's previous task, and return whether it had any."""
     try:
         finished = _outputs_of("the previous task", previous, work / "previous")
     except client.NotFoundError:
@@ -156,27 +159,27 @@ def _pass_on(previous: str, work: Path, outputs: Path) -> bool:
     return True
 
 
-def _outputs_of(label: str, task_id: str, folder: Path) -> transport.Parent:
+def _outputs_of(label: str, task_id: str, folder: Path) -> transport.TaskOutputs:
     def download(name: str, path: Path) -> None:
         artifacts.download(task_id, f"{_ARTIFACTS}/{name}", path)
 
-    return transport.Parent(label, download, folder)
+    return transport.TaskOutputs(label, download, folder)
 
 
 def _fetch_inputs(
-    step: Step, order: _Order, folders: process.Folders, group: str
+    step: Step, spec: _TaskSpec, folders: process.Folders, group: str
 ) -> dict[str, manifest.Manifest]:
     parents = {
         label: _outputs_of(label, id_, folders.work / "from" / label)
-        for label, id_ in order.parents.items()
+        for label, id_ in spec.parents.items()
     }
     sources = {name: parents[i.task].fetch(i.path) for name, i in step.inputs.items()}
     sources |= {name: Path(file.path).absolute() for name, file in step.files.items()}
     if step.reads_run_record:
         sources[RUN_RECORD] = folders.work / RUN_RECORD
-        heading = record.heading(order.experiment, json.loads(order.config or "{}"))
-        tasks = ancestry.tasks_before(order.parents, group)
-        where = {"task-group": group, "revision": order.revision}
+        heading = record.heading(spec.experiment, json.loads(spec.config or "{}"))
+        tasks = ancestry.tasks_before(spec.parents, group)
+        where = {"task-group": group, "revision": spec.revision}
         sources[RUN_RECORD].write_text(json.dumps(heading | where | {"tasks": tasks}))
     folders.link_inputs(sources)
     return {label: parent.manifest for label, parent in parents.items()}

@@ -24,13 +24,13 @@ def describe(repository: Repository) -> list[Any]:
     """Return each role as the auth service takes it, with its id."""
     return [
         _role(ANONYMOUS, "What anyone may read, without credentials.", _PUBLIC_SCOPES),
-        *_of_events(repository),
-        *_of_levels(repository),
-        *_of_actions(repository),
+        *_roles_of_events(repository),
+        *_roles_of_levels(repository),
+        *_roles_of_actions(repository),
     ]
 
 
-def _of_events(repository: Repository) -> list[Any]:
+def _roles_of_events(repository: Repository) -> list[Any]:
     """Return the roles that Taskcluster's GitHub service assumes."""
     domain, prefix = repository.trust_domain, _role_prefix(repository)
     # The service cancels an earlier push with all of a repository's roles together. So the
@@ -52,7 +52,7 @@ def _of_events(repository: Repository) -> list[Any]:
             f"{prefix}:pull-request-untrusted",
             "A stranger's pull request: CPU pools and a scheduler of its own, and nothing more.",
             [
-                *_to_create_tasks(repository, UNTRUSTED),
+                *_task_creation_scopes(repository, UNTRUSTED),
                 f"queue:route:tc-treeherder.v2.{repository.project}-pr.*",
             ],
         ),
@@ -64,14 +64,14 @@ def _of_events(repository: Repository) -> list[Any]:
     ]
 
 
-def _of_levels(repository: Repository) -> list[Any]:
+def _roles_of_levels(repository: Repository) -> list[Any]:
     """Return the roles that an event shares with the actions on it."""
     domain, project = repository.trust_domain, repository.project
 
     def scopes(family: tuple[str, str], cache: str, treeherder: str, index: str) -> list[str]:
         _, level = family
         return [
-            *_to_create_tasks(repository, level),
+            *_task_creation_scopes(repository, level),
             "docker-worker:capability:device:hostSharedMemory",
             f"queue:cancel-task:{domain}-level-{level}/*",
             f"queue:rerun-task:{domain}-level-{level}/*",
@@ -108,10 +108,10 @@ def _of_levels(repository: Repository) -> list[Any]:
     ]
 
 
-def _of_actions(repository: Repository) -> list[Any]:
+def _roles_of_actions(repository: Repository) -> list[Any]:
     """Return the roles of the hooks, and of the people who trigger them."""
     domain, prefix = repository.trust_domain, _role_prefix(repository)
-    powers = {
+    assumed_roles = {
         hooks.ON_MAIN: "level-3",
         hooks.ON_BRANCH: "level-1",
         hooks.ON_PULL_REQUEST: "pull-request",
@@ -124,10 +124,10 @@ def _of_actions(repository: Repository) -> list[Any]:
         *(
             _role(
                 f"hook-id:{hooks.pattern(repository, (event, level))}",
-                f"The hooks that start actions with the scopes of {power}.",
-                [f"assume:{prefix}:{event}:*", f"assume:project:{domain}:{power}"],
+                f"The hooks that start actions with the scopes of {role}.",
+                [f"assume:{prefix}:{event}:*", f"assume:project:{domain}:{role}"],
             )
-            for (event, level), power in powers.items()
+            for (event, level), role in assumed_roles.items()
         ),
         _role(
             f"project:{domain}:member",
@@ -142,7 +142,7 @@ def _of_actions(repository: Repository) -> list[Any]:
     ]
 
 
-def _to_create_tasks(repository: Repository, level: str) -> list[str]:
+def _task_creation_scopes(repository: Repository, level: str) -> list[str]:
     decision = pools.decision_task(repository, level)
     priorities = {decision["priority"], repository.graph_config["task-priority"]}
     return [
