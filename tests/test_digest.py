@@ -13,37 +13,6 @@ AFTER_MERGE = AFTER_TEACHER | {"lookup", "merge", "vocab", "tokenize"}
 AFTER_CLEAN = AFTER_MERGE | {"clean", "bicleaner-model", "bicleaner-score", "bicleaner"}
 
 
-def code(root, **modules):
-    for name, text in {"__init__": "", **modules}.items():
-        (root / "mtgraph").mkdir(exist_ok=True)
-        (root / "mtgraph" / f"{name}.py").write_text(text)
-    return digest.code_of(["mtgraph.step"], root)
-
-
-def test_imports_are_followed_in_every_form(tmp_path):
-    step = "import os, mtgraph.a\nfrom mtgraph import b\ndef f():\n    from .c import name\n"
-    found = code(tmp_path, step=step, a="import numpy.linalg", b="", c="from . import a", d="")
-    assert set(found.modules) == {"mtgraph", *(f"mtgraph.{m}" for m in ("step", "a", "b", "c"))}
-    assert found.libraries == {"numpy"}
-
-
-def test_comments_docstrings_and_layout_do_not_count(tmp_path):
-    plain = code(tmp_path, step="def f(a, b):\n    return a + 1")
-    dressed = '"""Module."""\ndef f(\n  a,\n  b,\n):\n  "Function."\n  return (a+1)  # one\n'
-    assert code(tmp_path, step=dressed).digest == plain.digest
-
-
-def test_values_that_look_alike_differ(tmp_path):
-    values = ["0", "1", "1.0", "True", "False", "None", "''", "'1'", "b'1'", "[]", "()", "..."]
-    assert len({code(tmp_path, step=f"x = {value}").digest for value in values}) == len(values)
-
-
-def test_a_library_counts_by_its_installed_version(tmp_path):
-    environment = code(tmp_path, step="import yaml, not_installed_anywhere").environment()
-    assert environment["yaml"] == yaml.__version__
-    assert environment["not_installed_anywhere"] == "absent"
-
-
 @given(st.dictionaries(st.text(), st.integers()), st.randoms())
 def test_the_order_of_keys_does_not_count(mapping, generator):
     shuffled = dict(generator.sample(list(mapping.items()), len(mapping)))

@@ -2,22 +2,41 @@
 
 import contextlib
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
 
 from mtgraph import digest
+from mtgraph.shipped import shipped
 
 _LARGE_BYTES = 1 << 20
 _SETTLED_SECONDS = 2  # a newer file could change again within one tick of a coarse clock
 
 
+def is_script(path: Path) -> bool:
+    """Tell code from data. A user's `train.sh` is data: `sh` also means Serbo-Croatian."""
+    is_recipe = path.suffix == ".sh" and path.resolve().is_relative_to(shipped("toolchains"))
+    return (is_recipe or path.suffix == ".py") and path.is_file()
+
+
 def of_input(path: Path) -> str:
-    """Of a file or folder that a task is given. Code counts without its comments."""
+    """Return the checksum of a task's file or folder. Scripts count without their comments."""
     if path.is_dir():
-        files = (file for file in path.rglob("*") if file.is_file())
+        files = files_under(path)
         return digest.of_value({str(file.relative_to(path)): of_local_file(file) for file in files})
-    return digest.of_source(path) if path.suffix in (".py", ".sh") else of_local_file(path)
+    return digest.of_script(path) if is_script(path) else of_local_file(path)
+
+
+def files_under(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Yield every file that a step could open there, through symbolic links too."""
+    if (real := folder.resolve()) in parents:
+        return
+    for path in folder.iterdir():
+        if path.is_dir():
+            yield from files_under(path, (*parents, real))
+        elif path.is_file():
+            yield path
 
 
 def of_local_file(path: Path) -> str:
