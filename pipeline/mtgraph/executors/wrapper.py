@@ -97,9 +97,10 @@ class TaskWrapper:
     def _build(self, claim: Claim) -> Entry:
         step, started = self.task.step, time.monotonic()
         code, inputs = self._unchanged_code(), Inputs(step, self.parents)
-        inputs.check()
         folders = process.Folders(claim.room, claim.draft / store.OUTPUT, self.checkpoint)
         folders.link_inputs(self._sources())
+        inputs.copy_scripts(folders.inputs)
+        inputs.check()
         try:
             status = self._run_step(folders, claim.lock)
         finally:

@@ -10,8 +10,7 @@ from mtgraph.config.settings.toolchain import Settings
 from mtgraph.errors import MtgraphError
 from mtgraph.events import Events
 from mtgraph.tools import pip
-
-FORMAT = 1
+from mtgraph.tools.environment import FORMAT
 
 
 def build(

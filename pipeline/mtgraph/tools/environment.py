@@ -9,16 +9,19 @@ from pathlib import Path
 
 import platformdirs
 
-from mtgraph import digest
+from mtgraph import digest, versioned
 from mtgraph.locks import wait_for_lock
 from mtgraph.tools import pip
 
+FORMAT = 1  # of toolchain.json
 # A folder of environments that an image brings along, each with its requirements.txt.
 _PREINSTALLED = "MTGRAPH_PREINSTALLED_TOOLCHAINS"
 
 
 def python_of(toolchains: list[Path]) -> Path:
     described = [json.loads((folder / "toolchain.json").read_bytes()) for folder in toolchains]
+    for folder, description in zip(toolchains, described, strict=True):
+        versioned.check(description["format"], FORMAT, folder / "toolchain.json")
     if ready := _preinstalled(sorted(line for d in described for line in d["requirements"])):
         return ready
 

@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 from safetensors.numpy import load_file, save_file
 
+from mtgraph import versioned
 from mtgraph.filters import logistic
 from mtgraph.filters.hash_index import HashIndex
 from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, cross_fit, index_of, stems
@@ -135,6 +136,7 @@ def _save(model: _Model | None, folder: Path) -> None:
 
 def _load(folder: Path) -> _Model | None:
     description = json.loads((folder / "scorer.json").read_text())
+    versioned.check(description["format"], _FORMAT, "scorer.json")
     if not description["trained"]:
         return None
     return _Model(

@@ -1,0 +1,85 @@
+"""A task is stored only under the checksums of what it really read."""
+
+import json
+import os
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from mtgraph import checksums
+from mtgraph.errors import DataError, MtgraphError
+from mtgraph.executors.process import Folders
+from mtgraph.filters.scorers import builtin
+from mtgraph.plan.spec import LocalFile
+from mtgraph.store.inputs import AlteredError, Inputs
+from mtgraph.tools import environment
+
+
+def started(path, work):
+    """Return the inputs of a task that reads this path, once it has been set up."""
+    step = SimpleNamespace(files={path.name: LocalFile(str(path), checksums.of_input(path))})
+    step.inputs = {}
+    inputs, folders = Inputs(step, {}), Folders(work, work, work)
+    folders.link_inputs({path.name: path})
+    inputs.copy_scripts(folders.inputs)
+    inputs.check()
+    time.sleep(0.02)  # The clock of a file system ticks coarsely.
+    return inputs
+
+
+@pytest.mark.parametrize("given", ["data/train.en", "data"])
+def test_a_file_that_is_overwritten_and_put_back_fails_the_task(tmp_path, given):
+    (file := tmp_path / "data/train.en").parent.mkdir()
+    file.write_text("right\n")
+    before, inputs = file.stat(), started(tmp_path / given, tmp_path)
+    file.write_text("wrong\n")
+    file.write_text("right\n")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(AlteredError, match="has changed"):
+        inputs.check()
+
+
+def test_a_linked_subfolder_counts_by_what_it_leads_to(tmp_path):
+    for name in ("first", "second", "model"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "weights").write_text(name)
+    (tmp_path / "model/loop").symlink_to(tmp_path / "model")
+    (link := tmp_path / "model/pooling").symlink_to(tmp_path / "first")
+    before = checksums.of_input(tmp_path / "model")
+    link.unlink()
+    link.symlink_to(tmp_path / "second")
+    assert checksums.of_input(tmp_path / "model") != before
+
+
+def test_a_serbo_croatian_corpus_is_hashed_as_bytes(tmp_path):
+    found = set()
+    for text, encoding in (("# jedan\n", "utf-8"), ("# dva\n", "utf-8"), ("# dva\n", "utf-16")):
+        (tmp_path / "train.sh").write_text(text, encoding)
+        found.add(checksums.of_input(tmp_path / "train.sh"))
+    assert len(found) == 3
+
+
+def test_a_step_keeps_the_script_that_it_started_with(tmp_path):
+    (script := tmp_path / "reward.py").write_text("SCALE = 1\n")
+    inputs = started(script, tmp_path)
+    script.write_text("SCALE = 2\n")
+    inputs.check()
+    assert (tmp_path / "inputs/reward.py").read_text() == "SCALE = 1\n"
+
+
+def test_a_script_that_was_edited_before_the_step_started_is_refused(tmp_path):
+    (script := tmp_path / "reward.py").write_text("SCALE = 1\n")
+    step = SimpleNamespace(files={"reward.py": LocalFile(str(script), "0" * 64)}, inputs={})
+    Folders(tmp_path, tmp_path, tmp_path).link_inputs({"reward.py": script})
+    with pytest.raises(MtgraphError, match="has changed"):
+        Inputs(step, {}).copy_scripts(tmp_path / "inputs")
+
+
+def test_a_scorer_or_a_toolchain_of_a_later_format_is_refused(tmp_path):
+    for name in ("scorer.json", "toolchain.json"):
+        (tmp_path / name).write_text(json.dumps({"format": 2}))
+    with pytest.raises(DataError, match=r"scorer\.json has format 2"):
+        next(builtin.score(SimpleNamespace(folder=tmp_path), []))
+    with pytest.raises(DataError, match=r"toolchain\.json has format 2"):
+        environment.python_of([tmp_path])
