@@ -1,10 +1,12 @@
 """Finds the tasks of earlier runs that can stand in for those of a new one."""
 
+import json
 import logging
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
 from taskcluster.exceptions import TaskclusterRestFailure
 from taskgraph.actions.util import get_parameters
 from taskgraph.config import GraphConfig
@@ -14,8 +16,8 @@ from taskgraph.util.time import json_time_from_now
 from mtgraph.config import stages
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.plan import datasets
-from mtgraph.text import languages
+from mtgraph.plan import reuse
+from mtgraph.plan.spec import Step
 from mtgraph_taskgraph import lost_artifacts
 
 logger = logging.getLogger(__name__)
@@ -26,12 +28,12 @@ Reused = dict[str, dict[str, str]]  # label -> origin, which is a task's id, and
 def before_start_stage(
     config: Config, graph_config: GraphConfig, parameters: Mapping[str, Any]
 ) -> Reused:
-    """Of the kinds that lead up to `start-stage`. A later group overrides an earlier one."""
+    """Find stand-ins for the kinds before `start-stage`. A later group overrides an earlier one."""
     reused: Reused = {}
     for group in config.values["previous-group-ids"] if config.start_stage else []:
         kinds = stages.ancestors(config.start_stage)
         tasks = tasks_of(group)
-        _require_same_data(config, group, reuses_merge="merge" in kinds)
+        _require_same_sets(config, group, kinds)
         definitions = taskcluster.get_task_definitions(list(tasks.values()))
         earlier = {
             label: task_id
@@ -54,7 +56,7 @@ def before_start_stage(
 
 
 def tasks_of(group: str) -> dict[str, str]:
-    """Ids by label, those that the group took from the cache included."""
+    """Return the task ids by label, including those that the group took from the cache."""
     try:
         return dict(taskcluster.get_artifact(group, "public/label-to-taskid.json"))
     except TaskclusterRestFailure as error:
@@ -87,19 +89,18 @@ def _is_trusted(definition: dict[str, Any], parameters: Mapping[str, Any]) -> bo
     )
 
 
-def _require_same_data(config: Config, group: str, reuses_merge: bool) -> None:
-    """An earlier merge would put its own sets under the names of ours."""
-    ours, theirs = config.document.data, get_parameters(group)["training_config"]
-    role = datasets.first_differing(ours["datasets"], theirs["datasets"]) if reuses_merge else None
-    if _pair(ours) != _pair(theirs):
-        problem = f"{group} had another language pair, so its tasks cannot stand in"
-    elif role:
-        problem = f"{group} had another datasets.{role}, so its tasks cannot stand in"
-        problem += "; for new test sets use the evaluate action" * (role == "test")
-    else:
-        return
-    raise config.document.error(["previous-group-ids"], problem)
+def _require_same_sets(config: Config, group: str, kinds: set[str]) -> None:
+    earlier = get_parameters(group)["training_config"]
+    if other := reuse.other_sets(earlier, config.document.data, kinds):
+        problem = f"{group} had {other}, so its tasks cannot stand in"
+        if other.endswith("datasets.test"):
+            problem += "; for new test sets use the evaluate action"
+        raise config.document.error(["previous-group-ids"], problem)
 
 
-def _pair(written: dict[str, Any]) -> list[str | None]:
-    return [languages.canonical(written["experiment"][side]) for side in ("src", "trg")]
+def require_same_data(label: str, step: dict[str, Any], task_id: str) -> None:
+    """Refuse a stand-in that was made from other files or downloads than this step reads."""
+    earlier = json.loads(taskcluster.get_task_definition(task_id)["extra"]["mtgraph"]["step"])
+    files = {name: file["sha256"] for name, file in earlier["files"].items()}
+    if other := reuse.other_data(earlier["settings"], files, msgspec.convert(step, Step)):
+        raise UsageError(f"previous-group-ids: {label} cannot stand in, because {other}")

@@ -121,6 +121,7 @@ def mutate(node):
         node.attr += "_other"
 
 
+@pytest.mark.slow
 def test_no_edit_to_code_that_ran_leaves_the_digest_unchanged(project, copy, tmp_path):
     (traces := tmp_path / "traces").mkdir()
     (traces / "sitecustomize.py").write_text(TRACER)

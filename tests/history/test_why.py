@@ -53,6 +53,15 @@ def test_a_setting(project):
     assert trusted["clean-file-a"] == [("setting", "datasets.train.0.trusted")]
 
 
+def test_only_keys_that_the_user_changed_are_blamed(project):
+    same_value = ["--set=experiment.clean.max-words=9", "--set=decoding.beam-size=9"]
+    assert causes(project, *same_value)["clean-file-a"] == [
+        ("setting", "experiment.clean.max-words")
+    ]
+    merge = causes(project, "--set=datasets.devtest=[]")["merge-en-de"]
+    assert [name for what, name in merge if what == "setting"] == ["datasets.devtest"]
+
+
 def test_a_helper_module(project):
     project.edit_code("filters/repair.py", "import ftfy", "import ftfy, os")
     cause = [("module", "mtgraph.filters.repair")]
@@ -114,6 +123,8 @@ def test_what_was_made_from_other_data_never_stands_in(project):
     keep = ["plan", "run.yml", TARGET, "--reuse=latest", "--keep=merge"]
     fewer = project.mtgraph(*keep, "--set=datasets.train.0=null", status=2)
     assert "had another datasets.train" in fewer.stderr
+    swapped = ["--set=experiment.src=de", "--set=experiment.trg=en"]
+    assert "another language pair" in project.mtgraph(*keep, *swapped, status=2).stderr
     project.write_pairs("b", toy.pairs(5))
     shutil.rmtree(project.folder / ".mtgraph/store/dataset")
     assert "b.en changed" in project.mtgraph(*keep, status=2).stderr

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.history import changes, runs
-from mtgraph.history.changes import Change
+from mtgraph.history import runs
+from mtgraph.history.changes import Comparison
 from mtgraph.history.runs import Run
-from mtgraph.plan import datasets, graph
+from mtgraph.plan import graph, reuse
 from mtgraph.plan.graph import Kept, Task
 from mtgraph.store.store import Entry, Store, key_of
 from mtgraph.suggest import unknown
@@ -18,19 +18,20 @@ from mtgraph.suggest import unknown
 def tasks_reusing(
     config: Config, store: Store, name: str, kinds: Collection[str], tell: Callable[[str], None]
 ) -> list[Task]:
-    """Keeps these kinds and their ancestors, unless their data differs.
+    """Keep these kinds and their ancestors, as far as `plan.reuse` allows.
 
-    With no kinds, it keeps each task of which only the code has changed.
+    With no kinds, keep each task of which only the code has changed.
     """
     run, tasks = _run(store.work_dir, name), graph.target_tasks(config)
     chosen = _with_ancestors(tasks, kinds)
-    if any(task.kind == "merge" for task in tasks if task.label in chosen):
-        _require_same_sets(run, config)
+    chosen_kinds = {task.kind for task in tasks if task.label in chosen}
+    if kinds and (other := reuse.other_sets(run.config, config.values, chosen_kinds)):
+        raise UsageError(f"--keep: the run {run.name} had {other}")
 
-    choice = _Choice(run, config, store, tell)
+    choice = _Choice(run, Comparison(config, tasks), store, tell)
     for task in tasks:
-        is_ready = choice.look_up(task)
-        if task.label in chosen or (is_ready and not kinds and not task.step.reads_run_record):
+        choice.look_up(task)
+        if task.label in chosen or not (kinds or task.step.reads_run_record):
             choice.consider(task, despite_settings=task.label in chosen)
         if task.kind in kinds and (task.label in choice.gone or task.label not in choice.entries):
             raise UsageError(f"--keep: the store has no {task.label} of the run {run.name}")
@@ -40,34 +41,45 @@ def tasks_reusing(
 @dataclass
 class _Choice:
     run: Run
-    config: Config
+    comparison: Comparison
     store: Store
     tell: Callable[[str], None]
     kept: dict[str, Kept] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)  # what each task comes to
     gone: set[str] = field(default_factory=set)  # those of which only the manifest is left
 
-    def look_up(self, task: Task) -> bool:
-        """Whether its parents are settled, so that the store can be asked."""
-        if not all(label in self.entries for label in task.dependencies):
-            return False
-        if own := self.store.holding(task.step).find(task.step, key_of(task.step, self.entries)):
-            self.entries[task.label] = own
-        return True
+    def look_up(self, task: Task) -> None:
+        if self._has_parents(task):
+            key = key_of(task.step, self.entries)
+            if own := self.store.holding(task.step).find(task.step, key):
+                self.entries[task.label] = own
+
+    def _has_parents(self, task: Task) -> bool:
+        return all(label in self.entries for label in task.dependencies)
 
     def consider(self, task: Task, despite_settings: bool) -> None:
         label, earlier = task.label, self.run.tasks.get(task.label)
         if not earlier or not earlier.folder:
             return
         if not (entry := Entry.remembered(earlier.folder)):
+            if not despite_settings and not self._has_parents(task):
+                return
             raise UsageError(f"--reuse: nothing is known any more of {label} in {self.run.name}")
         if entry == self.entries.get(label) and self.gone.isdisjoint(task.dependencies):
             return
         made = entry.manifest.provenance
-        found = changes.since(earlier, made, task, self.entries, self.config.values)
-        if obstacle := _obstacle(found, despite_settings):
+        comparable = self.comparison.as_made(task, made)
+        if despite_settings:
+            if other := reuse.other_data(made.settings, made.files, comparable.step):
+                raise UsageError(f"--keep: {label} cannot stand in, because {other}")
+        elif not self._has_parents(comparable):
+            return
+        found = self.comparison.since(earlier, made, task, self.entries)
+        obstacle = next((change for change in found if not change.is_code), None)
+        if obstacle and not despite_settings:
             if label not in self.entries and obstacle.type != "parent":
-                advice = f"; --keep {task.kind} keeps it" * (obstacle.type == "setting")
+                is_other_data = reuse.other_data(made.settings, made.files, comparable.step)
+                advice = "" if is_other_data else f"; --keep {task.kind} keeps it"
                 self.tell(f"note: {label} is not reused: {obstacle}{advice}")
         elif any(entry.flaws()):
             if label not in self.entries:
@@ -89,14 +101,6 @@ def _run(work_dir: Path, name: str) -> Run:
         raise
 
 
-def _obstacle(found: list[Change], is_chosen: bool) -> Change | None:
-    if not is_chosen:
-        return next((change for change in found if not change.is_code), None)
-    if data := next((change for change in found if change.type == "file"), None):
-        raise UsageError(f"--keep: the {data}, so what was made from it cannot stand in")
-    return None
-
-
 def _with_ancestors(tasks: list[Task], kinds: Collection[str]) -> set[str]:
     keepable = sorted({task.kind for task in tasks if not task.step.reads_run_record})
     if stray := [kind for kind in kinds if kind not in keepable]:
@@ -106,9 +110,3 @@ def _with_ancestors(tasks: list[Task], kinds: Collection[str]) -> set[str]:
         if task.kind in kinds or task.label in chosen:
             chosen |= {task.label, *task.dependencies}
     return chosen
-
-
-def _require_same_sets(run: Run, config: Config) -> None:
-    """An earlier merge would put its own sets under the names of ours."""
-    if role := datasets.first_differing(run.config["datasets"], config.values["datasets"]):
-        raise UsageError(f"--keep: the run {run.name} had another datasets.{role}")

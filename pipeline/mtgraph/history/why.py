@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from mtgraph.config.validated import Config
-from mtgraph.history import changes
-from mtgraph.history.changes import Change
+from mtgraph.history.changes import Change, Comparison
 from mtgraph.history.outcome import Outcome, entries_of
 from mtgraph.history.runs import Earlier, Run
 from mtgraph.plan.graph import Task
@@ -30,14 +29,16 @@ class Explanation:
 def explain(
     planned: list[Outcome], config: Config, runs: list[Run], labels: Collection[str]
 ) -> list[Explanation]:
-    """Of the tasks with these labels, and of their roots. `runs` has the oldest first."""
+    """Explain the tasks with these labels and their roots. `runs` has the oldest first."""
     entries, found = entries_of(planned), dict[str, Explanation]()
+    comparison = Comparison(config, [outcome.task for outcome in planned])
     for outcome in planned:
         if outcome.state == "pending":
             task = outcome.task
             parents = [found[label] for label in task.dependencies if label in found]
             roots = [root for parent in parents for root in _roots_through(parent)]
-            since, causes = _own_causes(task, entries, config, runs)
+            known = _nearest_first(task, config, runs)
+            since, causes = _own_causes(task, entries, comparison, known)
             waits_for = [parent.outcome.task.label for parent in parents]
             found[task.label] = Explanation(
                 outcome, since, causes, waits_for, list(dict.fromkeys(roots))
@@ -53,17 +54,16 @@ def _roots_through(parent: Explanation) -> Iterator[str]:
 
 
 def _own_causes(
-    task: Task, entries: Mapping[str, Entry], config: Config, runs: list[Run]
+    task: Task, entries: Mapping[str, Entry], comparison: Comparison, known: list[Earlier]
 ) -> tuple[str | None, list[Change]]:
     def cause(how: str) -> list[Change]:
         return [Change("entry", task.label, how)]
 
     if task.step.acts_outside:
         return None, cause("it acts outside the store, so it is never cached")
-    known = _nearest_first(task, config, runs)
     for earlier in known:
         if earlier.folder and (entry := Entry.remembered(earlier.folder)):
-            found = changes.since(earlier, entry.manifest.provenance, task, entries, config.values)
+            found = comparison.since(earlier, entry.manifest.provenance, task, entries)
             if not found and not entry.folder.exists():
                 found = cause("its entry is no longer in the store")
             elif not found and not Entry.described(entry.folder):
@@ -79,6 +79,6 @@ def _own_causes(
 
 
 def _nearest_first(task: Task, config: Config, runs: list[Run]) -> list[Earlier]:
-    """The very same task, else that of the same experiment, else the latest."""
+    """Prefer the very same task, then one of the same experiment, then the latest."""
     known = [earlier for run in reversed(runs) if (earlier := run.tasks.get(task.label))]
     return sorted(known, key=lambda e: (e.digest != task.digest, e.run.experiment != config.name))

@@ -38,7 +38,8 @@ class Inputs:
         for name, path in list(self._own.items()):
             if checksums.is_script(path):
                 (folder / name).unlink()
-                if digest.of_script(shutil.copy(path, folder / name)) != self._files[name].sha256:
+                shutil.copyfile(path, folder / name)
+                if digest.of_script(folder / name) != self._files[name].sha256:
                     raise MtgraphError(f"{path} has changed since this run began; run again")
                 del self._own[name]
 

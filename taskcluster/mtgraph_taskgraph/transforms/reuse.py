@@ -10,7 +10,8 @@ import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
 from mtgraph.config import stages
-from mtgraph_taskgraph.parameters import training_config
+from mtgraph_taskgraph import earlier_runs
+from mtgraph_taskgraph.parameters import exit_on_usage_error, training_config
 from mtgraph_taskgraph.transforms.base import Descriptions, kind_of, validated
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,9 @@ def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     for task in tasks:
         label, attributes = task["label"], task["attributes"]
         if reused := config.params.get("reused_tasks", {}).get(label):
+            if expected:
+                with exit_on_usage_error():
+                    earlier_runs.require_same_data(label, attributes["step"], reused["origin"])
             changed = "" if reused["digest"] == attributes["digest"] else ", despite a new digest"
             logger.info(f"reusing {label} from task {reused['origin']}{changed}")
             # Taskgraph replaces no task that has a parent still to run, so this one gets none.

@@ -1,0 +1,64 @@
+"""Makes today's tasks comparable with the entries of the first release, c42fb14.
+
+That release tokenized within `train-teacher`, and fetched each sort of model with its own step.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from mtgraph.history.runs import Earlier
+from mtgraph.plan.graph import Task
+from mtgraph.plan.spec import Step
+from mtgraph.store.manifest import Provenance
+
+_FETCHING_KINDS = ("pretrained", "metric-model", "bicleaner-model")
+_OLD_FILE_NAMES = {"metric-model": "judge", "bicleaner-model": "model"}
+_MOVED_TO_TOKENIZE = ("weights", "augment")  # `max-tokens` is still in the recipes as well
+
+
+def as_made(task: Task, made: Provenance, tasks: Mapping[str, Task]) -> Task:
+    """Return the task as the release that wrote `made` would have described it."""
+    if not _is_from_first_release(made):
+        return task
+    step, parents = task.step, set(task.dependencies)
+    if task.kind in _FETCHING_KINDS:
+        step = _as_fetched(step, made)
+    for tokenize in (tasks[label] for label in task.dependencies):
+        if tokenize.kind == "tokenize":
+            moved = {key: tokenize.step.settings[key] for key in _MOVED_TO_TOKENIZE}
+            inputs = {name: i for name, i in step.inputs.items() if i.task != tokenize.label}
+            inputs |= tokenize.step.inputs
+            step = replace(step, settings=step.settings | moved, inputs=inputs)
+            parents = parents - {tokenize.label} | set(tokenize.dependencies)
+    return dataclasses.replace(task, step=step, dependencies=sorted(parents))
+
+
+def parents_as_made(earlier: Earlier, made: Provenance) -> set[str]:
+    """A later run that reused such an entry has recorded `tokenize` as its parent."""
+    parents = set(earlier.dependencies)
+    for label in earlier.dependencies if _is_from_first_release(made) else []:
+        if (parent := earlier.run.tasks[label]).kind == "tokenize":
+            parents = parents - {label} | set(parent.dependencies)
+    return parents
+
+
+def _as_fetched(step: Step, made: Provenance) -> Step:
+    """Keep the settings and modules that existed then, and give a local model its old name."""
+    settings, files = step.settings, step.files
+    if step.name == "fetch-model" and step.kind in _OLD_FILE_NAMES:
+        pins = {key: settings[key] for key in ("address", "revision", "sha256")}
+        settings = settings | {"model": pins, "sample": None}
+        files = dict(zip([_OLD_FILE_NAMES[step.kind]], files.values(), strict=False))
+    return replace(
+        step,
+        settings={key: settings.get(key, value) for key, value in made.settings.items()},
+        uses={role: step.uses.get(role, module) for role, module in made.uses.items()},
+        files=files,
+    )
+
+
+def _is_from_first_release(made: Provenance) -> bool:
+    """Only that release listed modules that hold no code, such as the package itself."""
+    return "mtgraph" in made.modules
