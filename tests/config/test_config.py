@@ -193,4 +193,6 @@ def test_any_text_parses_or_is_a_usage_error(text):
 
 def test_the_reference_page_is_current():
     page = (REPOSITORY / "docs/config.md").read_text()
-    assert page == reference.markdown(), "run `python -m mtgraph.config.schema.reference`"
+    assert page == reference.markdown(), (
+        "run `python -m mtgraph.config.schema.reference > docs/config.md`"
+    )
