@@ -1,6 +1,7 @@
 """The digests of the real steps ignore wording, and miss no code that really runs."""
 
 import ast
+import contextlib
 import json
 import os
 import random
@@ -110,7 +111,7 @@ def mutable_nodes(tree, lines):
 
 def mutate(node):
     if isinstance(node, ast.Constant):
-        node.value = node.value + "x" if is_string(node) else 12345
+        node.value = f"{node.value}x"
     elif isinstance(node, ast.Compare):
         node.ops[0] = ast.NotEq() if isinstance(node.ops[0], ast.Eq) else ast.Eq()
     elif isinstance(node, ast.BinOp):
@@ -149,7 +150,8 @@ def test_no_edit_to_code_that_ran_leaves_the_digest_unchanged(project, copy, tmp
             if nodes := mutable_nodes(tree, files[file]):
                 mutate(node := generator.choice(nodes))
                 path.write_text(ast.unparse(tree))
-                if digest.code_of(entry_points, copy).digest == before:
-                    survivors.append(f"{entry_points[0]}: {file}:{node.lineno}")
+                with contextlib.suppress(FileNotFoundError):  # The edit misspelt a data file.
+                    if digest.code_of(entry_points, copy).digest == before:
+                        survivors.append(f"{entry_points[0]}: {file}:{node.lineno}")
                 path.write_text(original)
     assert survivors == []

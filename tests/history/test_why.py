@@ -1,12 +1,13 @@
 """`why`, `--reuse` and the drawings, on the part of the graph that is quick to run."""
 
+import hashlib
 import re
 import shutil
 import subprocess
 
 import pytest
 
-from support import toy
+from support import server, toy
 from support.project import Project
 
 TARGET = "--target=merge"
@@ -129,6 +130,19 @@ def test_what_was_made_from_other_data_never_stands_in(project):
     shutil.rmtree(project.folder / ".mtgraph/store/dataset")
     assert "b.en changed" in project.mtgraph(*keep, status=2).stderr
     assert "merge" in project.plan(TARGET, "--reuse=latest").kinds("pending")
+
+
+def test_a_download_with_another_checksum_never_stands_in(tmp_path):
+    project, content = Project(tmp_path), b"a dog\tein Hund\n"
+    with server.serving({"/a.tsv": content}) as remote:
+        dataset = {"name": f"url_{remote.url}/a.tsv", "sha256": hashlib.sha256(content).hexdigest()}
+        project.configure([dataset])
+        run = project.run("--target=dataset")
+    [name] = (path.name for path in tmp_path.glob(".mtgraph/runs/*"))
+    keep = ["--target=dataset", f"--reuse={name}", "--keep=dataset"]
+    assert project.plan(*keep).output("dataset") == run.output("dataset")
+    project.configure([dataset | {"sha256": "a" * 64}])
+    assert "its sha256 changed" in project.mtgraph("plan", "run.yml", *keep, status=2).stderr
 
 
 def test_the_drawings_hold_every_task_and_edge(project):

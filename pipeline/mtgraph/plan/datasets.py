@@ -3,10 +3,9 @@
 import codecs
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -159,16 +158,6 @@ def _with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
         return f"{dataset.slug[: _LONGEST_SLUG - 9].rstrip('-')}-{suffix}"
 
     return [replace(dataset, slug=unique(dataset)) for dataset in datasets]
-
-
-def first_differing(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> str | None:
-    """Return the first role that `merge` reads for which two `datasets` sections differ."""
-
-    def names(section: Mapping[str, Any], role: str) -> list[str]:
-        return [e if isinstance(e, str) else e["name"] for e in section.get(role) or []]
-
-    roles = ("train", "devtest", "test")
-    return next((role for role in roles if names(ours, role) != names(theirs, role)), None)
 
 
 def _split(name: str) -> tuple[str, str | None, str]:
