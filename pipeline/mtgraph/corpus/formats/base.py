@@ -12,6 +12,10 @@ from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
 
 
+class OtherLanguagesError(DataError):
+    """The file is sound, but it is not in the config's languages. A folder skips such a file."""
+
+
 @dataclass
 class ReadStats:
     """What a reader learns on the way, for `stats.json`."""
@@ -28,6 +32,9 @@ class Source:
     reading: Reading
     scratch: Path
     stats: ReadStats
+    # In a folder or a glob, the locale that the file's path names, as in `de/LC_MESSAGES/a.po`.
+    # A catalogue whose header names no language is in this one.
+    path_language: str | None = None
 
     @property
     def path(self) -> Path:
@@ -43,4 +50,4 @@ def renamed(error: DataError, names: dict[str, str]) -> DataError:
     message = str(error)
     for ours, theirs in names.items():
         message = message.replace(ours, theirs)
-    return DataError(message)
+    return type(error)(message)

@@ -1,7 +1,7 @@
 """Finds the direction of a file that names its own source and target language."""
 
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.errors import DataError
+from mtgraph.corpus.formats.base import OtherLanguagesError
 from mtgraph.text import languages
 
 
@@ -16,4 +16,6 @@ def is_reversed(source: str | None, target: str | None, ours: LanguagePair, wher
     if fits(source, ours.trg) and fits(target, ours.src):
         return True
     theirs = " to ".join(filter(None, [source, target]))
-    raise DataError(f"{where}: the file is {theirs}, but the config is {ours.src} to {ours.trg}")
+    raise OtherLanguagesError(
+        f"{where}: the file is {theirs}, but the config is {ours.src} to {ours.trg}"
+    )
