@@ -270,7 +270,7 @@ def test_a_gpu_task_on_a_worker_without_one_fails(deployment, project, trained):
         pytest.skip("this machine has a GPU")
     deployment.work([task_id])
     assert (deployment.services.states[task_id], deployment.attempts[task_id]) == ("failed", 1)
-    assert "this task was given 1 GPU(s)" in deployment.logs[task_id]
+    assert "or set `resources.gpus: 0` to use the CPU" in deployment.logs[task_id]
 
 
 def test_evaluate_keeps_the_model_although_the_merge_changes(deployment, pull_request, trained):
