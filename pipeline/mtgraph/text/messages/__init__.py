@@ -1,0 +1,22 @@
+"""The one reading of a message: which parts of it are not words, and must be carried over.
+
+Cleaning, masking, the metrics and the rewards all read messages through this package. It needs
+nothing but the standard library.
+"""
+
+from mtgraph.text.messages.parts import TAGS, Branch, Choice, Kind, Message, Span
+from mtgraph.text.messages.reader import MARKED, is_like_an_amount, only_placeholders, prose, read
+
+__all__ = [
+    "MARKED",
+    "TAGS",
+    "Branch",
+    "Choice",
+    "Kind",
+    "Message",
+    "Span",
+    "is_like_an_amount",
+    "only_placeholders",
+    "prose",
+    "read",
+]
