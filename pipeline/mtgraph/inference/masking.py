@@ -6,11 +6,35 @@ Slots are numbered in the source's order, and a target's placeholder takes the s
 import re
 from collections.abc import Iterable, Iterator
 
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.segments import Pair
+from mtgraph.inference.batching import Translation, together
 from mtgraph.models.tokenizers.slots import SLOTS
-from mtgraph.text import placeholders
+from mtgraph.text import placeholders, sentences
 
 _SLOT = re.compile(f"[{SLOTS[0]}-{SLOTS[-1]}]")
+
+
+def translate(line: str, pair: LanguagePair) -> Translation[str]:
+    """Translate a normalised line, sentence by sentence."""
+    view = _replaced(line, ((m, _stand_in(m[0])) for m in placeholders.find(line)))
+    found = sentences.cut(line, sentences.starts(view, pair.src))
+    translations = yield from together(_sentence(sentence, pair.trg) for sentence in found)
+    return sentences.join_sentences(translations, pair.trg)
+
+
+def _stand_in(placeholder: str) -> str:
+    """Return text of the same length in which no sentence can end. A tag is like a bracket."""
+    if placeholder.startswith("<"):
+        return (")" if placeholder.startswith("</") else "(") * len(placeholder)
+    return "\N{OBJECT REPLACEMENT CHARACTER}" * len(placeholder)
+
+
+def _sentence(sentence: str, language: str) -> Translation[str]:
+    parts = [mask(part) for part in maskable_parts(sentence.strip())]
+    translations = yield [text for text, _ in parts]
+    unmasked = (unmask(text, *part) for text, part in zip(translations, parts, strict=True))
+    return sentences.join_parts(unmasked, language)
 
 
 def mask(text: str) -> tuple[str, list[str]]:

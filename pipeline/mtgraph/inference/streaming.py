@@ -5,7 +5,6 @@ from io import BufferedIOBase
 
 from mtgraph.errors import DataError
 from mtgraph.inference.translator import Translator
-from mtgraph.text.normalize import normalize_lines
 
 _CHUNK_BYTES = 1 << 18
 
@@ -20,7 +19,7 @@ def translate_stream(translator: Translator, source: BufferedIOBase) -> Iterator
                 lines.append(raw.decode())
             except UnicodeDecodeError:
                 break
-        yield translator.translate(normalize_lines(lines))
+        yield translator.translate(lines)
         count += len(lines)
         if len(lines) < len(block):
             raise DataError(f"stdin:{count + 1}: not UTF-8; convert the input, as with iconv")

@@ -1,42 +1,52 @@
-"""Translates lines with any decoder: it masks placeholders and splits lines that are too long."""
+"""Translates lines with any decoder: sentence by sentence, and masked as the model expects."""
 
 import itertools
 import re
 from collections.abc import Callable, Iterator
 
-from mtgraph.inference import masking
+from mtgraph.inference import batching, masking
+from mtgraph.inference.batching import Translation
+from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.base import Tokenizers
+from mtgraph.text import sentences
+from mtgraph.text.normalize import normalize_lines
 
 Search = Callable[[list[list[int]]], list[list[int]]]  # the best translation of each source
 
-_LONGEST_SOURCE = 200  # tokens; a longer line is translated in parts
-# From the best place to cut a long line to the worst: sentences, clauses, words, anywhere.
+_LONGEST_SOURCE = 200  # tokens; a longer sentence is translated in parts
+# From the best place to cut a long text to the worst: sentences, clauses, words, anywhere.
 _CUTS = [
     re.compile(r"[.!?؟।]\s+|[。！？]"),
     re.compile(r"[,;:،]\s+|[，、；]"),
     re.compile(r"\s+"),
     re.compile(r"."),
 ]
+# Indentation and trailing space stay. A byte order mark and Windows' line end do not.
+_SPACES = " \t\xa0\u3000"
 
 
 class Translator:
-    def __init__(self, tokenizers: Tokenizers, search: Search) -> None:
+    def __init__(self, tokenizers: Tokenizers, search: Search, model: Description) -> None:
         self._tokenizers = tokenizers
         self._search = search
+        self._model = model
 
     def translate(self, lines: list[str]) -> list[str]:
-        """Translate lines that are already normalised. A blank line stays blank."""
-        masked = [[masking.mask(part) for part in masking.maskable_parts(line)] for line in lines]
-        translations = iter(self._translate([text for line in masked for text, _ in line]))
-        return [
-            " ".join(masking.unmask(next(translations), *part) for part in line) for line in masked
-        ]
+        """Translate each line, keeping the space around it. A blank line becomes empty."""
+        translations = batching.together(map(self._line, normalize_lines(lines)))
+        return list(map(_with_margins, lines, batching.run(translations, self._translate)))
+
+    def _line(self, line: str) -> Translation[str]:
+        return masking.translate(line, self._model)
 
     def _translate(self, texts: list[str]) -> list[str]:
         parts = self._cut(texts)
         sources = list(itertools.chain.from_iterable(parts))
         translations = map(self._tokenizers.trg.decode, self._search(sources) if sources else [])
-        return [" ".join(itertools.islice(translations, len(own))).strip() for own in parts]
+        return [
+            sentences.join_parts(itertools.islice(translations, len(own)), self._model.trg)
+            for own in parts
+        ]
 
     def _cut(self, texts: list[str]) -> list[list[list[int]]]:
         """Return the token ids of each text, split into parts that are short enough."""
@@ -54,3 +64,9 @@ class Translator:
         )
         cut = min(next(filter(None, places)), key=lambda place: abs(place - len(text) / 2))
         yield from itertools.chain.from_iterable(self._cut([text[:cut], text[cut:]]))
+
+
+def _with_margins(line: str, translation: str) -> str:
+    line = line.removeprefix("\ufeff").removesuffix("\r")
+    start, end = len(line) - len(line.lstrip(_SPACES)), len(line.rstrip(_SPACES))
+    return translation and line[:start] + translation + line[end:]

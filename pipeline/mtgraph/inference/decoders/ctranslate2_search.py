@@ -5,6 +5,7 @@ import ctranslate2
 
 from mtgraph.inference.decoders.base import Options
 from mtgraph.inference.translator import Translator
+from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.base import Tokenizers
 
 _BATCH_TOKENS = 1024
@@ -15,10 +16,11 @@ _LONGEST = 500  # OPUS-MT has 512 positions
 
 
 def translator(
-    converted: Path, tokenizers: Tokenizers, options: Options, first_token: str | None = None
+    converted: Path, tokenizers: Tokenizers, model: Description, options: Options
 ) -> Translator:
     # Whole batches go to single threads, so the output does not depend on their number.
     engine = ctranslate2.Translator(str(converted), inter_threads=options.threads, intra_threads=1)
+    first_token = model.prompting.target_token if model.prompting else None
     given = [first_token] if first_token else []
 
     def search(sources: list[list[int]]) -> list[list[int]]:
@@ -44,4 +46,4 @@ def translator(
         best = (results[index].result().hypotheses[0] for index in range(len(sources)))
         return [tokenizers.trg.ids_of(pieces[len(given) :]) for pieces in best]
 
-    return Translator(tokenizers, search)
+    return Translator(tokenizers, search, model)

@@ -44,4 +44,4 @@ def create(stored: Path, options: Options) -> Translator:
             raise MtgraphError(f"Marian wrote {len(lines)} lines for {len(sources)}")
         return [model.vocabularies.trg.ids_of([*filter(None, line.split(" "))]) for line in lines]
 
-    return Translator(model.vocabularies, search)
+    return Translator(model.vocabularies, search, model.described)

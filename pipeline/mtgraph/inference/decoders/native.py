@@ -10,4 +10,6 @@ from mtgraph.models.formats.native_folder import StoredModel
 def create(folder: Path, options: Options) -> Translator:
     model = StoredModel.load(folder)
     ctranslate2_from_native.convert(model, options.scratch, options.int8)
-    return ctranslate2_search.translator(options.scratch, model.vocabularies, options)
+    return ctranslate2_search.translator(
+        options.scratch, model.vocabularies, model.described, options
+    )

@@ -24,10 +24,13 @@ class StoredModel:
     weights: Weights  # named as in `Transformer.state_dict`
     vocabularies: Vocabularies
 
+    @property
+    def described(self) -> Description:
+        return Description(self.src, self.trg, description.FORMAT, "native", self.architecture)
+
     def save(self, folder: Path) -> None:
         folder.mkdir()
-        described = Description(self.src, self.trg, description.FORMAT, "native", self.architecture)
-        described.write(folder)
+        self.described.write(folder)
         (folder / WEIGHTS).write_bytes(safetensors.numpy.save(self.weights))
         self.vocabularies.save(folder)
 
