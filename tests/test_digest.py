@@ -36,7 +36,7 @@ def before(tmp_path_factory):
     return configured(tmp_path_factory.mktemp("before")).plan()
 
 
-def test_moving_and_reordering_change_nothing(project, before):
+def test_moving_renaming_and_reordering_change_only_the_report(project, before):
     configured(project.folder)
     path = project.folder / "run.yml"
     config = yaml.safe_load(path.read_text())
@@ -44,7 +44,7 @@ def test_moving_and_reordering_change_nothing(project, before):
     config["datasets"]["test"] = [f"file_{project.folder}/d.[LANG]"]
     config["resources"] = {"cores": 1}
     path.write_text("# new\n" + yaml.safe_dump(dict(reversed(config.items())), sort_keys=False))
-    assert project.plan().changed_since(before) == set()
+    assert project.plan().changed_since(before) == {"report"}
 
 
 @pytest.mark.parametrize(
@@ -74,10 +74,10 @@ def test_an_edit_changes_its_step_and_the_descendants(project, before, path, old
         ("rl.steps=3", AFTER_RL),
         ("decoding.beam-size=1", {"decode", "evaluate", "report"}),
         ("experiment.bicleaner.default-threshold=0.6", AFTER_MERGE | {"bicleaner"}),
-        ("experiment.held-out.share=0.1", set()),  # nothing is held out here
+        ("experiment.held-out.share=0.1", {"report"}),  # nothing is held out here
         ("tracking.wandb=project", set()),
         ("evaluation.metrics=[ter]", {"evaluate", "lookup", "report"}),
-        ("teacher.width=128", set()),  # as in the preset
+        ("teacher.width=128", {"report"}),  # as in the preset
     ],
 )
 def test_a_setting_changes_its_step_and_the_descendants(project, before, assignment, changed):

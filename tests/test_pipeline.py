@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from mtgraph.config import stages
+from mtgraph.plan import spec
 from support import toy
 from support.faults import artifacts
 from support.project import OCCASIONAL_KINDS, TINY_TEACHER, Project
@@ -64,12 +65,15 @@ def test_every_kind_runs_and_the_model_learns(first):
     assert models == {"train-teacher", "train-teacher-2", "rl-finetune"}
 
 
-def test_each_step_loads_exactly_the_modules_that_were_hashed(project, first):
+def test_no_module_is_hashed_that_its_step_never_loads(project, first):
+    """That all the code which runs is hashed, tests/digest/test_package.py shows."""
     for task in first:
         manifest = json.loads((first.outputs(task["kind"])[0].parent / "manifest.json").read_text())
         hashed = set(manifest["provenance"]["modules"])
-        loaded, entry_point = json.loads((project.folder / f"spy/{task['kind']}.json").read_text())
-        assert set(loaded) == hashed - set(entry_point), task["kind"]
+        step = stages.step_of(task["kind"])
+        loaded, entry_point = json.loads((project.folder / f"spy/{step}.json").read_text())
+        assert spec.step_module(step) in hashed
+        assert hashed <= {*loaded, *entry_point}, task["kind"]
 
 
 def test_the_report_keeps_text_as_text(first):

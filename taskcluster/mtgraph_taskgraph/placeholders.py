@@ -24,9 +24,9 @@ def look_up(name: str, scope: Any) -> Any:
         return [look_up(rest, member) for member in scope]
     attribute = first.replace("-", "_")
     try:
-        value = scope[first] if isinstance(scope, Mapping) else getattr(scope, attribute)
+        value = scope[first] if isinstance(scope, dict) else getattr(scope, attribute)
     except (KeyError, AttributeError):
-        names = scope if isinstance(scope, Mapping) else attributes_of(scope)
+        names = scope if isinstance(scope, dict) else attributes_of(scope)
         raise PlaceholderError(unknown("placeholder", first, names)) from None
     return look_up(rest, value) if rest else value
 
@@ -41,7 +41,7 @@ def fill(template: Any, scope: Mapping[str, Any]) -> Any:
         return {fill(key, scope): fill(value, scope) for key, value in template.items()}
     if isinstance(template, list):
         return [fill(item, scope) for item in template]
-    if not isinstance(template, str):
+    if not isinstance(template, str) or "{" not in template:
         return template
     if whole := _PLACEHOLDER.fullmatch(template):
         return look_up(whole[1], scope)

@@ -1,5 +1,6 @@
 """Taskgraph's entry into this package."""
 
+import gc
 import os
 from importlib import import_module
 
@@ -8,12 +9,15 @@ from taskgraph.generator import Kind
 
 from mtgraph.config import stages
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _load_kind_yml = Kind.load
 
 
 def register(graph_config: GraphConfig) -> None:
     # Our kinds form a chain, so a process for each would only hash the same code again.
     os.environ.setdefault("TASKGRAPH_SERIAL", "1")
+    # Syntax trees and task definitions are many objects in few cycles, and seeking those is slow.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for module in ("parameters", "target_tasks", "job_names", "actions.register"):
         import_module(f"{__package__}.{module}")
     Kind.load = _load_kind

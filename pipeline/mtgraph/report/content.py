@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from mtgraph.config.measures import METRICS
-from mtgraph.config.settings.report import Reused
+from mtgraph.config.settings.report import Reused, reported_config
 from mtgraph.corpus.segments import Pair
 from mtgraph.metrics import significance
 from mtgraph.metrics.gate import Verdict
@@ -83,6 +83,10 @@ class Content:
     test_sets: list[TestSet]
     gate: Verdict | None
     reused: list[Reused]
+
+    @property
+    def config(self) -> Json:
+        return reported_config(self.record["config"])
 
     @property
     def name(self) -> str:

@@ -15,6 +15,7 @@ tasks:
       models: "{evaluation.reported}"
       candidates: "{evaluation.candidates}"
       reused: "{reused}"
+      config-digest: "{config-digest}"
     inputs:
       - task: "{kind}-{dataset.slug}"
         for-each: {kind: [dataset, clean, bicleaner], dataset: data.given.train}

@@ -15,6 +15,8 @@ from typing import Any
 import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 
+from mtgraph import digest
+from mtgraph.config.settings.report import reported_config
 from mtgraph.config.validated import Config
 from mtgraph.plan import toolchains
 from mtgraph.plan.experiment import experiment_of
@@ -57,7 +59,10 @@ def _scope_of(parameters: Scope) -> Scope:
 def _attributes(config: Config, platform: str) -> Scope:
     experiment = experiment_of(config)
     attributes = {name: look_up(name, experiment) for name in attributes_of(experiment)}
-    return attributes | {"toolchain-builds": toolchains.builds(platform)}
+    return attributes | {
+        "toolchain-builds": toolchains.builds(platform),
+        "config-digest": digest.of_value(reported_config(config.values)),
+    }
 
 
 def _copies(template: Description, outer: Scope) -> Descriptions:

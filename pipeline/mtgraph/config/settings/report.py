@@ -1,4 +1,13 @@
+from typing import Any
+
 from mtgraph.config.settings.base import LanguagePair, Record
+
+# These say where and how far a run goes, and change none of its results.
+_NOT_REPORTED = ("resources", "cache", "slurm", "taskcluster", "tracking", "target-stage")
+
+
+def reported_config(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key not in _NOT_REPORTED}
 
 
 class Reused(Record, frozen=True):
@@ -21,3 +30,4 @@ class Settings(LanguagePair, frozen=True):
     models: list[ReportedModel]
     candidates: list[str]  # the names of the models among which the best is chosen
     reused: list[Reused]
+    config_digest: str  # The report prints the config and its name, so they enter its digest.
