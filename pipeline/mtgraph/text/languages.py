@@ -1,6 +1,7 @@
 """One spelling for each language, however it was written."""
 
 import functools
+import re
 from collections.abc import Iterable
 
 import langcodes
@@ -12,6 +13,32 @@ _MACROLANGUAGES = {"nb": "no", "pbt": "ps"}
 # The members that FLORES-101 offered as Fula and Quechua. They serve as no other member.
 _STAND_INS = {"fuv": "ff", "quy": "qu"}
 _SAME_SCRIPTS = {"Hang": "Kore"}  # Korean is Hangul, with Han characters or without
+# The names that Windows and older translation tools have for the two scripts of Chinese.
+_LEGACY_TAGS = {"zh-chs": "zh-Hans", "zh-cht": "zh-Hant"}
+# A POSIX locale, as in `sr_RS.UTF-8@latin`, and the script and variant that its modifier means.
+_LOCALE = re.compile(
+    r"(?P<language>[a-z]{2,3})(?P<territory>[_-][A-Z]{2})?"
+    r"(?:\.(?i:utf-?8|iso-?8859-?\d+))?(?:@(?P<modifier>\w+))?"
+)
+_MODIFIERS = {
+    "": ("", ""),
+    "arabic": ("Arab", ""),
+    "cyrillic": ("Cyrl", ""),
+    "cyrl": ("Cyrl", ""),
+    "devanagari": ("Deva", ""),
+    "euro": ("", ""),
+    "hebrew": ("Hebr", ""),
+    "ije": ("", "ijekavsk"),
+    "ijekavian": ("", "ijekavsk"),
+    "ijekavianlatin": ("Latn", "ijekavsk"),
+    "iqtelif": ("Latn", ""),
+    "latin": ("Latn", ""),
+    "latn": ("Latn", ""),
+    "roman": ("Latn", ""),
+    "shaw": ("Shaw", ""),
+    "tarask": ("", "tarask"),
+    "valencia": ("", "valencia"),
+}
 
 
 class AmbiguousError(Exception):
@@ -20,11 +47,15 @@ class AmbiguousError(Exception):
 
 @functools.cache
 def canonical(tag: str) -> str | None:
-    """Returns a code such as `de`, `zh_hant` or `pt_br`, or None if this is no language tag."""
+    """Returns a code such as `de`, `zh_hant` or `ca_valencia`, or None if this is no language.
+
+    It takes language tags, and gettext's locales such as `sr@latin`.
+    """
+    tag = _as_language_tag(tag)
     if not langcodes.tag_is_valid(tag):
         return None
     parsed = langcodes.Language.get(tag)
-    if parsed.language is None or parsed.variants or parsed.extensions or parsed.private:
+    if parsed.language is None or parsed.extensions or parsed.private:
         return None
     language = _ALIASES.get(parsed.language, parsed.language)
     script, territory = parsed.maximize().script, parsed.territory
@@ -32,7 +63,27 @@ def canonical(tag: str) -> str | None:
         script = None
     if language == "zh":  # zh_TW and zh_CN are how many tools spell the two scripts
         territory = None
-    return "_".join(filter(None, [language, script, territory])).lower()
+    return "_".join(filter(None, [language, script, territory, *(parsed.variants or [])])).lower()
+
+
+def _as_language_tag(name: str) -> str:
+    locale = _LOCALE.fullmatch(name)
+    if locale and (meaning := _MODIFIERS.get((locale["modifier"] or "").lower())):
+        territory = (locale["territory"] or "")[1:]
+        return "-".join(filter(None, [locale["language"], meaning[0], territory, meaning[1]]))
+    return _LEGACY_TAGS.get(name.lower().replace("_", "-"), name)
+
+
+@functools.lru_cache(maxsize=1024)
+def of_label(label: str) -> str | None:
+    """Returns the language that a file's own label means, or None if it means none.
+
+    Tools add parts that no standard has, as in `de_formal`, `en@quot` and `es-ES_tradnl`. Those are
+    left out.
+    """
+    label = label.strip()[:100]
+    ends = [len(label), *reversed([mark.start() for mark in re.finditer("[-_@.]", label)])]
+    return next(filter(None, (canonical(label[:end]) for end in ends)), None)
 
 
 def script(language: str) -> str | None:
@@ -47,7 +98,8 @@ def script(language: str) -> str | None:
 def distance(language: str, tag: str) -> int | None:
     """Rates how well text labelled `tag` serves as `language`: 0 is best, and None is not at all.
 
-    `en-US` serves as `en`, and `pt` as `pt_br`. But `pt-PT` does not serve as `pt_br`.
+    `en-US` serves as `en`, and `pt` as `pt_br`. But `pt-PT` does not serve as `pt_br`. A
+    variant, as in `ca-valencia`, is treated like a country.
     """
     if not (other := canonical(tag)):
         return None
@@ -63,10 +115,12 @@ def distance(language: str, tag: str) -> int | None:
         return 3
     if len({_MACROLANGUAGES.get(str(f.language), f.language) for f in full}) > 1:
         return None
+    if ours.territory and theirs.territory and ours.territory != theirs.territory:
+        return None
+    if ours.variants != theirs.variants:
+        return None if ours.variants and theirs.variants else 3
     if ours.territory == theirs.territory:
         return 1
-    if ours.territory and theirs.territory:
-        return None
     return 2 if full[0].territory == full[1].territory else 3
 
 

@@ -6,16 +6,22 @@ from mtgraph.text import languages
 
 
 def is_reversed(source: str | None, target: str | None, ours: LanguagePair, where: str) -> bool:
-    """A language that the file leaves open fits anything."""
+    """Tells whether the file's source is the config's target.
 
-    def fits(tag: str | None, language: str) -> bool:
-        return not tag or languages.distance(language, tag) is not None
+    A language that the file leaves open fits anything. If both directions fit, as between `en` and
+    `en-GB`, the closer one is taken.
+    """
+    forward = _distance(source, target, ours.src, ours.trg)
+    backward = _distance(source, target, ours.trg, ours.src)
+    if forward is None and backward is None:
+        theirs = " to ".join(filter(None, [source, target]))
+        raise OtherLanguagesError(
+            f"{where}: the file is {theirs}, but the config is {ours.src} to {ours.trg}"
+        )
+    return forward is None or (backward is not None and backward < forward)
 
-    if fits(source, ours.src) and fits(target, ours.trg):
-        return False
-    if fits(source, ours.trg) and fits(target, ours.src):
-        return True
-    theirs = " to ".join(filter(None, [source, target]))
-    raise OtherLanguagesError(
-        f"{where}: the file is {theirs}, but the config is {ours.src} to {ours.trg}"
-    )
+
+def _distance(source: str | None, target: str | None, src: str, trg: str) -> int | None:
+    first = languages.distance(src, source) if source else 0
+    second = languages.distance(trg, target) if target else 0
+    return None if first is None or second is None else first + second

@@ -1,70 +1,97 @@
 """gettext catalogues, `.po` or compiled `.mo`."""
 
 import re
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 
-import polib
-
 from mtgraph.corpus import compression
-from mtgraph.corpus.formats import direction
+from mtgraph.corpus.formats import direction, mo, po
 from mtgraph.corpus.formats.base import Source
+from mtgraph.corpus.formats.catalogue import Catalogue, Entry, PluralRule
 from mtgraph.corpus.segments import Pair
-from mtgraph.corpus.text import read_lines
-from mtgraph.errors import DataError
+from mtgraph.text import languages
 
 Message = tuple[str, str]  # context, and the original text
-Catalogue = polib.POFile | polib.MOFile
 
-_COMPILED = (b"\xde\x12\x04\x95", b"\x95\x04\x12\xde")
-_CHARSET = re.compile(rb"Content-Type:[^\n]*charset=(?!CHARSET|(?i:utf))([\w-]+)")
+_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def read(source: Source) -> Iterator[Pair]:
-    catalogue = load(source.path, source.reading.encoding, source.scratch)
-    original, target = (catalogue.metadata.get(key) for key in ("X-Source-Language", "Language"))
-    target = target and target.partition("@")[0]
-    if not target and not original and source.languages.trg.startswith("en"):
+    catalogue = load(source.path, source.reading.encoding)
+    pairs = [(original, translation) for (_, original), translation in messages(catalogue)]
+    original = languages.of_label(catalogue.header.get("x-source-language", ""))
+    target = _target_language(catalogue, source)
+    if not original and not target and _is_english(source.languages.trg):
         original = "en"  # as message ids nearly always are
+    elif not original and _is_english(target) and _mostly_repeats(pairs):
+        original = "en"  # Many projects have a catalogue for English, or for British English.
     is_reversed = direction.is_reversed(original, target, source.languages, str(source.path))
-    for (_, src), trg in messages(catalogue):
+    source.stats.skipped.update(catalogue.skipped)
+    for src, trg in pairs:
         yield (trg, src) if is_reversed else (src, trg)
-    if untranslated := sum(not _is_finished(entry) for entry in catalogue):
-        source.stats.skipped["untranslated"] += untranslated
 
 
-def load(path: Path, encoding: str | None, scratch: Path) -> Catalogue:
-    try:
-        if (top := compression.head(path, 8192)).startswith(_COMPILED):
-            return polib.mofile(str(compression.uncompressed(path, scratch)))
-        declared = _CHARSET.search(top)
-        lines = read_lines(path, encoding or (declared[1].decode() if declared else None))
-        copy = scratch / "catalogue.po"
-        copy.write_text("\n".join(line.replace("\r", " ") for line in lines), encoding="utf-8")
-        return polib.pofile(str(copy), encoding="utf-8")
-    except (LookupError, OSError, ValueError, struct.error) as error:
-        line = re.search(r"\(line (\d+)\)", str(error))
-        raise DataError(f"{path}{f':{line[1]}' if line else ''}: not a gettext catalogue") from None
+def load(path: Path, encoding: str | None) -> Catalogue:
+    is_compiled = compression.head(path, 4) in mo.BYTE_ORDERS
+    return mo.load(path, encoding) if is_compiled else po.load(path, encoding)
 
 
 def messages(catalogue: Catalogue) -> Iterator[tuple[Message, str]]:
-    """Yields each message with its translation. Drafts and obsolete entries are left out."""
-    for entry in filter(_is_finished, catalogue):
-        context = entry.msgctxt or ""
-        context = context.decode(errors="replace") if isinstance(context, bytes) else context
-        yield from (((context, original), text) for original, text in _forms(entry) if text)
+    """Yields each finished translation with its message, and counts the others as skipped."""
+    for entry in catalogue.entries:
+        if not any(entry.translations):
+            catalogue.skipped["untranslated"] += 1
+        elif entry.is_fuzzy:
+            catalogue.skipped["fuzzy"] += 1
+        elif not (originals := _originals(entry, catalogue.plural_rule)):
+            catalogue.skipped["no-plural-rule"] += 1
+        else:
+            for original, translation in zip(originals, entry.translations, strict=False):
+                if original and translation:
+                    yield (entry.context or "", original), translation
+                else:
+                    catalogue.skipped["untranslated" if original else "one-side-missing"] += 1
 
 
-def _is_finished(entry: polib.POEntry | polib.MOEntry) -> bool:
-    is_draft = entry.obsolete or "fuzzy" in getattr(entry, "flags", [])
-    return bool(entry.msgid) and not is_draft and any(text for _, text in _forms(entry))
+def _originals(entry: Entry, rule: PluralRule | None) -> list[str] | None:
+    """Returns the text that each form translates, unless no rule in the header tells."""
+    if entry.plural is None:
+        return [entry.original]
+    forms = len(entry.translations)
+    if forms == 1 and (not rule or rule.forms == 1):  # That form serves for every count.
+        return [entry.plural]
+    if not rule and forms == 2:
+        rule = PluralRule(2, 0)  # gettext's default
+    # An entry with too many or too few forms was written for another rule. Nearly all rules put
+    # the singular first, so they agree on it unless the header's is one of the others.
+    if not rule or (rule.singular != 0 and forms != rule.forms):
+        return None
+    return [entry.original if form == rule.singular else entry.plural for form in range(forms)]
 
 
-def _forms(entry: polib.POEntry | polib.MOEntry) -> list[tuple[str, str]]:
-    if not entry.msgid_plural:
-        return [(entry.msgid, entry.msgstr)]
-    forms = [text for _, text in sorted(entry.msgstr_plural.items())]
-    # With more than two forms, which of them answers to the singular depends on the language.
-    originals = {1: [entry.msgid_plural], 2: [entry.msgid, entry.msgid_plural]}
-    return list(zip(originals.get(len(forms), []), forms, strict=False))
+def _target_language(catalogue: Catalogue, source: Source) -> str | None:
+    """Returns the header's language, or the path's where the header's is missing or vaguer.
+
+    gettext itself goes by the folder, so headers go unchecked: `sr` is common for `sr@latin`, and
+    some still name the English of their template.
+    """
+    label = catalogue.header.get("language", "")
+    stated = languages.of_label(label)
+    folder = source.path.parent
+    installed_as = folder.parent.name if folder.name == "LC_MESSAGES" else ""
+    located = languages.of_label(installed_as or source.path_language or "")
+    if not stated or not located:
+        return stated or located or label or None
+    is_vaguer = located.startswith(f"{stated}_")
+    is_left_over = bool(installed_as) and _is_english(stated) and not _is_english(located)
+    return located if is_vaguer or is_left_over else stated
+
+
+def _is_english(language: str | None) -> bool:
+    return (language or "").partition("_")[0] == "en"
+
+
+def _mostly_repeats(pairs: list[Pair]) -> bool:
+    """Tells whether most words of the originals recur in their translations."""
+    words = [[set(_WORD.findall(side.lower())) for side in pair] for pair in pairs]
+    return 2 * sum(len(src & trg) for src, trg in words) > sum(len(src) for src, _ in words)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mtgraph.corpus.formats import markup
-from mtgraph.corpus.formats.base import Source
+from mtgraph.corpus.formats import markup, xml_units
+from mtgraph.corpus.formats.base import OtherLanguagesError, Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
 from mtgraph.text import languages
@@ -11,9 +11,10 @@ from mtgraph.text import languages
 
 def read(source: Source) -> Iterator[Pair]:
     wanted = source.languages.src, source.languages.trg
+    skipped = source.stats.skipped
     seen: set[str] = set()
-    any_pair = False
-    for line, unit, _ in markup.units(source.path, source.reading.encoding, ["tu"]):
+    has_both_languages = False
+    for line, unit, _ in xml_units.units(source.path, source.reading.encoding, ["tu"], skipped):
         segments = {
             variant.get("xml:lang") or variant.get("lang", ""): segment
             for variant in reversed(unit.findall("tuv"))
@@ -24,12 +25,17 @@ def read(source: Source) -> Iterator[Pair]:
             src, trg = (languages.choose(language, segments) for language in wanted)
         except languages.AmbiguousError as error:
             raise DataError(f"{source.path}:{line}: {error}") from None
-        pair = [markup.flattened(segments[tag]) for tag in dict.fromkeys([src, trg]) if tag]
-        if len(pair) == 2 and all(side.strip() for side in pair):
-            any_pair = True
-            yield pair[0], pair[1]
-        else:
-            source.stats.skipped["one-side-missing"] += 1
-    if not any_pair:
+        if not src or not trg or src == trg:
+            skipped["one-side-missing"] += 1
+            continue
+        has_both_languages = True
+        try:
+            yield markup.pair(segments[src], segments[trg], {})
+        except markup.SkippedError as error:
+            # A memory has no direction, so neither side is the untranslated one.
+            skipped["one-side-missing" if str(error) == "untranslated" else str(error)] += 1
+    if not has_both_languages:
         found = f"its languages are {', '.join(sorted(seen))}" if seen else "it has no units"
-        raise DataError(f"{source.path} has no pair of {wanted[0]} and {wanted[1]}; {found}")
+        raise OtherLanguagesError(
+            f"{source.path} has no pair of {wanted[0]} and {wanted[1]}; {found}"
+        )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtgraph.corpus.formats import gettext
+from mtgraph.corpus.formats.base import renamed
 from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
@@ -33,13 +34,21 @@ def read(request: Request) -> Iterator[Pair]:
 
         for domain in sorted(catalogues[translated[0]]):
             texts = {
-                language: _messages(wheel, catalogues[language][domain], request.scratch)
+                language: _messages(wheel, catalogues[language][domain], request)
                 for language in translated
                 if domain in catalogues[language]
             }
-            texts[_ORIGINAL_LANGUAGE] = {message: message[1] for message in texts[translated[0]]}
+            texts[_ORIGINAL_LANGUAGE] = {message: [message[1]] for message in texts[translated[0]]}
             sources, targets = texts.get(settings.src, {}), texts.get(settings.trg, {})
-            yield from ((text, targets[key]) for key, text in sources.items() if key in targets)
+            for message, forms in sources.items():
+                if message in targets:
+                    yield from _paired(forms, targets[message])
+
+
+def _paired(sources: list[str], targets: list[str]) -> Iterator[Pair]:
+    """Pairs the forms of one plural in order. The language with fewer repeats its last."""
+    for form in range(max(len(sources), len(targets))):
+        yield sources[min(form, len(sources) - 1)], targets[min(form, len(targets) - 1)]
 
 
 def _download(requirement: str, folder: Path) -> Path:
@@ -66,8 +75,17 @@ def _catalogues(wheel: zipfile.ZipFile) -> dict[str, dict[str, zipfile.ZipInfo]]
 
 
 def _messages(
-    wheel: zipfile.ZipFile, member: zipfile.ZipInfo, scratch: Path
-) -> dict[gettext.Message, str]:
-    copy = scratch / f"member{Path(member.filename).suffix}"
+    wheel: zipfile.ZipFile, member: zipfile.ZipInfo, request: Request
+) -> dict[gettext.Message, list[str]]:
+    """Returns the translations of each message. A plural may have several."""
+    copy = request.scratch / "catalogue"
     copy.write_bytes(wheel.read(member))
-    return dict(gettext.messages(gettext.load(copy, None, scratch)))
+    try:
+        catalogue = gettext.load(copy, None)
+    except DataError as error:
+        raise renamed(error, {str(copy): f"{request.address}: {member.filename}"}) from None
+    translations: dict[gettext.Message, list[str]] = {}
+    for message, translation in gettext.messages(catalogue):
+        translations.setdefault(message, []).append(translation)
+    request.stats.skipped.update(catalogue.skipped)
+    return translations
