@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 import subprocess
+from collections import Counter
 
 import polib
 import pytest
@@ -100,6 +101,17 @@ def test_each_plural_form_is_paired_by_the_rule(tmp_path, rule, count, originals
     pairs, skipped = read(gettext, tmp_path / "a.po", header("de", rule) + entry)
     assert pairs == [(text, f"form {form}") for form, text in enumerate(originals.split())]
     assert skipped == ({} if originals else {"no-plural-rule": 1})
+
+
+def test_two_languages_are_paired_with_all_their_plural_forms(tmp_path):
+    plural = 'msgid "file"\nmsgid_plural "files"\nmsgstr[0] "{}"\nmsgstr[1] "{}"\n'
+    polish = header("pl", POLISH) + plural.format("plik", "pliki") + 'msgstr[2] "plików"'
+    (tmp_path / "pl.po").write_text(polish, encoding="utf-8")
+    (tmp_path / "de.po").write_text(header() + ENTRY + plural.format("Datei", "Dateien"))
+    catalogues = [gettext.load(tmp_path / name, None) for name in ("pl.po", "de.po")]
+    pairs = list(gettext.paired(*catalogues, skipped := Counter()))
+    assert pairs == [("plik", "Datei"), ("pliki", "Dateien"), ("plików", "Dateien")]
+    assert skipped == {"one-side-missing": 1}
 
 
 @pytest.mark.parametrize(

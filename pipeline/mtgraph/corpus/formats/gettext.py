@@ -1,6 +1,7 @@
 """gettext catalogues, `.po` or compiled `.mo`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,7 @@ def read(source: Source) -> Iterator[Pair]:
     catalogue = load(source.path, source.reading.encoding)
     pairs = [(original, translation) for (_, original), translation in messages(catalogue)]
     original = languages.of_label(catalogue.header.get("x-source-language", ""))
-    target = _target_language(catalogue, source)
+    target = target_language(catalogue, source)
     if not original and not target and _is_english(source.languages.trg):
         original = "en"  # as message ids nearly always are
     elif not original and _is_english(target) and _mostly_repeats(pairs):
@@ -53,6 +54,28 @@ def messages(catalogue: Catalogue) -> Iterator[tuple[Message, str]]:
                     catalogue.skipped["untranslated" if original else "one-side-missing"] += 1
 
 
+def paired(first: Catalogue, second: Catalogue, skipped: Counter[str]) -> Iterator[Pair]:
+    """Pairs the translations of two catalogues through their message ids.
+
+    The forms of a plural are paired in order, and the language with fewer repeats its last.
+    """
+    sources, targets = _forms_by_message(first), _forms_by_message(second)
+    skipped.update(first.skipped + second.skipped)
+    if unpaired := len(sources.keys() ^ targets.keys()):
+        skipped["one-side-missing"] += unpaired
+    for message, ours in sources.items():
+        if theirs := targets.get(message):
+            for form in range(max(len(ours), len(theirs))):
+                yield ours[min(form, len(ours) - 1)], theirs[min(form, len(theirs) - 1)]
+
+
+def _forms_by_message(catalogue: Catalogue) -> dict[Message, list[str]]:
+    forms: dict[Message, list[str]] = {}
+    for message, translation in messages(catalogue):
+        forms.setdefault(message, []).append(translation)
+    return forms
+
+
 def _originals(entry: Entry, rule: PluralRule | None) -> list[str] | None:
     """Returns the text that each form translates, unless no rule in the header tells."""
     if entry.plural is None:
@@ -69,7 +92,7 @@ def _originals(entry: Entry, rule: PluralRule | None) -> list[str] | None:
     return [entry.original if form == rule.singular else entry.plural for form in range(forms)]
 
 
-def _target_language(catalogue: Catalogue, source: Source) -> str | None:
+def target_language(catalogue: Catalogue, source: Source) -> str | None:
     """Returns the header's language, or the path's where the header's is missing or vaguer.
 
     gettext itself goes by the folder, so headers go unchecked: `sr` is common for `sr@latin`, and

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mtgraph.corpus.formats import gettext
 from mtgraph.corpus.formats.base import renamed
+from mtgraph.corpus.formats.catalogue import Catalogue
 from mtgraph.corpus.importers import remote
 from mtgraph.corpus.importers.base import Request
 from mtgraph.corpus.segments import Pair
@@ -33,22 +34,17 @@ def read(request: Request) -> Iterator[Pair]:
             raise DataError(f"{path.name} has no catalogue for {missing[0]}; it has: {offered}")
 
         for domain in sorted(catalogues[translated[0]]):
-            texts = {
-                language: _messages(wheel, catalogues[language][domain], request)
-                for language in translated
-                if domain in catalogues[language]
-            }
-            texts[_ORIGINAL_LANGUAGE] = {message: [message[1]] for message in texts[translated[0]]}
-            sources, targets = texts.get(settings.src, {}), texts.get(settings.trg, {})
-            for message, forms in sources.items():
-                if message in targets:
-                    yield from _paired(forms, targets[message])
-
-
-def _paired(sources: list[str], targets: list[str]) -> Iterator[Pair]:
-    """Pairs the forms of one plural in order. The language with fewer repeats its last."""
-    for form in range(max(len(sources), len(targets))):
-        yield sources[min(form, len(sources) - 1)], targets[min(form, len(targets) - 1)]
+            members = [catalogues[language].get(domain) for language in translated]
+            loaded = [_load(wheel, member, request) for member in members if member]
+            if len(loaded) < len(members):
+                request.stats.skipped["catalogues-without-the-other-language"] += 1
+            elif len(loaded) == 2:
+                yield from gettext.paired(loaded[0], loaded[1], request.stats.skipped)
+            else:
+                is_reversed = settings.trg == _ORIGINAL_LANGUAGE
+                for (_, original), translation in gettext.messages(loaded[0]):
+                    yield (translation, original) if is_reversed else (original, translation)
+                request.stats.skipped.update(loaded[0].skipped)
 
 
 def _download(requirement: str, folder: Path) -> Path:
@@ -74,18 +70,10 @@ def _catalogues(wheel: zipfile.ZipFile) -> dict[str, dict[str, zipfile.ZipInfo]]
     return found
 
 
-def _messages(
-    wheel: zipfile.ZipFile, member: zipfile.ZipInfo, request: Request
-) -> dict[gettext.Message, list[str]]:
-    """Returns the translations of each message. A plural may have several."""
+def _load(wheel: zipfile.ZipFile, member: zipfile.ZipInfo, request: Request) -> Catalogue:
     copy = request.scratch / "catalogue"
     copy.write_bytes(wheel.read(member))
     try:
-        catalogue = gettext.load(copy, None)
+        return gettext.load(copy, None)
     except DataError as error:
         raise renamed(error, {str(copy): f"{request.address}: {member.filename}"}) from None
-    translations: dict[gettext.Message, list[str]] = {}
-    for message, translation in gettext.messages(catalogue):
-        translations.setdefault(message, []).append(translation)
-    request.stats.skipped.update(catalogue.skipped)
-    return translations
