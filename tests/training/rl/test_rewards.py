@@ -147,6 +147,7 @@ def shared(tmp_path_factory):
     return project
 
 
+@pytest.mark.downloads
 def test_preferences_lead_through_rl_on_monolingual_prompts_to_the_report(shared):
     free = {name: 1 for name, reward in registry.REWARDS.items() if not reward.needs_references}
     del free["comet"]
