@@ -42,6 +42,7 @@ pytest: $(INSTALLED)
 # `make test` skips these tests, which download models from the Hugging Face Hub.
 test-downloads: $(INSTALLED)
 	$(BIN)/pytest --downloads
+	$(BIN)/pytest --downloads tests/toolchains/test_scorers.py
 
 # Needs only what tests/gpu/requirements.txt lists, and takes that from $(VENV) if it is set up.
 GPU_PYTHON := PYTHONPATH=pipeline:tests:$$PYTHONPATH $(if $(wildcard $(INSTALLED)),$(BIN)/python,$(PYTHON))

@@ -101,6 +101,7 @@ def test_the_fluency_filter_drops_garbled_text_beside_any_scorer(project):
 
 
 @pytest.mark.parametrize("languages", [("en", "de"), ("de", "en")])
+@pytest.mark.downloads
 def test_embeddings_tell_true_pairs_from_shuffled_ones(project, languages):
     tasks, separation = score(project, toy.pairs(60), {"scorer": "embedding"}, (), languages)
     assert separation >= 0.98
