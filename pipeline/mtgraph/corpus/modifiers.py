@@ -3,9 +3,10 @@
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from mtgraph.corpus.segments import Pair
-from mtgraph.text import placeholders
+from mtgraph.text import messages
 
 Change = Callable[[Pair, random.Random], list[Pair]]
 
@@ -22,15 +23,28 @@ def modified(pairs: Iterable[Pair], name: str, seed: int) -> Iterator[Pair]:
         yield from _CHANGES[name](pair, generator)
 
 
+def _fixed_spans(text: str) -> list[messages.Span]:
+    """Returns the parts of a message that no modifier may change."""
+    spans = messages.read(text).spans
+    return [span for span in spans if span.kind is not messages.Kind.ANGLE_BRACKETS]
+
+
+def _words(text: str) -> list[str]:
+    """Splits at the spaces, except those inside a tag, a variable or code."""
+    inside = {index for span in _fixed_spans(text) for index in range(span.start, span.end)}
+    cuts = [space.start() for space in re.finditer(" ", text) if space.start() not in inside]
+    return [text[start + 1 : end] for start, end in pairwise([-1, *cuts, len(text)])]
+
+
 def _on_both_sides(change: Callable[[str], str]) -> Change:
-    def around_placeholders(text: str) -> str:
+    def around_spans(text: str) -> str:
         parts, end = [], 0
-        for match in placeholders.find(text):
-            parts += [change(text[end : match.start()]), match[0]]
-            end = match.end()
+        for span in _fixed_spans(text):
+            parts += [change(text[end : span.start]), span.text]
+            end = span.end
         return "".join([*parts, change(text[end:])])
 
-    return lambda pair, _: [(around_placeholders(pair[0]), around_placeholders(pair[1]))]
+    return lambda pair, _: [(around_spans(pair[0]), around_spans(pair[1]))]
 
 
 def _title(text: str) -> str:
@@ -43,7 +57,7 @@ def _without_final_punctuation(pair: Pair, _: random.Random) -> list[Pair]:
 
 def _typos(pair: Pair, generator: random.Random) -> list[Pair]:
     """Adds typos to the source alone."""
-    words = pair[0].split(" ")
+    words = _words(pair[0])
     typable = [index for index, word in enumerate(words) if len(word) > 2 and word.isalpha()]
     chosen = [index for index in typable if generator.random() < _TYPO_CHANCE]
     for index in chosen or generator.sample(typable, min(1, len(typable))):
@@ -69,7 +83,7 @@ def _inline_noise(pair: Pair, generator: random.Random) -> list[Pair]:
     word, share = _noise_word(generator), generator.random()
 
     def inserted(text: str) -> str:
-        words = text.split(" ")
+        words = _words(text)
         words.insert(round(share * len(words)), word)
         return " ".join(words)
 

@@ -12,7 +12,9 @@ import polars as pl
 from mtgraph.config.sections.experiment import Rules
 from mtgraph.corpus.frames import SIDES
 from mtgraph.filters.near_duplicates import near_duplicate_key
-from mtgraph.text import agreement, placeholders
+from mtgraph.text import agreement, messages
+from mtgraph.text.messages import comparison
+from mtgraph.text.normalize import change_where
 from mtgraph.text.scripts import UNSPACED, width
 
 _SRC, _TRG = pl.col("src"), pl.col("trg")
@@ -21,9 +23,9 @@ _CHARACTERS_PER_WORD = 6
 _LENGTH_SLACK = 12
 _SHORTEST_FOR_SHARES = 12
 _SHORTEST_COPY = 16
-_NOT_PROSE = rf"{placeholders.PATTERN}|{agreement.URL}|[\w.+-]+@[\w-]+\.[\w.]+"
-# A segment without any of these has no address or placeholder: it is all prose.
-MARKED = rf"[@{placeholders.MARKS}]|://|www\."
+# These only choose the segments that are worth reading. One that is not marked is all prose.
+MARKED = messages.MARKED
+_MAY_HAVE_URL = r"://|www\."
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,14 @@ class Rule:
 
 def prose(text: pl.Expr) -> pl.Expr:
     """Removes the tags, placeholders and addresses, which are in no language."""
-    return text.str.replace_all(_NOT_PROSE, "")
+    return text.map_batches(_prose_of, pl.String, is_elementwise=True)
+
+
+def _prose_of(segments: pl.Series) -> pl.Series:
+    def read(marked: pl.Series) -> pl.Series:
+        return pl.Series([messages.prose(text, "") for text in marked.to_list()], dtype=pl.String)
+
+    return change_where(segments.str.contains(MARKED), segments, read)
 
 
 def with_surface_columns(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -82,8 +91,8 @@ def surface_rules(settings: Rules) -> list[Rule]:
         Rule("few-letters", [may_lack_letters, _either(lambda s: _few_letters(s, share))]),
         Rule("untranslated", [may_be_copy, are_near_duplicates, _is_phrase(_SRC)]),
         Rule("numbers", [*have_digits, no_digits_shared], agreement.numbers_differ),
-        Rule("urls", [marked, holds(agreement.URL)], agreement.urls_differ),
-        Rule("placeholders", [marked, holds(placeholders.PATTERN)], agreement.placeholders_differ),
+        Rule("urls", [marked, holds(_MAY_HAVE_URL)], agreement.urls_differ),
+        Rule("placeholders", [marked], comparison.differ),
     ]
     switches = {
         "untranslated": settings.untranslated,

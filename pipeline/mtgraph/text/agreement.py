@@ -1,4 +1,4 @@
-"""What the two sides of a good pair have in common: numbers, addresses and placeholders.
+"""What the two sides of a good pair have in common: numbers and addresses.
 
 These run in Python, on the few pairs that the rules' quick tests leave in doubt.
 """
@@ -6,9 +6,8 @@ These run in Python, on the few pairs that the rules' quick tests leave in doubt
 import re
 import unicodedata
 
-from mtgraph.text import placeholders
+from mtgraph.text import messages
 
-URL = r"(?:https?://|www\.)[^\s<>\"']+"
 _HOST = re.compile(r"(?:https?://(?:www\.)?|www\.)([A-Za-z0-9-]+)")
 NUMBER = re.compile(r"\d+(?:[.,:'\s]\d+)*")
 _HOURS = range(13, 25)
@@ -37,18 +36,7 @@ def urls_differ(src: str, trg: str) -> bool:
     """Compares only the host's first label: a translation may link to its own language's page."""
 
     def lacks_one_of(text: str, other: str) -> bool:
-        return any(
-            host.lower() not in text.lower() for host in _HOST.findall(other) if len(host) > 2
-        )
+        hosts = (_HOST.match(url.lower()) for url in messages.urls(other))
+        return any(host and len(host[1]) > 2 and host[1] not in text.lower() for host in hosts)
 
     return lacks_one_of(src, trg) or lacks_one_of(trg, src)
-
-
-def placeholders_differ(src: str, trg: str) -> bool:
-    return _placeholders(src) != _placeholders(trg)
-
-
-def _placeholders(text: str) -> set[str]:
-    """A tag counts by its name, since attributes get translated, and `%1$s` as `%s`."""
-    found = (match[0] for match in placeholders.find(text))
-    return {re.sub(r"^(</?[\w:.-]+).*|\d+\$|\s", r"\1", placeholder) for placeholder in found}

@@ -10,4 +10,4 @@ def copies(source: str, translation: str) -> float:
     return float(words == others and len(words) >= _FEWEST_WORDS)
 
 
-METRIC = check(copies)
+METRIC = check(copies, signature="copied:2")

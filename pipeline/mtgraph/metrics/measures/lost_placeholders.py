@@ -1,14 +1,15 @@
-import re
-
-from mtgraph.metrics.behaviour import check, share_lost
-from mtgraph.text import placeholders
+from mtgraph.metrics.behaviour import check
+from mtgraph.text.messages import comparison
 
 
 def lost_placeholders(source: str, translation: str) -> float:
-    """Returns the share that is lost. One inside a word is kept: a program fills in "%ssprache"."""
-    wanted, given = ([m[0] for m in placeholders.find(text)] for text in (source, translation))
-    longest_first = sorted({*wanted, *given, "%%"}, key=len, reverse=True)
-    return share_lost(wanted, re.findall("|".join(map(re.escape, longest_first)), translation))
+    """Returns the share of the source's variables, tags and ICU frames that is lost or altered."""
+    lost, total = comparison.lost(source, translation)
+    return lost / max(1, total)
 
 
-METRIC = check(lost_placeholders, applies_to=placeholders.find)
+def _has_placeholders(source: str) -> bool:
+    return comparison.lost(source, source)[1] > 0
+
+
+METRIC = check(lost_placeholders, applies_to=_has_placeholders, signature="lost-placeholders:2")

@@ -1,15 +1,15 @@
-import re
-
 from mtgraph.metrics.behaviour import check, share_lost
-from mtgraph.text import agreement
+from mtgraph.text import messages
 
 
 def lost_urls(source: str, translation: str) -> float:
-    return share_lost(_urls(source), _urls(translation))
+    """Returns the share of the source's URLs and e-mail addresses that is lost or altered."""
+    return share_lost(_addresses(source), _addresses(translation))
 
 
-def _urls(text: str) -> list[str]:
-    return [url.rstrip(".,;:!?)") for url in re.findall(agreement.URL, text)]
+def _addresses(text: str) -> list[str]:
+    emails = messages.read(text).of(messages.Kind.EMAIL)
+    return messages.urls(text) + [email.text for email in emails]
 
 
-METRIC = check(lost_urls, applies_to=_urls)
+METRIC = check(lost_urls, applies_to=_addresses, signature="lost-urls:2")

@@ -13,4 +13,4 @@ def repeats(source: str, translation: str) -> float:
     return float(found == [False, True])
 
 
-METRIC = check(repeats)
+METRIC = check(repeats, signature="repeated:2")

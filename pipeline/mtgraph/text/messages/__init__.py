@@ -5,7 +5,14 @@ nothing but the standard library.
 """
 
 from mtgraph.text.messages.parts import TAGS, Branch, Choice, Kind, Message, Span
-from mtgraph.text.messages.reader import MARKED, is_like_an_amount, only_placeholders, prose, read
+from mtgraph.text.messages.reader import (
+    MARKED,
+    is_like_an_amount,
+    only_placeholders,
+    prose,
+    read,
+    urls,
+)
 
 __all__ = [
     "MARKED",
@@ -19,4 +26,5 @@ __all__ = [
     "only_placeholders",
     "prose",
     "read",
+    "urls",
 ]

@@ -16,28 +16,32 @@ MARKED = (
 _MARKED = re.compile(MARKED)
 
 _LINK_END = r"\]\((?=[^\s()]{0,200}[/.#:%{$])(?:[^\s()]|\([^\s()]*+\))++(?: \"[^\"]{0,200}\")?\)"
-_NEXT = re.compile(
-    "|".join(
-        f"(?P<{name}>{pattern})"
-        for name, pattern in {
-            "url": addresses.URL,
-            "email": addresses.EMAIL,
-            "path": addresses.PATH,
-            "escape": r"%%|&(?:[A-Za-z][A-Za-z0-9.]{1,40}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
-            r"|\\(?:[nrt]|u[0-9A-Fa-f]{4})",
-            # GNU's messages quote `like this', and some people type don`t.
-            "code": r"(?<![A-Za-z0-9`])(?P<ticks>`{1,3})(?![\s`])"
-            r"(?:[^`']|'[^`']*+')++(?<!\s)(?P=ticks)(?!`)",
-            # Ruby's #{name}, i18next's __name__, and Laravel's :name.
-            "variable": r"#\{[A-Za-z_@][^{}]*+\}|(?a:__[A-Za-z][\w.-]{0,80}?__)"
-            r"|(?<![^\s(\"'“„«>]):[a-z_][A-Za-z0-9_]++",
-            "link_start": rf"!?\[(?=[^\[\]]*+{_LINK_END})",
-            "link_end": _LINK_END,
-            "quoted": icu.QUOTED,
-            "sign": r"[<%{$#]|\*\*",
-        }.items()
-    )
-)
+_ADDRESSES = {"url": addresses.URL, "email": addresses.EMAIL, "path": addresses.PATH}
+_MARKUP = {
+    "escape": r"%%|&(?:[A-Za-z][A-Za-z0-9.]{1,40}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
+    r"|\\(?:[nrt]|u[0-9A-Fa-f]{4})",
+    # GNU's messages quote `like this', and some people type don`t.
+    "code": r"(?<![A-Za-z0-9`])(?P<ticks>`{1,3})(?![\s`])"
+    r"(?:[^`']|'[^`']*+')++(?<!\s)(?P=ticks)(?!`)",
+    # Ruby's #{name}, i18next's __name__, and Laravel's :name.
+    "variable": r"#\{[A-Za-z_@][^{}]*+\}|(?a:__[A-Za-z][\w.-]{0,80}?__)"
+    r"|(?<![^\s(\"'“„«>]):[a-z_][A-Za-z0-9_]++",
+    "link_start": rf"!?\[(?=[^\[\]]*+{_LINK_END})",
+    "link_end": _LINK_END,
+    "quoted": icu.QUOTED,
+    "sign": r"[<%{$#]|\*\*",
+}
+
+
+def _any_of(patterns: dict[str, str]) -> str:
+    return "|".join(f"(?P<{name}>{pattern})" for name, pattern in patterns.items())
+
+
+# An address may start at any letter, which makes the search slow. Most messages have none.
+_NEXT_MARKUP = re.compile(rf"(?=[%&\\`#_:!\[\]'<{{$*])(?:{_any_of(_MARKUP)})")
+_NEXT_ANYTHING = re.compile(f"{_any_of(_ADDRESSES)}|{_NEXT_MARKUP.pattern}")
+_MAY_HAVE_ADDRESS = re.compile(r"[/\\@]|www\.|mailto:")
+_URL = re.compile(addresses.URL)
 _BOLD = re.compile(r"(?<![A-Za-z0-9*])\*\*(?![\s*])[^*]++(?<!\s)\*\*")
 
 
@@ -64,6 +68,15 @@ def prose(text: str, filler: str = " ") -> str:
     return filler.join([*pieces, text[position:]])
 
 
+def urls(text: str) -> list[str]:
+    """Returns a text's URLs, with those in its tags, Markdown links and code."""
+    found = []
+    for span in read(text).of(Kind.URL, Kind.CODE, *TAGS):
+        candidates = (match[0] for match in _URL.finditer(span.text))
+        found += [url[:length] for url in candidates if (length := addresses.url_length(url))]
+    return found
+
+
 def is_like_an_amount(span: Span) -> bool:
     """Tells whether a span is a variable such as `%7` or `$5`, which prose has too."""
     return bool(variables.LIKE_AN_AMOUNT.fullmatch(span.text))
@@ -80,6 +93,7 @@ class _Reader:
         self.spans: list[Span] = []
         self._text = text
         self._is_icu = is_icu
+        self._next = _NEXT_ANYTHING if _MAY_HAVE_ADDRESS.search(text) else _NEXT_MARKUP
         self._closed = tags.closed_names(text)
         self._variables: set[str] = set()
         self._in_link = False
@@ -106,7 +120,7 @@ class _Reader:
     def _read_text(self, position: int, limit: int, in_plural: bool) -> range:
         """Reads a stretch without choices, and returns the indexes of its spans."""
         first = len(self.spans)
-        while match := _NEXT.search(self._text, position, limit):
+        while match := self._next.search(self._text, position, limit):
             span = self._span_at(match, limit, in_plural)
             position = span.end if span else match.start() + 1
             if span:
