@@ -57,11 +57,11 @@ def pair(source: Element, target: Element, referenced: Mapping[str, str]) -> Pai
     `referenced` has, by id, what inline elements may point to: XLIFF 2's original data, and
     Trados' locked content.
     """
-    if not len(source) and not len(target):
-        sides: list[list[str | _Code]] = [[source.text or ""], [target.text or ""]]
-    else:
-        sides = [list(_content(side, referenced)) for side in (source, target)]
-        _harmonise(*([part for part in side if isinstance(part, _Code)] for side in sides))
+    src, trg = source.text or "", target.text or ""
+    if not len(source) and not len(target) and src.strip() and trg.strip():  # the usual case
+        return src, trg
+    sides = [list(_content(side, referenced)) for side in (source, target)]
+    _harmonise(*([part for part in side if isinstance(part, _Code)] for side in sides))
     src, trg = ("".join(map(str, side)) for side in sides)
     if not trg.strip():
         raise SkippedError("untranslated")

@@ -1,5 +1,6 @@
 """Translation memories in TMX, with any number of languages."""
 
+import functools
 from collections.abc import Iterator
 
 from mtgraph.corpus.formats import markup, xml_units
@@ -22,7 +23,7 @@ def read(source: Source) -> Iterator[Pair]:
         }
         seen.update(segments)
         try:
-            src, trg = (languages.choose(language, segments) for language in wanted)
+            src, trg = _chosen(wanted, tuple(segments))
         except languages.AmbiguousError as error:
             raise DataError(f"{source.path}:{line}: {error}") from None
         if not src or not trg or src == trg:
@@ -39,3 +40,8 @@ def read(source: Source) -> Iterator[Pair]:
         raise OtherLanguagesError(
             f"{source.path} has no pair of {wanted[0]} and {wanted[1]}; {found}"
         )
+
+
+@functools.lru_cache(maxsize=1024)  # Nearly all units of a memory have the same languages.
+def _chosen(wanted: tuple[str, ...], tags: tuple[str, ...]) -> tuple[str | None, ...]:
+    return tuple(languages.choose(language, tags) for language in wanted)
