@@ -13,7 +13,7 @@ from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
 from mtgraph.errors import UsageError
 
 if TYPE_CHECKING:
-    from mtgraph.store.inventory import Item, PastRun
+    from mtgraph.store.cleanup import Item, PastRun
     from mtgraph.store.store import Store
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -25,9 +25,9 @@ _NO_RUN = "no run"
 def ls(work_dir: WorkDir = DEFAULT_WORK_DIR, as_json: AsJson = False) -> None:
     """Show what the store holds, by kind and by run."""
     from mtgraph.cli import tables
-    from mtgraph.store import inventory
+    from mtgraph.store import cleanup
 
-    items = inventory.items(_store(work_dir), _past_runs(work_dir))
+    items = cleanup.items(_store(work_dir), _past_runs(work_dir))
     by_kind, by_run = defaultdict(list), defaultdict(list)
     for item in sorted(items, key=lambda item: item.kind):
         by_kind[item.kind].append(item)
@@ -59,12 +59,12 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Read every stored file against its checksum. Exits with 1 if one is damaged."""
-    from mtgraph.store import inventory
+    from mtgraph.store import cleanup
 
     store, damaged = _store(work_dir), []
     for folder in (folders := store.folders()):
-        if flaws := inventory.flaws(folder):
-            is_gone = remove and inventory.discard(store, folder)
+        if flaws := cleanup.flaws(folder):
+            is_gone = remove and cleanup.discard(store, folder)
             damaged.append({"path": str(folder), "flaws": flaws, "removed": is_gone})
             if not as_json:
                 print(f"{'removed' if is_gone else 'damaged'} {folder}: {'; '.join(flaws)}")
@@ -89,13 +89,13 @@ def gc(
     as_json: AsJson = False,
 ) -> None:
     """Remove what was used longest ago, but nothing that a running graph needs."""
-    from mtgraph.store import inventory
+    from mtgraph.store import cleanup
 
     if older_than is None and max_size is None:
         raise UsageError("say what may go: with --older-than, --max-size or both")
     age = _amount("--older-than", older_than, _SECONDS, "", "an age such as 12h or 30d")
     most = _amount("--max-size", max_size, _BYTES, "b", "a size such as 500M or 20G")
-    collected = inventory.collect(_store(work_dir), _past_runs(work_dir), age, most, dry_run)
+    collected = cleanup.collect(_store(work_dir), _past_runs(work_dir), age, most, dry_run)
     if as_json:
         lists = {"removed": collected.removed, "in-use": collected.spared}
         listed = {name: list(map(_to_json, items)) for name, items in lists.items()}
@@ -124,7 +124,7 @@ def _store(work_dir: Path) -> "Store":
 def _past_runs(work_dir: Path) -> Iterator["PastRun"]:
     """Read the records lazily, so that `gc` sees them only once no further run can begin."""
     from mtgraph.history import runs
-    from mtgraph.store.inventory import PastRun
+    from mtgraph.store.cleanup import PastRun
 
     for run in runs.listed(work_dir.absolute()):
         yield PastRun(run.name, run.started.timestamp(), {t.folder for t in run.tasks.values()})

@@ -15,7 +15,7 @@ import msgspec
 from mtgraph.errors import MtgraphError
 from mtgraph.locks import try_lock, wait_for_lock
 from mtgraph.plan.graph import Task
-from mtgraph.store import full_disks, removal
+from mtgraph.store import full_disks, trash
 from mtgraph.store.store import Store
 from mtgraph.tools import slurm
 
@@ -57,11 +57,11 @@ def leave_to_slurm(store: Store, run: str, tasks: list[Task]) -> None:
 def frozen(store: Store) -> Iterator[list[Lease]]:
     """The leases that hold; the others are removed. No run begins until the block ends."""
     with wait_for_lock(store.lock("leases")):
-        yield [lease for path in removal.listed(_folder(store)) if (lease := _if_live(path))]
+        yield [lease for path in trash.listed(_folder(store)) if (lease := _if_live(path))]
 
 
 def live(store: Store) -> list[Lease]:
-    if not removal.listed(_folder(store)):
+    if not trash.listed(_folder(store)):
         return []
     with frozen(store) as leases:
         return leases

@@ -10,7 +10,7 @@ from mtgraph import digest, versioned
 from mtgraph.errors import MtgraphError
 from mtgraph.events import Event
 from mtgraph.plan.spec import Step
-from mtgraph.store import removal
+from mtgraph.store import trash
 
 FORMAT = 1
 FILE_NAME = "manifest.json"
@@ -73,7 +73,7 @@ def describe(
     files = {
         str(path.relative_to(output)): File(path.stat().st_size, digest.of_file(path))
         for path in sorted(output.rglob("*"))
-        if path.is_file() and not removal.is_removed(path)
+        if path.is_file() and not trash.is_removed(path)
     }
     messages = [Message(event["event"], event["message"]) for event in events if "message" in event]
     return Manifest(FORMAT, files, provenance, messages, round(seconds, 2))

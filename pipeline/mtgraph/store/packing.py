@@ -5,7 +5,7 @@ from pathlib import Path
 
 import zstandard
 
-from mtgraph.store import removal
+from mtgraph.store import trash
 
 SUFFIX = ".tar.zst"
 
@@ -21,7 +21,7 @@ def pack(folder: Path, name: str, packed: Path) -> None:
 
 
 def _unless_removed(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-    return None if removal.is_removed(Path(member.name)) else member
+    return None if trash.is_removed(Path(member.name)) else member
 
 
 def unpack(packed: Path, folder: Path) -> None:

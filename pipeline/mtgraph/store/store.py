@@ -21,7 +21,7 @@ import platformdirs
 from mtgraph import checksums, digest
 from mtgraph.locks import try_lock
 from mtgraph.plan.spec import Step
-from mtgraph.store import full_disks, manifest, removal
+from mtgraph.store import full_disks, manifest, trash
 from mtgraph.store.manifest import Manifest
 
 OUTPUT = "output"
@@ -126,14 +126,14 @@ class Store:
 
     def remove(self, folder: Path) -> None:
         """Removes a folder of this work directory, if it is there."""
-        removal.remove(folder, self.work_dir / "trash")
+        trash.remove(folder, self.work_dir / "trash")
 
     def empty_trash(self) -> None:
-        removal.empty(self.work_dir / "trash")
+        trash.empty(self.work_dir / "trash")
 
     def sweep(self) -> None:
         """Clear away what killed runs left behind, apart from their checkpoints."""
-        left = removal.listed(self.work_dir / "running") + removal.listed(self.work_dir / "locks")
+        left = trash.listed(self.work_dir / "running") + trash.listed(self.work_dir / "locks")
         for key in {path.name for path in left}:
             with self.claim(key):
                 pass

@@ -20,7 +20,7 @@ from mtgraph.executors.trackers import Trackers
 from mtgraph.executors.wrapper import RunContext, TaskWrapper
 from mtgraph.history.outcome import Outcome, entries_of
 from mtgraph.plan.graph import Task
-from mtgraph.store import full_disks, removal
+from mtgraph.store import full_disks, trash
 from mtgraph.store.shared_cache import SharedCache
 from mtgraph.tools import slurm
 
@@ -102,7 +102,7 @@ def _requeue_in_time(job: str, checkpoint: Path, time_is_short: threading.Event)
 
 def _last_saved(checkpoint: Path) -> float:
     times = [0.0]
-    for path in removal.listed(checkpoint):
+    for path in trash.listed(checkpoint):
         with contextlib.suppress(FileNotFoundError):
             if path.suffix != ".draft":
                 times.append(path.stat().st_mtime)
