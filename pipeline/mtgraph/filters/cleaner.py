@@ -68,7 +68,8 @@ class Cleaner:
                 pairs = pairs.filter(~pl.col("index").is_in(bad["index"].implode()))
         foreign = []
         for side, check in self._checks.items():
-            verdicts = check.foreign(pairs[side])
+            other_side = pairs["trg" if side == "src" else "src"]
+            verdicts = check.foreign(pairs[f"{side}_prose"], other_side)
             foreign.append(pairs.filter(verdicts))
             pairs = pairs.filter(~verdicts)
         if foreign:

@@ -5,6 +5,7 @@ as foreign only if it is wholly in the wrong script, or is long and both identif
 """
 
 import functools
+import re
 from collections import Counter
 
 import polars as pl
@@ -19,7 +20,13 @@ from mtgraph.text.normalize import change_where
 _SHORTEST = 25  # letters of prose, or their equal
 # Any language borrows a Latin name or two, or a Greek symbol.
 _MORE_THAN_A_NAME = r"(?:[\p{L}--\p{Latin}]\p{M}*\s?){4}|(?:\p{L}{2}\S*\s+){2}\p{L}{2}"
+# A command's synopsis, as in `git add [-n] [--] <pathspec>`, is translated and still looks English.
+_MAY_HAVE_COMMAND = r"--[a-z]|\[-|\] \[|<|_[a-z]"
+_OPTION, _IDENTIFIER = r"\B--?(?:\[no-\])?[A-Za-z][A-Za-z0-9-]*", r"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+"
+_ARGUMENT = r"<[^<>]{1,40}>|\[[^\[\]]{0,40}\]"
 _PREFIX = 48  # characters that are enough to accept most segments
+_FEWEST_OWN_WORDS = 2
+_WORD = re.compile(r"[^\W\d_]+")
 _SAMPLE = 300
 _FEWEST_TO_JUDGE_A_CORPUS = 3
 # No identifier tells these apart reliably.
@@ -41,15 +48,18 @@ class LanguageCheck:
         # Serbian is at home in two scripts.
         self._script = languages.script(language) if language != "sr" else None
 
-    def foreign(self, segments: pl.Series) -> pl.Series:
-        """Marks the segments that are clearly in another language: none, if ours is unknown."""
+    def foreign(self, segments: pl.Series, other_side: pl.Series | None = None) -> pl.Series:
+        """Marks the segments that are clearly in another language: none, if ours is unknown.
+
+        Given the `other_side` of their pairs, it allows for the words that they borrow from it.
+        """
         if not self.is_known:
             return pl.repeat(False, len(segments), eager=True)
         text = _prose_of(segments)
         is_long = _is_long(text)
         foreign = pl.repeat(False, len(text), eager=True)
         if self._script:
-            foreign = ~text.str.contains(f"[{scripts.letters_of(self._script)}]")
+            foreign = ~segments.str.contains(f"[{scripts.letters_of(self._script)}]")
             if foreign.any():
                 foreign &= is_long | text.str.contains(_MORE_THAN_A_NAME)
         if self._script in ("Hans", "Hant"):
@@ -63,7 +73,27 @@ class LanguageCheck:
         if not any(doubts):
             return foreign
         in_doubt = asked.filter(doubts)
-        return foreign.scatter(in_doubt, [self._both_reject(s) for s in text.gather(in_doubt)])
+        others = [""] * len(in_doubt) if other_side is None else other_side.gather(in_doubt)
+        verdicts = [
+            self._both_reject(segment) and not self._is_ours_but_for_loans(segment, other)
+            for segment, other in zip(text.gather(in_doubt), others, strict=True)
+        ]
+        return foreign.scatter(in_doubt, verdicts)
+
+    def _is_ours_but_for_loans(self, text: str, other_side: str) -> bool:
+        """Tells whether the words that the other side lacks are in our language.
+
+        Names and technical terms can outweigh them: "no se pudo iniciar pack-objects".
+        """
+        shared, words = set(_WORD.findall(other_side.lower())), _WORD.findall(text)
+        own = [word for word in words if word.lower() not in shared]
+        if not _FEWEST_OWN_WORDS <= len(own) < len(words):
+            return False
+        rest = " ".join(own)
+        return (
+            _cld2_guesses(rest)[0] in self._cld2_codes
+            or _base(_py3langid().classify(rest)[0]) in self._accepted
+        )
 
     def _both_reject(self, text: str) -> bool:
         guesses = _cld2_guesses(text)
@@ -99,8 +129,17 @@ def language_mismatch(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
 
 
 def _prose_of(segments: pl.Series) -> pl.Series:
-    marked = segments.str.contains(MARKED)
-    return change_where(marked, segments, lambda some: pl.select(prose(pl.lit(some))).to_series())
+    """Removes what is in no language: a message's spans, identifiers, and a command's syntax."""
+
+    def without_syntax(commands: pl.Series) -> pl.Series:
+        words = commands.str.replace_all(f"{_OPTION}|{_IDENTIFIER}|{_ARGUMENT}", "")
+        return words.str.replace_all(r"\W+", " ").str.strip_chars()
+
+    def cleared(some: pl.Series) -> pl.Series:
+        text = prose(some, some.str.contains(MARKED))
+        return change_where(text.str.contains(_MAY_HAVE_COMMAND), text, without_syntax)
+
+    return change_where(segments.str.contains(f"{MARKED}|{_MAY_HAVE_COMMAND}"), segments, cleared)
 
 
 def _is_long(text: pl.Series) -> pl.Series:

@@ -45,16 +45,19 @@ class Rule:
         return pairs
 
 
-def prose(text: pl.Expr) -> pl.Expr:
-    """Removes the tags, placeholders and addresses, which are in no language."""
-    return text.map_batches(_prose_of, pl.String, is_elementwise=True)
+def prose(segments: pl.Series, marked: pl.Series) -> pl.Series:
+    """Removes the tags, placeholders and addresses, which are in no language.
 
+    Only the `marked` segments can have any. Python reads those that polars cannot settle.
+    """
 
-def _prose_of(segments: pl.Series) -> pl.Series:
-    def read(marked: pl.Series) -> pl.Series:
-        return pl.Series([messages.prose(text, "") for text in marked.to_list()], dtype=pl.String)
+    def without_spans(some: pl.Series) -> pl.Series:
+        rest = some.str.replace_all(messages.COMMON, "")
+        unsettled = rest.str.contains(MARKED)
+        read = [messages.prose(text, "") for text in some.filter(unsettled).to_list()]
+        return rest.scatter(unsettled.arg_true(), read) if read else rest
 
-    return change_where(segments.str.contains(MARKED), segments, read)
+    return change_where(marked, segments, without_spans)
 
 
 def with_surface_columns(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -64,7 +67,10 @@ def with_surface_columns(pairs: pl.DataFrame) -> pl.DataFrame:
         columns[f"{side}_width"] = width(text)
         columns[f"{side}_marked"] = text.str.contains(MARKED)
         columns[f"{side}_symbols"] = text.str.count_matches(r"[^\p{L}\p{M} ]")
-    return pairs.with_columns(**columns)
+    pairs = pairs.with_columns(**columns)
+    return pairs.with_columns(
+        prose(pairs[side], pairs[f"{side}_marked"]).alias(f"{side}_prose") for side in SIDES
+    )
 
 
 def surface_rules(settings: Rules) -> list[Rule]:
@@ -89,10 +95,10 @@ def surface_rules(settings: Rules) -> list[Rule]:
         Rule("too-long", [longer >= 2 * max_words, _either(lambda s: _too_long(s, max_words))]),
         Rule("length-ratio", [longer > settings.max_length_ratio * shorter + _LENGTH_SLACK]),
         Rule("few-letters", [may_lack_letters, _either(lambda s: _few_letters(s, share))]),
-        Rule("untranslated", [may_be_copy, are_near_duplicates, _is_phrase(_SRC)]),
+        Rule("untranslated", [may_be_copy, are_near_duplicates, _is_phrase(pl.col("src_prose"))]),
         Rule("numbers", [*have_digits, no_digits_shared], agreement.numbers_differ),
         Rule("urls", [marked, holds(_MAY_HAVE_URL)], agreement.urls_differ),
-        Rule("placeholders", [marked], comparison.differ),
+        Rule("placeholders", [marked, ~_have_the_same_common_spans()], comparison.differ),
     ]
     switches = {
         "untranslated": settings.untranslated,
@@ -105,6 +111,15 @@ def surface_rules(settings: Rules) -> list[Rule]:
 
 def _either(test: Callable[[str], pl.Expr]) -> pl.Expr:
     return test("src") | test("trg")
+
+
+def _have_the_same_common_spans() -> pl.Expr:
+    """Tells whether both sides have the same spans, which are all of the commonest kinds."""
+    has_others = _either(
+        lambda side: pl.col(side).str.replace_all(messages.COMMON, "").str.contains(MARKED)
+    )
+    ours, theirs = (side.str.extract_all(messages.COMMON) for side in (_SRC, _TRG))
+    return ~has_others & (ours == theirs)
 
 
 def _words(text: pl.Expr) -> pl.Expr:
@@ -125,13 +140,12 @@ def _may_lack_letters(side: str, min_share: float) -> pl.Expr:
 
 
 def _few_letters(side: str, min_share: float) -> pl.Expr:
-    text = prose(pl.col(side))
+    text = pl.col(f"{side}_prose")
     visible = text.str.len_chars() + 1 - _words(text)
     letters = visible - text.str.count_matches(r"[^\p{L}\p{M} ]")
     too_few = (letters < min_share * visible) & (visible >= _SHORTEST_FOR_SHARES)
     return (too_few | (letters == 0)) & (min_share > 0)
 
 
-def _is_phrase(text: pl.Expr) -> pl.Expr:
-    words = prose(text)
+def _is_phrase(words: pl.Expr) -> pl.Expr:
     return (words.str.count_matches(r"\p{L}{2,}") >= 3) | words.str.contains(f"[{UNSPACED}]")

@@ -6,6 +6,7 @@ nothing but the standard library.
 
 from mtgraph.text.messages.parts import TAGS, Branch, Choice, Kind, Message, Span
 from mtgraph.text.messages.reader import (
+    COMMON,
     MARKED,
     is_like_an_amount,
     only_placeholders,
@@ -15,6 +16,7 @@ from mtgraph.text.messages.reader import (
 )
 
 __all__ = [
+    "COMMON",
     "MARKED",
     "TAGS",
     "Branch",

@@ -18,7 +18,7 @@ _TRANSLATED_ATTRIBUTE = re.compile(
 )
 _LINK_TITLE = re.compile(r' "[^"]*"\)$')
 _POSITION = re.compile(r"(?<=[%*])\d+\$")
-_PADDING = re.compile(r"(?<=^%)[-+#0',\d.]+(?=[A-Za-z]+$)|(?<=^%)L(?=[\dn])")
+_PADDING = re.compile(r"(?<=^%)[-+#0',\d.I]+(?=[A-Za-z]+$)|(?<=^%)L(?=[\dn])")
 _FORMATTED = re.compile(r"(\{[\w.]*)[,:!].*")
 _PERCENT_WORD = re.compile(r"per ?cent", re.IGNORECASE)
 

@@ -11,9 +11,15 @@ from mtgraph.text.messages.parts import TAGS, Choice, Kind, Message, Span
 # A text that does not match this has no span. It is in the syntax that Python and polars share.
 MARKED = (
     r"[<%{$@`\\]|/[A-Za-z_.]|[.~:]/|/[0-9][0-9A-Za-z_/-]*\.[a-z]|www\.|__|\*\*|\]\(|:[a-z_]"
-    r"|&[A-Za-z#][0-9A-Za-z.]*;"
+    r"|mailto:|&[A-Za-z#][0-9A-Za-z.]*;"
 )
 _MARKED = re.compile(MARKED)
+# The commonest variables and tags, in the same syntax. If a text without them is no longer marked,
+# they are exactly its spans, and polars can find them without this reader.
+COMMON = (
+    r"\B%(?:[1-9]\$)?(?:s|l{0,2}[du])\b|#?\{[A-Za-z_][A-Za-z0-9_]{0,40}\}|\{[0-9]\}"
+    r"|</?(?:b|i|em|strong)>"
+)
 
 _LINK_END = r"\]\((?=[^\s()]{0,200}[/.#:%{$])(?:[^\s()]|\([^\s()]*+\))++(?: \"[^\"]{0,200}\")?\)"
 _ADDRESSES = {"url": addresses.URL, "email": addresses.EMAIL, "path": addresses.PATH}

@@ -9,7 +9,7 @@ import re
 _STAR = r"\*(?:\d{1,2}\$)?"
 _PRINTF = re.compile(
     rf"""%(?P<argument>\([\w.-]{{1,80}}\)|<\w{{1,80}}>|\d{{1,2}}\$|\[\d{{1,2}}\])?
-    (?P<options>[-+\#0',]{{0,5}}(?:\d{{1,4}}|{_STAR})?(?:\.(?:\d{{1,4}}|{_STAR}))?)
+    (?P<options>[-+\#0',]{{0,5}}(?:I(?=[0-9.]{{0,4}}l{{0,2}}[diuf]\b)(?!64|32))?(?:\d{{1,4}}|{_STAR})?(?:\.(?:\d{{1,4}}|{_STAR}))?)
     (?P<conversion>(?:hh?|ll?|[qjzt]|I64|I32)[diouxX]|[lL][fFeEgG]|l[sc]|[A-Za-z@])""",
     re.VERBOSE,
 )
