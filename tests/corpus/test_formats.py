@@ -160,7 +160,7 @@ REFUSED = {
     "declared.tmx": ('<?xml version="1.0" encoding="no-such"?><tmx/>', r'tmx:1: .*"no-such"'),
     "declared.po": ('msgid ""\nmsgstr "Content-Type: a; charset=no-such"', r'po:1: .*"no-such"'),
     "short.tsv": ("a\tb\n\nx\nc\td\n", r"tsv:3: 1 column where 2"),
-    "long.tsv": ("a\tb\n\nx\ty\tz\nc\td\n", r"tsv:3: 3 columns"),
+    "long.tsv": ("a\tb\n\nx\ty\tz\nc\td\te\n", r"tsv:3: 3 columns"),
     "open-quote.csv": ('en,de\na,b\n"c,d\ne,f\n', r"csv:3: a quotation mark opens"),
     "endless.tsv": ("a\t" + "b" * 17_000_000, r"tsv:1: .*characters"),
     "cut.jsonl": ('{"en": "a", "de": "b"}\n{"en": "c', r"jsonl:2: "),

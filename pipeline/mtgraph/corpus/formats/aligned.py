@@ -1,6 +1,7 @@
 """Two text files, line for line."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,7 +19,11 @@ def read_files(src: Path, trg: Path, encoding: str | None = None) -> Iterator[Pa
     rows = itertools.zip_longest(read_lines(src, encoding), read_lines(trg, encoding))
     for paired, (source, target) in enumerate(rows):
         if source is None or target is None:
-            longer = paired + 1 + sum(1 for _ in rows)
+            surplus = itertools.chain([(source, target)], rows)
+            is_blank = Counter(not (left or right or "").strip() for left, right in surplus)
+            if not is_blank[False]:  # Editors leave blank lines at the end of a file.
+                return
+            longer = paired + is_blank.total()
             src_lines, trg_lines = (paired, longer) if source is None else (longer, paired)
             raise DataError(
                 f"{src} has {src_lines} lines but {trg} has {trg_lines}; "

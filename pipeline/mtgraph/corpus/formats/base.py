@@ -23,6 +23,11 @@ class ReadStats:
     fetched: dict[str, str] = field(default_factory=dict)  # checksums or revisions, by address
     licence: str | None = None
     skipped: Counter[str] = field(default_factory=Counter)  # rows or units, by reason
+    first_skipped: dict[str, str] = field(default_factory=dict)  # places by reason, for the log
+
+    def skip(self, reason: str, where: str) -> None:
+        self.skipped[reason] += 1
+        self.first_skipped.setdefault(reason, where)
 
 
 @dataclass(frozen=True)

@@ -31,17 +31,32 @@ def read(source: Source) -> Iterator[Pair]:
         delimiter, sample[0] = delimiter or hint[1], ""
     delimiter = delimiter or _delimiter(sample, source)
     quoting = source.reading.quoting
-    if quoting is None:
-        quoting = delimiter != "\t" or _is_quoted(sample, source)
-    rows = _rows(itertools.chain(sample, lines), delimiter, quoting, source)
+    if quoting is None and delimiter == "\t":
+        rows = _tab_separated_rows(sample, lines, source)
+    else:
+        rows = _rows(itertools.chain(sample, lines), delimiter, quoting is not False, source)
     return table.pairs(rows, source, str(source.path))
 
 
+def _tab_separated_rows(
+    sample: list[str], rest: Iterator[str], source: Source
+) -> Iterator[table.Row]:
+    """Decides on the quoting at the first quotation mark, however late that comes."""
+    lines = itertools.chain(sample, rest)
+    for number, line in enumerate(lines, 1):
+        if '"' in line:
+            ahead = [line, *itertools.islice(lines, _SAMPLE_LINES - 1)]
+            quoting = _is_quoted(sample[: number - 1] + ahead, f"{source.path}:{number}")
+            yield from _rows(itertools.chain(ahead, lines), "\t", quoting, source, number)
+            return
+        yield number, line.split("\t")
+
+
 def _rows(
-    lines: Iterable[str], delimiter: str, quoting: bool, source: Source
+    lines: Iterable[str], delimiter: str, quoting: bool, source: Source, first: int = 1
 ) -> Iterator[table.Row]:
     if not quoting:
-        yield from ((number, line.split(delimiter)) for number, line in enumerate(lines, 1))
+        yield from ((number, line.split(delimiter)) for number, line in enumerate(lines, first))
         return
     # Only a space that follows a comma or a semicolon can be mere layout.
     reader = csv.reader(
@@ -50,11 +65,11 @@ def _rows(
         strict=True,
         skipinitialspace=delimiter != "\t",
     )
-    start = 1
+    start = first
     try:
         for cells in reader:
             yield start, cells
-            start = reader.line_num + 1
+            start = reader.line_num + first
     except csv.Error:
         raise DataError(
             f"{source.path}:{start}: a quotation mark opens a cell and does not close it; "
@@ -105,12 +120,12 @@ def _has_headings(cells: list[str], source: Source) -> bool:
         return True
 
 
-def _is_quoted(sample: list[str], source: Source) -> bool:
+def _is_quoted(sample: list[str], where: str) -> bool:
     """Tells whether a TSV's quotation marks are a spreadsheet's, and not part of its text."""
     text = "\n".join(sample)
     quoted = re.findall(r'(?:^|(?<=[\t\n]))"((?:[^"]|"")*+)"(?=[\t\n]|$)', text)
     stray = text.count('"') - sum(cell.count('"') + 2 for cell in quoted)
-    if not quoted or stray > (len(sample) == _SAMPLE_LINES):  # the sample may end inside a cell
+    if not quoted or stray > (len(sample) >= _SAMPLE_LINES):  # the sample may end inside a cell
         return False
 
     def irregular(rows: Iterable[list[str]]) -> int:
@@ -126,9 +141,8 @@ def _is_quoted(sample: list[str], source: Source) -> bool:
         return True
     # Excel quotes the cells that hold a comma. But so may a novel.
     if all("," in cell for cell in quoted) and not any("," in cell for cell in plain):
-        line = next(number for number, text in enumerate(sample, 1) if '"' in text)
         raise DataError(
-            f"{source.path}:{line}: the quotation marks may be a spreadsheet's or part of the "
+            f"{where}: the quotation marks may be a spreadsheet's or part of the "
             "text; set `quoting: true` or `quoting: false`"
         )
     return False

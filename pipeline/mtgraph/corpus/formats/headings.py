@@ -20,7 +20,11 @@ _BY_NAME, _BY_ROLE = 4, 5  # after every `languages.distance`
 
 
 class HeadingError(Exception):
-    pass
+    """The headings leave it open which columns are to be read."""
+
+
+class OtherHeadingsError(HeadingError):
+    """The headings name languages, but not the config's two."""
 
 
 def find(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
@@ -33,7 +37,9 @@ def find(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
     if found == [None, None]:  # then "it", "es" is more likely a pair than two codes
         others = [heading for heading in others if len(heading) > 3]
     if len({heading.casefold() for heading in others}) >= 2:
-        raise HeadingError(f"the columns are {', '.join(others)}, not {pair.src} and {pair.trg}")
+        raise OtherHeadingsError(
+            f"the columns are {', '.join(others)}, not {pair.src} and {pair.trg}"
+        )
     return None
 
 
@@ -48,10 +54,38 @@ def named(headings: Sequence[str], columns: Sequence[int | str]) -> tuple[int, i
 
 
 def are_headings(cells: Sequence[str], pair: LanguagePair) -> bool:
+    for side in (0, 1):
+        if all(_rank(cell, pair, side) == _BY_NAME for cell in cells):
+            return False  # "German", "Deutsch" is a translation.
     return all(
         _names_a_language(cell) or any(_rank(cell, pair, side) is not None for side in (0, 1))
         for cell in cells
     )
+
+
+def is_label(cell: str, pair: LanguagePair) -> bool:
+    """Tell whether a cell is the name or the code of a language, as `deu_Latn` is."""
+    if len(cell) > _LONGEST:
+        return False
+    is_code = re.fullmatch(r"[a-z]{3}[_-][A-Z][a-z]{3}", cell) and languages.canonical(cell)
+    ranks = (_rank(cell, pair, side) for side in (0, 1))
+    return bool(is_code) or any(r not in (None, _BY_ROLE) for r in ranks) or _names_a_language(cell)
+
+
+def is_about_language(heading: str) -> bool:
+    return bool(re.search("lang|locale", heading, re.IGNORECASE))
+
+
+@functools.lru_cache(maxsize=1024)
+def side_of_source(first: str, second: str, src: str, trg: str) -> int | None:
+    """Return which of two labels is the source language, if the other is the target language."""
+    pair = LanguagePair(src, trg)
+    fits = {}
+    for side, labels in enumerate([(first, second), (second, first)]):
+        ranks = [_rank(label, pair, index) for index, label in enumerate(labels)]
+        if None not in ranks:
+            fits[side] = sum(filter(None, ranks))
+    return min(fits, key=fits.__getitem__, default=None)
 
 
 def _best(headings: Sequence[str], pair: LanguagePair, side: int) -> int | None:

@@ -1,17 +1,20 @@
 """Takes pairs from records with named, perhaps nested, fields: JSON, Parquet and Hub datasets."""
 
 import functools
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mtgraph.config.settings.base import LanguagePair
-from mtgraph.corpus.formats import headings
-from mtgraph.corpus.formats.base import ReadStats
+from mtgraph.corpus.formats import headings, labels
+from mtgraph.corpus.formats.bad_rows import BadRows
+from mtgraph.corpus.formats.base import OtherLanguagesError, ReadStats
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MOST_LAYOUTS = 256  # sets of keys that are remembered
 
 
 def pairs(
@@ -30,27 +33,57 @@ def pairs(
         inner = [key.removeprefix("translation.") for key in keys]
         return headings.named(keys, columns) or headings.named(inner, columns)
 
-    first_without, any_with = None, False
-    for number, value in records:
+    layouts: dict[tuple[str, ...], labels.Labelled | None] = {}
+
+    def positions(fields: dict[str, Any]) -> tuple[int, int] | None:
+        keys = tuple(fields)
+        if (labelled := layouts.get(keys)) or keys not in layouts:
+            cells = [_text(value) for value in fields.values()]
+            if len(layouts) > _MOST_LAYOUTS:
+                layouts.clear()
+            labelled = layouts[keys] = labelled or labels.find(keys, [cells], columns, languages)
+        if not labelled:
+            return locate(keys)
+        if found := labelled.positions(cells, languages):
+            return found
+        stated = " and ".join(cells[index] for index in labelled.labels)
+        raise headings.OtherHeadingsError(
+            f"it is {stated}, not {languages.src} and {languages.trg}"
+        )
+
+    bad_rows, count = BadRows(stats), 0
+    first_without, any_with, are_all_other = None, False, True
+    for count, (number, value) in enumerate(records, 1):
+        place = f"{where}:{number}"
         if not isinstance(value, Mapping):
-            raise DataError(f"{where}:{number}: expected an object with named fields")
-        fields = dict(_flattened(value))
+            bad_rows.skip("not-an-object", place, "expected an object with named fields", count)
+            continue
+        fields, problem, reason = dict(_flattened(value)), None, "one-side-missing"
         try:
-            found = locate(tuple(fields))
+            found = positions(fields)
         except headings.HeadingError as error:
-            found, first_without = None, first_without or f"{where}:{number}: {error}"
+            is_other = isinstance(error, headings.OtherHeadingsError)
+            found, problem = None, str(error)
+            reason = "other-languages" if is_other else "ambiguous-fields"
         if not found:
-            first_without = first_without or f"{where}:{number}: its fields are {', '.join(fields)}"
-            stats.skipped["one-side-missing"] += 1
+            problem = problem or f"its fields are {', '.join(fields)}"
+            first_without = first_without or f"{place}: {problem}"
+            are_all_other &= reason == "other-languages"
+            stats.skip(reason, place)
             continue
         any_with, values = True, list(fields.values())
-        src, trg = (_text(values[index], f"{where}:{number}") for index in found)
+        if problem := _fault(values[found[0]]) or _fault(values[found[1]]):
+            bad_rows.skip("not-text", place, problem, count)
+            continue
+        src, trg = (_text(values[index]) for index in found)
         if src.strip() and trg.strip():
             yield src, trg
         else:
-            stats.skipped["one-side-missing"] += 1
+            stats.skip("one-side-missing", place)
+    bad_rows.require_few(count)
     if first_without and not any_with:
-        raise DataError(f"{first_without}; name the source's and the target's in `columns`")
+        kind = OtherLanguagesError if are_all_other else DataError
+        raise kind(f"{first_without}; name the source's and the target's in `columns`")
 
 
 def _flattened(value: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -61,10 +94,14 @@ def _flattened(value: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + key, inner
 
 
-def _text(value: object, where: str) -> str:
+def _text(value: object) -> str:
+    """pandas writes NaN for an empty cell."""
+    return "" if value is None or (isinstance(value, float) and math.isnan(value)) else str(value)
+
+
+def _fault(value: object) -> str | None:
     if isinstance(value, list | bytes | bool):
-        raise DataError(f"{where}: expected text, found {type(value).__name__}")
-    text = "" if value is None else str(value)
-    if _SURROGATE.search(text):
-        raise DataError(f"{where}: the text holds half of a surrogate pair")
-    return text
+        return f"expected text, found {type(value).__name__}"
+    if isinstance(value, str) and _SURROGATE.search(value):
+        return "the text holds half of a surrogate pair"
+    return None

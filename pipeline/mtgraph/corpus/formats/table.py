@@ -3,11 +3,14 @@
 import itertools
 import statistics
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from mtgraph.corpus.formats import headings
-from mtgraph.corpus.formats.base import Source
+from mtgraph.corpus.formats import column_languages, headings, labels
+from mtgraph.corpus.formats.bad_rows import BadRows
+from mtgraph.corpus.formats.base import OtherLanguagesError, Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
+from mtgraph.text import languages
 from mtgraph.text.wording import counted
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
@@ -15,10 +18,27 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells
 ROWS_SEARCHED = 20  # for the headings, below a title
 _PAIRS_ABOVE_HEADINGS = 4  # such as "Exported:", "May"
 _SET_COLUMNS = "say which are source and target, as in `columns: [1, 2]`"
+# What a failed formula leaves in a table that was saved as text.
+_ERROR_VALUES = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
 
 class NoColumnsError(DataError):
-    pass
+    """The table does not show which of its columns are source and target."""
+
+
+class OtherColumnsError(NoColumnsError, OtherLanguagesError):
+    """The table's headings name other languages than the config's."""
+
+
+class UnusableCell(str):
+    """A cell that holds no text. Its value is the reason for which its row is skipped."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    start: int  # the index of the first row of data
+    columns: tuple[int, int]  # the positions of source and target
+    labelled: labels.Labelled | None = None  # if each row states its languages
 
 
 def pairs(
@@ -28,56 +48,153 @@ def pairs(
     filled = _without_blanks(rows)
     if not (top := top_of(filled)):
         return
-    start, (src, trg) = locate(top, source, where)
+    layout = locate(top, source, where)
+    found = _pairs(top, filled, layout, source, where, is_ragged)
+    if not (layout.start or layout.labelled or source.reading.columns):
+        sample = list(itertools.islice(found, column_languages.SAMPLE_PAIRS))
+        _require_our_languages(sample, layout, source, where)
+        yield from sample
+    yield from found
+
+
+def _pairs(
+    top: list[Row], rest: Iterable[Row], layout: Layout, source: Source, where: str, is_ragged: bool
+) -> Iterator[Pair]:
+    start, (src, trg), stats = layout.start, layout.columns, source.stats
     heading = top[start - 1][1] if start else None
-    if start > 1:
-        source.stats.skipped["above-the-headings"] += start - 1
+    for line, _ in top[: max(start - 1, 0)]:
+        stats.skip("above-the-headings", f"{where}:{line}")
     # A tab or a line end inside a segment shows as a row of another length.
-    width = max(src, trg) + 1
-    if heading or source.reading.columns:
+    width = needed = max(src, trg) + 1
+    if heading or source.reading.columns or layout.labelled:
         width = statistics.mode(len(cells) for _, cells in top[max(start - 1, 0) :])
 
-    for line, cells in itertools.chain(top[start:], filled):
-        if not is_ragged and (len(cells) <= max(src, trg) or _width(cells) > width):
-            raise DataError(
-                f"{where}:{line}: {counted(len(cells), 'column')} where {width} were "
-                "expected; a delimiter or a line end inside a segment makes the pair ambiguous"
+    bad_rows, count, has_ours = BadRows(stats), 0, False
+    for count, (line, cells) in enumerate(itertools.chain(top[start:], rest), 1):
+        if not is_ragged and (len(cells) < needed or _width(cells) > width):
+            problem = (
+                f"{counted(len(cells), 'column')} where {width} were expected; "
+                "a delimiter or a line end inside a segment makes the pair ambiguous"
             )
-        cells += [""] * (max(src, trg) + 1 - len(cells))
-        if heading and (cells[src], cells[trg]) == (heading[src], heading[trg]):
-            source.stats.skipped["repeated-headings"] += 1
-        elif cells[src].strip() and cells[trg].strip():
-            yield cells[src], cells[trg]
+            if len(cells) < needed:  # The rest of a broken segment would spoil the next row too.
+                raise DataError(f"{where}:{line}: {problem}")
+            bad_rows.skip("too-many-columns", f"{where}:{line}", problem, count)
+            continue
+        cells += [""] * (needed - len(cells))
+        pair = cells[src], cells[trg]
+        if heading and pair == (heading[src], heading[trg]):
+            stats.skip("repeated-headings", f"{where}:{line}")
+        elif reason := _fault(*pair):
+            stats.skip(reason, f"{where}:{line}")
+        elif not layout.labelled:
+            yield pair
+        elif positions := layout.labelled.positions(cells, source.languages):
+            has_ours = True
+            yield cells[positions[0]], cells[positions[1]]
         else:
-            source.stats.skipped["one-side-missing"] += 1
+            stats.skip("other-languages", f"{where}:{line}")
+    bad_rows.require_few(count)
+    if layout.labelled and not has_ours and not is_ragged:  # A workbook may have further sheets.
+        ours = source.languages
+        raise OtherLanguagesError(f"{where}: no row is labelled as {ours.src} and {ours.trg}")
+
+
+def _fault(src: str, trg: str) -> str | None:
+    if type(src) is UnusableCell or type(trg) is UnusableCell:
+        return str(src if type(src) is UnusableCell else trg)
+    if not (src.strip() and trg.strip()):
+        return "one-side-missing"
+    # "#N/A" and "#NV" are a pair from a spreadsheet program's own interface.
+    if (src in _ERROR_VALUES or trg in _ERROR_VALUES) and (src[0] != trg[0] or src == trg):
+        return "error-cells"
+    return None
+
+
+def _require_our_languages(sample: list[Pair], layout: Layout, source: Source, where: str) -> None:
+    """Refuse a table without headings whose text clearly contradicts the config."""
+    ours, named = source.languages, source.path_language
+    if column_languages.are_swapped(sample, ours):
+        first, second = (index + 1 for index in layout.columns)
+        raise DataError(
+            f"{where}: it has no headings, and column {first} is in {ours.trg} and column {second} "
+            f"in {ours.src}, but the config is {ours.src} to {ours.trg}; "
+            f"set `columns: [{second}, {first}]`, or give the table headings"
+        )
+    if not named or any(languages.relatives(side, [named]) for side in (ours.src, ours.trg)):
+        return
+    if column_languages.has_column_in(sample, named):
+        raise OtherLanguagesError(f"{where}: its name and its text say that it is {named}")
 
 
 def top_of(rows: Iterable[Row]) -> list[Row]:
     return list(itertools.islice(_without_blanks(rows), ROWS_SEARCHED))
 
 
-def locate(top: list[Row], source: Source, where: str) -> tuple[int, tuple[int, int]]:
-    """Returns the index of the first row of data, and the positions of source and target."""
+def locate(top: list[Row], source: Source, where: str) -> Layout:
+    return (
+        _by_labels(top, source, where)
+        or _by_headings(top, source, where)
+        or _by_position(top, source, where)
+    )
+
+
+def _by_labels(top: list[Row], source: Source, where: str) -> Layout | None:
+    title = next((index for index, (_, cells) in enumerate(top) if _is_pair(cells)), 0)
+    rows = [cells for _, cells in top[title:]]
+    if len(rows) < 2 and not source.reading.columns:
+        return None  # A row on its own may be the headings of an empty table.
+    for start, heading, data in ((0, None, rows), (title + 1, rows[0], rows[1:])):
+        if title and not heading:
+            continue
+        try:
+            found = labels.find(heading, data, source.reading.columns, source.languages)
+        except headings.HeadingError as error:
+            raise NoColumnsError(f"{where}:{top[title][0]}: {error}; {_SET_COLUMNS}") from None
+        if found:
+            return Layout(start, found.texts, found)
+    return None
+
+
+def _by_headings(top: list[Row], source: Source, where: str) -> Layout | None:
     columns = source.reading.columns
+    are_named = any(isinstance(column, str) for column in columns or [])
     for index, (line, cells) in enumerate(top):
+        data_above = [number for number, above in top[:index] if _is_like_data(above, cells)]
         try:
             found = _as_headings(cells, source)
         except headings.HeadingError as error:
-            raise NoColumnsError(f"{where}:{line}: {error}; {_SET_COLUMNS}") from None
-        if found:
-            return index + 1, found
+            is_other = isinstance(error, headings.OtherHeadingsError) and not data_above
+            kind = OtherColumnsError if is_other else NoColumnsError
+            raise kind(f"{where}:{line}: {error}; {_SET_COLUMNS}") from None
+        if found and (are_named or not data_above):
+            return Layout(index + 1, found)
+        if found and not columns:
+            src, trg = (cells[position].strip() for position in found)
+            raise NoColumnsError(
+                f"{where}:{line}: this row looks like headings, but line {data_above[0]} above it "
+                f'looks like a pair; set `columns: ["{src}", "{trg}"]` to start below it, '
+                f"or `columns: [{found[0] + 1}, {found[1] + 1}]` to read every row"
+            )
         # Below some rows that look like data, a pair such as "English", "Deutsch" is data too.
-        if sum(_is_pair(cells) for _, cells in top[: index + 1]) == _PAIRS_ABOVE_HEADINGS:
+        above = sum(_is_pair(cells) for _, cells in top[: index + 1])
+        if above == _PAIRS_ABOVE_HEADINGS and not are_named:
             break
+    return None
 
+
+def _by_position(top: list[Row], source: Source, where: str) -> Layout:
+    columns = source.reading.columns
     widest = max((cells for _, cells in top), key=len)
     if columns and all(isinstance(column, int) for column in columns):
         if found := headings.named(widest, columns):
-            return 0, found
+            return Layout(0, found)
         raise NoColumnsError(f"{where} has only {len(widest)} columns")
     if columns:
         raise NoColumnsError(f"{where}: no row has the headings {columns[0]} and {columns[1]}")
-    used = sorted({i for _, cells in top for i, cell in enumerate(cells) if cell.strip()})
+    used = _used_columns(cells for _, cells in top)
+    if len(used) > 2 and len(top) > 2 and widest is not top[0][1]:  # One row may be a bad one.
+        usual = _used_columns(cells for _, cells in top if cells is not widest)
+        used = usual if usual == [0, 1] else used
     if len(used) != 2:
         shown = ", ".join(repr(cell[:20]) for cell in widest[:6])
         line = next(line for line, cells in top if cells is widest)
@@ -86,7 +203,20 @@ def locate(top: list[Row], source: Source, where: str) -> tuple[int, tuple[int, 
             f"and no headings that name {source.languages.src} and {source.languages.trg}; "
             f"{_SET_COLUMNS}"
         )
-    return 0, (used[0], used[1])
+    return Layout(0, (used[0], used[1]))
+
+
+def _used_columns(rows: Iterable[list[str]]) -> list[int]:
+    return sorted({index for cells in rows for index, cell in enumerate(cells) if cell.strip()})
+
+
+def _is_like_data(cells: list[str], heading: list[str]) -> bool:
+    """Tell a row of data from a title, and from a remark such as "Exported:", "2024-05-01"."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    if len(filled) < 2 or _used_columns([cells]) != _used_columns([heading]):
+        return False
+    is_remark = filled[0].endswith(":") and not filled[1].endswith(":")
+    return not is_remark and sum(any(map(str.isalpha, cell)) for cell in filled) >= 2
 
 
 def _as_headings(cells: list[str], source: Source) -> tuple[int, int] | None:
