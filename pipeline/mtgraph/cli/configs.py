@@ -12,7 +12,9 @@ from mtgraph.cli.options import Assignments, ConfigName
 def init(
     src: Annotated[str, typer.Option(metavar="LANG", help="The source language.")],
     trg: Annotated[str, typer.Option(metavar="LANG", help="The target language.")],
-    files: Annotated[list[Path] | None, typer.Argument(help="Your parallel text.")] = None,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Your parallel text: files, folders or globs.")
+    ] = None,
     discover: Annotated[
         bool, typer.Option("--discover", help="Add OPUS's corpora for the pair.")
     ] = False,
@@ -42,6 +44,7 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
     """Validate a config. Runs nothing and needs no network."""
     from mtgraph.plan.experiment import experiment_of
     from mtgraph.plan.load import load
+    from mtgraph.text.wording import counted
 
     loaded = load(config, assignments or [])
     experiment = experiment_of(loaded)
@@ -51,5 +54,9 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
         names = [dataset.name for dataset in experiment.data.given[role]]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
         print(f"  {title + ':':<12}{shown or otherwise}")
+    for dataset in experiment.data.datasets:
+        if dataset.settings.folder:
+            files = counted(len(dataset.files), "file")
+            print(f"{dataset.name} has {files} to read: {', '.join(dataset.formats)}")
     for note in loaded.notes:
         print(note)

@@ -93,6 +93,7 @@ FORMATS = {
     "monolingual": Format(f"{_FORMATS}.monolingual", [], ["encoding"]),
     "preferences": Format(f"{_FORMATS}.preferences", [], ["encoding"]),
 }
+FOLDER_IMPORTER = f"{_IMPORTERS}.folder"
 MODIFIERS_MODULE = "mtgraph.corpus.modifiers"
 MODIFIERS = ["upper", "title", "typos", "punct", "noise", "inline-noise", "short"]
 MODIFIERS += ["mix", "mix-cjk", "mix-nocase"]

@@ -1,12 +1,12 @@
 """The commented config that `mtgraph init` writes."""
 
+import glob
 import json
 import os
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
+from mtgraph.config import file_names
 from mtgraph.config.sections.datasets import LANGUAGE_MARK
 from mtgraph.errors import UsageError
 from mtgraph.text import languages
@@ -42,19 +42,17 @@ def write(
 
 def _dataset_name(file: Path, src: str, trg: str, base: Path) -> str:
     """Two aligned files have one name, with the mark where theirs differ."""
-    if not file.is_file() and LANGUAGE_MARK not in str(file):
+    if file.is_dir():
+        return f"file_{os.path.relpath(file, base)}/"
+    is_glob = any(glob.iglob(str(file), recursive=True))  # noqa: PTH207 (it may be absolute)
+    if not file.is_file() and (is_glob or LANGUAGE_MARK in str(file)):
+        return f"file_{os.path.relpath(file, base)}"
+    if not file.is_file():
         raise UsageError(f"no file {file}")
-    patterns = list(_marked(str(file), src, trg))
+    patterns = list(file_names.marked(str(file), src, trg))
     for pattern in patterns:
         if all(Path(pattern.replace(LANGUAGE_MARK, code)).is_file() for code in (src, trg)):
             return f"file_{os.path.relpath(pattern, base)}"
     if file.suffix in (f".{src}", f".{trg}"):
         raise UsageError(f"{file} looks like one of two aligned files, but the other is not there")
     return f"file_{os.path.relpath(file, base)}"
-
-
-def _marked(path: str, *codes: str) -> Iterator[str]:
-    """Each way of reading one part of the path as a language code, the last part first."""
-    code = "|".join(map(re.escape, codes))
-    for match in reversed(list(re.finditer(rf"(?<![A-Za-z])({code})(?![A-Za-z])", path))):
-        yield path[: match.start()] + LANGUAGE_MARK + path[match.end() :]

@@ -1,9 +1,10 @@
 """Turns the entries of `datasets` into what their tasks need: provider, files and a safe name."""
 
 import codecs
+import contextlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from urllib.parse import urlsplit
@@ -11,19 +12,19 @@ from urllib.parse import urlsplit
 import msgspec
 
 from mtgraph import digest
-from mtgraph.config import registry
+from mtgraph.config import file_names, registry
 from mtgraph.config.locations import located
 from mtgraph.config.reading.document import EntryError, Problem
 from mtgraph.config.sections.datasets import LANGUAGE_MARK, Entry, Reading, TestEntry
 from mtgraph.config.settings.dataset import Modifier, Settings
 from mtgraph.config.validated import Config
+from mtgraph.plan import folders, unreadable
 from mtgraph.plan.references import Corpus, slug_of
 from mtgraph.suggest import closest, unknown
 
 ROLES = ("train", "devtest", "test", "prompts", "preferences")
 _LONGEST_SLUG = 48
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
-_COMPRESSED = re.compile(r"\.(gz|zst|zstd|xz|bz2)$")
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,19 @@ class Dataset:
     role: str  # one of ROLES
     slug: str  # for labels, routes and folders; unique within the config
     entry: Entry
-    format: str | None  # of its files or URLs
-    files: dict[str, Path]  # "src" and "trg", or "pairs"; known by their content
+    formats: list[str]  # of its files or URLs
+    files: dict[str, Path]  # "src" and "trg", "pairs", or those of a folder; known by content
     references: list[Path]  # further ones, of a test set
     modules: dict[str, str]
     settings: Settings
     index: int = 0  # among the datasets of its role
     repeats: tuple[int, ...] = ()  # the places at which the config lists it again
+    omissions: str = ""  # what is left out of a folder
+
+    @property
+    def format(self) -> str | None:
+        """The format that asks the most of the rest of the config."""
+        return "monolingual" if "monolingual" in self.formats else next(iter(self.formats), None)
 
     @property
     def corpus(self) -> Corpus:
@@ -69,6 +76,8 @@ def resolve_all(config: Config) -> list[Dataset]:
         found += own.values()
     if problems:
         raise config.document.errors(problems)
+    notes = [f"note: {d.name} leaves out {d.omissions}" for d in found if d.omissions]
+    config.notes.extend([note for note in dict.fromkeys(notes) if note not in config.notes])
     return _with_unique_slugs(found)
 
 
@@ -79,8 +88,9 @@ def by_name(keys: Iterable[str], datasets: list[Dataset], base: Path) -> dict[st
     for name in named:
         underscored[_underscored(name)].append(name)
     for key in keys:
-        plain = key.replace(f"file_{base}/", "file_", 1).replace("file_./", "file_", 1)
-        for name in [plain] if plain in named else underscored[_underscored(plain)]:
+        plain = key.replace(f"file_{base}/", "file_", 1).replace("file_./", "file_", 1).rstrip("/")
+        exact = [name for name in (key, plain) if name in named]
+        for name in exact[:1] or underscored[_underscored(plain)]:
             named[name].append(key)
     return named
 
@@ -100,28 +110,48 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
         raise EntryError(f"aug-{modifier} is for validation and test sets")
     if modifier and references:
         raise EntryError(f"aug-{modifier} would not change the further references")
-    files, urls, short = {}, {}, address
+    files, urls, short, listing = {}, {}, address, None
     if provider == "file":
         path = located(address, base)
-        files = {k: _existing(map(Path, v)) for k, v in _sides(str(path), spellings).items()}
         address = str(path.relative_to(base)) if path.is_relative_to(base) else address
-        short = path.name
+        if folders.is_many(path, spellings):
+            with _reading_files():
+                listing = folders.listed(path, base, spellings, entry.format, _usual_format(role))
+            files = {name: _existing([file]) for name, file in listing.files.items()}
+            short = "-".join(PurePath(address).parts[-3:])
+        else:
+            files = {k: _existing(map(Path, v)) for k, v in _sides(str(path), spellings).items()}
+            short = path.name
     elif provider == "url":
         urls = {side: forms[0] for side, forms in _sides(address, spellings).items()}
         short = PurePath(urlsplit(address).path).name
-    format_ = _format(entry, role, short, LANGUAGE_MARK in address) if files or urls else None
-    if (role == "preferences") != (format_ == "preferences"):
+        if not entry.format and (problem := unreadable.by_name(short, or_text=False)):
+            raise EntryError(problem)
+    if listing:
+        format_by_name = listing.formats
+    else:
+        is_two_files = LANGUAGE_MARK in address
+        format_by_name = {side: _format(entry, role, short, is_two_files) for side in files or urls}
+    formats = sorted(set(format_by_name.values()))
+    if (role == "preferences") != (formats == ["preferences"]):
         raise EntryError(
             "preferences are JSON Lines, from file_ or url_, under datasets.preferences"
         )
-    if format_ == "monolingual" and role != "prompts":
+    if "monolingual" in formats and role != "prompts":
         raise EntryError("only datasets.prompts may be monolingual")
-    _check_options(entry, provider, format_)
+    _check_options(entry, provider, formats)
+    for name, file in files.items():
+        is_stated = bool(entry.format)
+        if problem := unreadable.by_content(file, format_by_name[name], is_stated, experiment.src):
+            raise EntryError(problem)
 
     prefix = f"{provider}_aug-{modifier}" if modifier else provider
     modules = {"importer": registry.PROVIDERS[provider].module}
-    if format_:
-        modules["format"] = registry.FORMATS[format_].module
+    if listing:
+        modules = {"importer": registry.FOLDER_IMPORTER}
+        modules |= {f"format-{name}": registry.FORMATS[name].module for name in formats}
+    elif formats:
+        modules["format"] = registry.FORMATS[formats[0]].module
     if modifier:
         modules["modifiers"] = registry.MODIFIERS_MODULE
     return Dataset(
@@ -129,7 +159,7 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
         role=role,
         slug=slug_of(f"{prefix}-{short.replace(LANGUAGE_MARK, '')}"),
         entry=entry,
-        format=format_,
+        formats=formats,
         files=files,
         references=[_existing([base / name]) for name in references],
         modules=modules,
@@ -143,7 +173,9 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
             limit=entry.limit and entry.limit * (2 if role == "preferences" else 1),
             reading=msgspec.convert(msgspec.to_builtins(entry), Reading),
             modifier=Modifier(modifier, experiment.seed) if modifier else None,
+            folder=listing.settings if listing else None,
         ),
+        omissions=listing.omissions if listing else "",
     )
 
 
@@ -188,11 +220,15 @@ def _sides(address: str, spellings: list[list[str]]) -> dict[str, list[str]]:
     return dict(zip(("src", "trg"), forms, strict=True))
 
 
+def _usual_format(role: str) -> str:
+    """Return the format of a file whose name does not tell."""
+    return {"preferences": "preferences", "prompts": "monolingual"}.get(role, "tsv")
+
+
 def _format(entry: Entry, role: str, file_name: str, is_two_files: bool) -> str:
-    suffix = PurePath(_COMPRESSED.sub("", file_name.lower())).suffix
-    by_suffix = (name for name, known in registry.FORMATS.items() if suffix in known.suffixes)
-    otherwise = "aligned" if is_two_files else "monolingual" if role == "prompts" else "tsv"
-    implied = "preferences" if role == "preferences" else next(by_suffix, otherwise)
+    otherwise = "aligned" if is_two_files else _usual_format(role)
+    named = file_names.format_of(file_name) or otherwise
+    implied = "preferences" if role == "preferences" else named
     format_ = entry.format or implied
     if is_two_files and format_ != "aligned":
         advice = "name one file, or set `format: aligned`"
@@ -202,12 +238,12 @@ def _format(entry: Entry, role: str, file_name: str, is_two_files: bool) -> str:
     return format_
 
 
-def _check_options(entry: Entry, provider: str, format_: str | None) -> None:
-    understood = registry.FORMATS[format_].options if format_ else ()
+def _check_options(entry: Entry, provider: str, formats: list[str]) -> None:
+    understood = {key for name in formats for key in registry.FORMATS[name].options}
     for key in Reading.__struct_fields__:
         if getattr(entry, key) is not None and key not in understood:
-            raise EntryError(f"{key} has no meaning for {format_ or provider} data")
-    if entry.format and not format_:
+            raise EntryError(f"{key} has no meaning for {' or '.join(formats) or provider} data")
+    if entry.format and not formats:
         raise EntryError("format is for file_ and url_ datasets")
     if entry.sha256 is not None and provider in ("file", "hfp"):
         pin = "its content" if provider == "file" else "@REVISION in its name"
@@ -226,9 +262,17 @@ def _check_options(entry: Entry, provider: str, format_: str | None) -> None:
         raise EntryError(f'unknown encoding "{encoding}"; try cp1252 or utf-16-le') from None
 
 
+@contextlib.contextmanager
+def _reading_files() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EntryError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
 def _existing(candidates: Iterable[Path]) -> Path:
     paths = list(candidates)
-    try:
+    with _reading_files():
         if found := next((path for path in paths if path.is_file()), None):
             found.open("rb").close()
             return found
@@ -236,7 +280,5 @@ def _existing(candidates: Iterable[Path]) -> Path:
             raise EntryError(f"{paths[0]} is a folder; name a file in it")
         folder = paths[0].parent
         neighbours = [path.name for path in folder.iterdir()] if folder.is_dir() else []
-    except OSError as error:
-        raise EntryError(f"cannot read {error.filename}: {error.strerror}") from None
     match = closest(paths[0].name, neighbours)
     raise EntryError(f"no file {paths[0]}" + (f'; did you mean "{match}"?' if match else ""))

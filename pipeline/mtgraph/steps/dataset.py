@@ -1,6 +1,7 @@
 """Reads a dataset from its provider into two aligned files."""
 
 import itertools
+import os
 from collections.abc import Iterator
 
 from mtgraph.config.settings.dataset import Settings
@@ -13,9 +14,14 @@ from mtgraph.steps.job import STATS, Job
 
 def run(settings: Settings, job: Job) -> None:
     importer: Importer = job.use("importer")
-    files = {link.name: link.readlink() for link in sorted(job.inputs.iterdir())}
+    links = (path for path in sorted(job.inputs.rglob("*")) if path.is_symlink())
+    files = {link.relative_to(job.inputs).as_posix(): link.readlink() for link in links}
     format_ = job.use("format") if "format" in job.modules else None
-    request = Request(settings, files, format_, job.scratch, job.checkpoint, job.events)
+    roles = [role for role in job.modules if role.startswith("format-")]
+    formats = {role.removeprefix("format-"): job.use(role) for role in roles}
+    request = Request(
+        settings, files, format_, job.scratch, job.checkpoint, job.events, formats=formats
+    )
 
     read = batched(itertools.islice(importer.read(request), settings.limit))
     pairs: Iterator[Pair] = (
@@ -32,9 +38,13 @@ def run(settings: Settings, job: Job) -> None:
     if not count:
         places = [*files.values(), *settings.urls.values()]
         name = settings.address or " and ".join(map(str, places))
+        if settings.folder:
+            name = os.path.commonpath(list(files.values()))
         raise DataError(f"{name}: no pairs" + (f" (skipped: {skipped})" if skipped else ""))
     if skipped:
         job.events.note(f"skipped: {skipped}")
+    for reason, where in stats.first_skipped.items() if files else ():
+        job.events.note(f"the first skipped as {reason}: {where}")
     origin = {"fetched": stats.fetched, "licence": stats.licence}
     job.write_json(STATS, {"kept": count, "skipped": stats.skipped} | origin)
     job.write_json("size.json", {"pairs": count})

@@ -20,6 +20,7 @@ class Request:
     downloads: Path  # survives a kill
     events: Events
     stats: ReadStats = field(default_factory=ReadStats)
+    formats: dict[str, Format] = field(default_factory=dict)  # of a folder's files, by name
 
     @property
     def address(self) -> str:
