@@ -83,7 +83,7 @@ def side_of_source(first: str, second: str, src: str, trg: str) -> int | None:
     fits = {}
     for side, labels in enumerate([(first, second), (second, first)]):
         ranks = [_rank(label, pair, index) for index, label in enumerate(labels)]
-        if None not in ranks:
+        if None not in ranks and _BY_ROLE not in ranks:
             fits[side] = sum(filter(None, ranks))
     return min(fits, key=fits.__getitem__, default=None)
 

@@ -39,6 +39,8 @@ def find(
     if not (named := _label_columns(heading, list(dict.fromkeys(map(tuple, rows))), width, ours)):
         return None
     first, second = named
+    if not heading and not any(headings.is_label(rows[0][index], ours) for index in named):
+        return None  # The first row is the headings.
 
     titles = [heading[i] if heading and i not in named else "" for i in range(width)]
     by_title = headings.find(titles, ours) if heading and not columns else None
