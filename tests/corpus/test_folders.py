@@ -124,7 +124,8 @@ def test_a_locale_folder_gives_the_configs_languages(tmp_path, read, layout, has
     files = {code: catalogue(word, has_header and code) for code, word in WORDS.items()}
     files["ru"] = "not a catalogue"
     write(tmp_path / "locale", {layout.format(code): text for code, text in files.items()})
-    assert read("file_locale") == ([("Open", "Öffnen")], {"files-for-other-languages": 5})
+    others = 2 if "LC_MESSAGES" in layout else 5  # There, three are not even inputs.
+    assert read("file_locale") == ([("Open", "Öffnen")], {"files-for-other-languages": others})
     assert read("file_locale", src="de", trg="en")[0] == [("Öffnen", "Open")]
     assert read("file_locale", src="fr", trg="de")[0] == [("Ouvrir", "Öffnen")]
     with pytest.raises(DataError, match=r"no pairs .*other-languages"):

@@ -13,12 +13,12 @@ _LOCALE = re.compile(
     r"(?<![^_.-])([a-z]{2,3})([_-][A-Za-z]{4})?([_-]([A-Za-z]{2}|\d{3}))?(\.UTF-?8)?(@\w+)?$"
 )
 _BUNDLES = re.compile(r"\.(lproj|xcloc)$")
-_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}  # gettext's modifiers
 
 
 @dataclass(frozen=True)
 class PathLocale:
     written: str
+    language: str
     template: str  # the path without it, which the same file has in every language
 
 
@@ -33,21 +33,14 @@ def in_path(name: str, ours: LanguagePair) -> PathLocale | None:
         for start in (m.start() for m in re.finditer("(?<![^_.-])[a-z]", part)):
             if not is_file and start:
                 break
-            if _is_locale(part[start:], ours, is_gettext):
+            if _is_locale(written := part[start:], ours, is_gettext):
                 template = [*parts[:index], part[:start], *parts[index + 1 :]]
-                return PathLocale(part[start:], "/".join(template))
+                return PathLocale(written, str(languages.of_label(written)), "/".join(template))
     return None
 
 
-def tag_of(locale: str) -> str:
-    """Return a POSIX locale such as `sr_RS.UTF-8@latin` as a language tag."""
-    name, _, modifier = locale.partition("@")
-    language, *rest = re.split("[_-]", name.partition(".")[0])
-    return "-".join(filter(None, [language, _SCRIPTS.get(modifier), *rest]))
-
-
 def _is_locale(text: str, ours: LanguagePair, is_certain: bool) -> bool:
-    if not (match := _LOCALE.fullmatch(text)) or not languages.canonical(tag_of(text)):
+    if not (match := _LOCALE.fullmatch(text)) or not languages.canonical(text.partition("@")[0]):
         return False
     language, region = match[1], match[4] or ""
     sides = [side.partition("_")[0] for side in (ours.src, ours.trg)]

@@ -42,6 +42,7 @@ class Dataset:
     settings: Settings
     index: int = 0  # among the datasets of its role
     repeats: tuple[int, ...] = ()  # the places at which the config lists it again
+    root: Path | None = None  # of a folder or a glob
     omissions: str = ""  # what is left out of a folder
 
     @property
@@ -175,6 +176,7 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
             modifier=Modifier(modifier, experiment.seed) if modifier else None,
             folder=listing.settings if listing else None,
         ),
+        root=listing.root if listing else None,
         omissions=listing.omissions if listing else "",
     )
 

@@ -32,6 +32,7 @@ _EXAMPLES = 3
 class Listing:
     """The files that are read, by their names in the task's input folder, and the others."""
 
+    root: Path  # the folder in which they were looked for
     fallback: str | None
     files: dict[str, Path] = field(default_factory=dict)
     formats: dict[str, str] = field(default_factory=dict)
@@ -40,8 +41,8 @@ class Listing:
 
     @property
     def settings(self) -> Folder:
-        # Other files that are left out come and go, and must not make the dataset run again.
-        return Folder(self.fallback, self.aligned, len(self.left_out.get(_OTHER_LANGUAGES, [])))
+        # The files that are left out come and go, and must not make the dataset run again.
+        return Folder(self.fallback, self.aligned, _OTHER_LANGUAGES in self.left_out)
 
     @property
     def omissions(self) -> str:
@@ -66,11 +67,13 @@ def listed(path: Path, base: Path, spellings: Spellings, stated: str | None, usu
     """List the files. `stated` is the entry's format, and `usual` that of a single text file."""
     root, pattern = _split(path)
     # The names keep the folders that may say what language a file is in.
-    anchor = base if root.is_relative_to(base) else root.parent.parent
+    outermost = root.parent if root.name == "LC_MESSAGES" else root
+    anchor = base if root.is_relative_to(base) else outermost.parent
     # `*.txt` asks for files whose names say nothing of their format, and a folder does not.
     is_specific = bool(_WILDCARD.search(pattern)) and bool(re.search(r"\.[^*/]+$", pattern))
     takes_any = usual != "tsv" or (is_specific and LANGUAGE_MARK not in pattern)
-    listing = Listing(None if stated == "aligned" else stated or (usual if takes_any else None))
+    fallback = stated or (usual if takes_any else None)
+    listing = Listing(root, None if fallback == "aligned" else fallback)
 
     found: dict[str, Path] = {}
     for file, reason in _matches(root, pattern, spellings):

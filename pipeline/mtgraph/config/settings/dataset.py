@@ -12,7 +12,7 @@ class Folder(Record, frozen=True):
 
     fallback_format: str | None  # of the files whose names do not tell
     aligned: dict[str, str]  # the name of each source file that has a target file, and that one's
-    other_languages: int  # the files that are no inputs, because they are another locale's
+    has_other_locales: bool  # whether catalogues were left out because they are another locale's
 
 
 class Settings(LanguagePair, frozen=True, omit_defaults=True):

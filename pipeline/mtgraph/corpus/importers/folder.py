@@ -38,17 +38,16 @@ class _Folder:
         }
         self._locales = {name: locales.in_path(name, request.settings) for name in self._formats}
         # The catalogues that are one file in several languages, with the language of each.
-        self._siblings: dict[tuple[str | None, str], dict[str, str]] = defaultdict(dict)
+        self._siblings: dict[tuple[str | None, str], dict[str, locales.PathLocale]]
+        self._siblings = defaultdict(dict)
         for name, locale in self._locales.items():
             if locale and self._formats[name] in ("gettext", "xliff"):
-                self._siblings[self._formats[name], locale.template][name] = locale.written
-        named = {locale for group in self._siblings.values() for locale in group.values()}
-        self._is_multilingual = len(named) > 1 or bool(self._folder.other_languages)
+                self._siblings[self._formats[name], locale.template][name] = locale
+        named = {locale.written for group in self._siblings.values() for locale in group.values()}
+        self._is_multilingual = len(named) > 1 or self._folder.has_other_locales
 
     def pairs(self) -> Iterator[Pair]:
         stats = self._request.stats
-        if self._folder.other_languages:
-            stats.skipped[_OTHER_LANGUAGES] += self._folder.other_languages
         for name in self._formats:
             # A file for other languages counts once, and not with each of its units.
             own, count = ReadStats(), 0
@@ -72,7 +71,7 @@ class _Folder:
             files = {"src": request.files[name], "trg": request.files[self._aligned[name]]}
         source = replace(request.source(files), stats=stats)
         if locale:
-            source = replace(source, path_language=locale.written)
+            source = replace(source, path_language=locale.language)
         if self._has_a_better_sibling(name):
             raise OtherLanguagesError(name)
         if format_ == "gettext":
@@ -84,9 +83,9 @@ class _Folder:
         locale = self._locales[name]
         siblings = self._siblings.get((self._formats[name], locale.template), {}) if locale else {}
         distances = {
-            sibling: (distance, "@" in written)
-            for sibling, written in siblings.items()
-            if (distance := languages.distance(language, locales.tag_of(written))) is not None
+            sibling: (distance, "@" in other.written)
+            for sibling, other in siblings.items()
+            if (distance := languages.distance(language, other.language)) is not None
         }
         return [s for s, distance in distances.items() if distance == min(distances.values())]
 
@@ -95,19 +94,19 @@ class _Folder:
         closest = {language: self._closest(name, language) for language in self._ours}
         if not (locale := self._locales[name]) or any(name in own for own in closest.values()):
             return False
-        tag = locales.tag_of(locale.written)
         return any(
-            languages.distance(language, tag) is not None or self._formats[name] == "gettext"
+            languages.distance(language, locale.language) is not None
+            or self._formats[name] == "gettext"
             for language, siblings in closest.items()
             if siblings
         )
 
     def _catalogue(self, name: str, source: Source) -> Iterator[Pair]:
         """Read a gettext catalogue, of which a locale folder has one for each language."""
-        catalogue = gettext.load(source.path, source.reading.encoding, source.scratch)
-        stated = catalogue.metadata.get("Language", "")
-        locale = stated if languages.canonical(locales.tag_of(stated)) else source.path_language
-        original = catalogue.metadata.get("X-Source-Language") or _ORIGINAL_LANGUAGE
+        catalogue = gettext.load(source.path, source.reading.encoding)
+        locale = languages.of_label(gettext.target_language(catalogue, source) or "")
+        stated_original = languages.of_label(catalogue.header.get("x-source-language", ""))
+        original = stated_original or _ORIGINAL_LANGUAGE
         side, original_side = self._side(locale), self._side(original)
         if locale and (side is None or (self._is_multilingual and side == original_side)):
             raise OtherLanguagesError(name)
@@ -116,19 +115,14 @@ class _Folder:
         elif not (partners := self._closest(name, self._ours[1 - side])):
             source.stats.skip("catalogues-without-the-other-language", str(source.path))
         elif side == 0:  # The two languages are paired through their message ids.
-            path = self._request.files[partners[0]]
-            partner = gettext.load(path, source.reading.encoding, source.scratch)
-            sources, targets = dict(gettext.messages(catalogue)), dict(gettext.messages(partner))
-            if unpaired := len(sources.keys() ^ targets.keys()):
-                source.stats.skipped["one-side-missing"] += unpaired
-            yield from ((text, targets[key]) for key, text in sources.items() if key in targets)
+            partner = gettext.load(self._request.files[partners[0]], source.reading.encoding)
+            yield from gettext.paired(catalogue, partner, source.stats.skipped)
 
     def _side(self, locale: str | None) -> int | None:
         distances = {
             side: distance
             for side, language in enumerate(self._ours)
-            if locale
-            and (distance := languages.distance(language, locales.tag_of(locale))) is not None
+            if locale and (distance := languages.distance(language, locale)) is not None
         }
         return min(distances, key=distances.__getitem__, default=None)
 
