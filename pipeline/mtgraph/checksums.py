@@ -10,22 +10,29 @@ import platformdirs
 from mtgraph import digest
 from mtgraph.shipped import shipped
 
+FUNCTION_FOLDER = "function"  # among a task's inputs, for the code of the user's reward
 _LARGE_BYTES = 1 << 20
 _SETTLED_SECONDS = 2  # a newer file could change again within one tick of a coarse clock
 
 
-def is_script(path: Path) -> bool:
-    """Tell code from data. A user's `train.sh` is data: `sh` also means Serbo-Croatian."""
-    is_recipe = path.suffix == ".sh" and path.resolve().is_relative_to(shipped("toolchains"))
-    return (is_recipe or path.suffix == ".py") and path.is_file()
+def is_script(path: Path, name: str) -> bool:
+    """Tell code from data by its role, which its `name` among a task's inputs shows.
+
+    The suffix alone does not tell: a user's `train.sh` may be Serbo-Croatian.
+    """
+    if path.suffix not in (".py", ".sh") or not path.is_file():
+        return False
+    return name.startswith(f"{FUNCTION_FOLDER}/") or path.resolve().is_relative_to(
+        shipped("toolchains")
+    )
 
 
-def of_input(path: Path) -> str:
+def of_input(path: Path, name: str = "") -> str:
     """Return the checksum of a task's file or folder. Scripts count without their comments."""
     if path.is_dir():
         files = files_under(path)
         return digest.of_value({str(file.relative_to(path)): of_local_file(file) for file in files})
-    return digest.of_script(path) if is_script(path) else of_local_file(path)
+    return digest.of_script(path) if is_script(path, name) else of_local_file(path)
 
 
 def files_under(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[Path]:

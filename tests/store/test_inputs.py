@@ -18,10 +18,11 @@ from mtgraph.tools import environment
 
 def started(path, work):
     """Return the inputs of a task that reads this path, once it has been set up."""
-    step = SimpleNamespace(files={path.name: LocalFile(str(path), checksums.of_input(path))})
+    name = f"function/{path.name}"
+    step = SimpleNamespace(files={name: LocalFile(str(path), checksums.of_input(path, name))})
     step.inputs = {}
     inputs, folders = Inputs(step, {}), Folders(work, work, work)
-    folders.link_inputs({path.name: path})
+    folders.link_inputs({name: path})
     inputs.copy_scripts(folders.inputs)
     inputs.check()
     time.sleep(0.02)  # The clock of a file system ticks coarsely.
@@ -52,11 +53,12 @@ def test_a_linked_subfolder_counts_by_what_it_leads_to(tmp_path):
     assert checksums.of_input(tmp_path / "model") != before
 
 
-def test_a_serbo_croatian_corpus_is_hashed_as_bytes(tmp_path):
+@pytest.mark.parametrize("name", ["train.sh", "train.py"])
+def test_a_corpus_with_the_suffix_of_a_script_is_hashed_as_bytes(tmp_path, name):
     found = set()
     for text, encoding in (("# jedan\n", "utf-8"), ("# dva\n", "utf-8"), ("# dva\n", "utf-16")):
-        (tmp_path / "train.sh").write_text(text, encoding)
-        found.add(checksums.of_input(tmp_path / "train.sh"))
+        (tmp_path / name).write_text(text, encoding)
+        found.add(checksums.of_input(tmp_path / name, "pairs"))
     assert len(found) == 3
 
 
@@ -65,13 +67,14 @@ def test_a_step_keeps_the_script_that_it_started_with(tmp_path):
     inputs = started(script, tmp_path)
     script.write_text("SCALE = 2\n")
     inputs.check()
-    assert (tmp_path / "inputs/reward.py").read_text() == "SCALE = 1\n"
+    assert (tmp_path / "inputs/function/reward.py").read_text() == "SCALE = 1\n"
 
 
 def test_a_script_that_was_edited_before_the_step_started_is_refused(tmp_path):
     (script := tmp_path / "reward.py").write_text("SCALE = 1\n")
-    step = SimpleNamespace(files={"reward.py": LocalFile(str(script), "0" * 64)}, inputs={})
-    Folders(tmp_path, tmp_path, tmp_path).link_inputs({"reward.py": script})
+    name = "function/reward.py"
+    step = SimpleNamespace(files={name: LocalFile(str(script), "0" * 64)}, inputs={})
+    Folders(tmp_path, tmp_path, tmp_path).link_inputs({name: script})
     with pytest.raises(MtgraphError, match="has changed"):
         Inputs(step, {}).copy_scripts(tmp_path / "inputs")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from mtgraph.checksums import FUNCTION_FOLDER
 from mtgraph.config import registry, roles
 from mtgraph.config.locations import located
 from mtgraph.config.reading.document import EntryError
@@ -90,7 +91,7 @@ def _function(written: str, base: Path) -> tuple[str, dict[str, Path]]:
         if (module := pending.pop()) not in found:
             found.add(module)
             pending += _imported_from(path.parent, module)
-    files = {f"function/{module.relative_to(path.parent)}": module for module in sorted(found)}
+    files = {f"{FUNCTION_FOLDER}/{file.relative_to(path.parent)}": file for file in sorted(found)}
     return f"{path.name}:{name}", files
 
 

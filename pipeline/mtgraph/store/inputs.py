@@ -36,7 +36,7 @@ class Inputs:
     def copy_scripts(self, folder: Path) -> None:
         """Replace the links to scripts with copies, so that a later edit cannot reach the step."""
         for name, path in list(self._own.items()):
-            if checksums.is_script(path):
+            if checksums.is_script(path, name):
                 (folder / name).unlink()
                 shutil.copyfile(path, folder / name)
                 if digest.of_script(folder / name) != self._files[name].sha256:
@@ -47,7 +47,7 @@ class Inputs:
         for name, path in self._own.items():
             # The versions also show a file that was overwritten and then put back.
             is_untouched = _versions(path) == self._own_versions[name]
-            if not is_untouched or checksums.of_input(path) != self._files[name].sha256:
+            if not is_untouched or checksums.of_input(path, name) != self._files[name].sha256:
                 raise AlteredError(f"{path} has changed since this run began; run again")
         for path, checksum in self._stored.items():
             before, now = self._stored_versions[path], _version(path)

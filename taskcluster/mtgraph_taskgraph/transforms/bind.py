@@ -75,7 +75,7 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             settings=msgspec.to_builtins(_canonical(task.pop("settings"), settings_type)),
             uses=uses,
             inputs=inputs,
-            files={name: _file(Path(p), is_local) for name, p in files.items()},
+            files={name: _file(name, Path(p), is_local) for name, p in files.items()},
             reads_run_record=task.pop("reads-run-record", False),
             shared=task.pop("shared", False),
             acts_outside=task.pop("acts-outside", False),
@@ -111,9 +111,9 @@ def _inputs(declared: list[Description]) -> dict[str, spec.Input]:
     return inputs
 
 
-def _file(path: Path, is_local: bool) -> spec.LocalFile:
+def _file(name: str, path: Path, is_local: bool) -> spec.LocalFile:
     where = path if is_local else in_repository(path) or path  # a worker has its own clone
-    return spec.LocalFile(str(where), checksums.of_input(path))
+    return spec.LocalFile(str(where), checksums.of_input(path, name))
 
 
 def _image_digest(config: TransformConfig, image: str) -> dict[str, str]:
