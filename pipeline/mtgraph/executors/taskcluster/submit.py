@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import os
 import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +76,23 @@ def _require_same_files(config: Config, revision: str) -> None:
     if changed:
         name = changed.partition("\0")[0]
         raise UsageError(f"{name} differs from the one in commit {revision[:12]}; push it first")
+    for dataset in experiment_of(config).data.datasets:
+        if dataset.root:
+            require_same_listing(dataset.root, dataset.files.values(), revision)
+
+
+def require_same_listing(folder: Path, files: Iterable[Path], revision: str) -> None:
+    """Refuse a folder that has gained or lost a file, since the decision task lists it anew."""
+    listing = _git(folder, "ls-tree", "-r", "-z", "--name-only", revision) or ""
+    committed = {folder.resolve() / name for name in listing.split("\0") if name}
+    commit = f"commit {revision[:12]}"
+    if removed := sorted(path for path in committed if not os.path.lexists(path)):
+        raise UsageError(f"{removed[0]} is still in {commit}; push its removal first")
+    for file in files:
+        # Git knows a link, and not the files that the link leads to.
+        path = folder.resolve() / file.relative_to(folder)
+        if committed.isdisjoint([path, *path.parents]):
+            raise UsageError(f"{file} is not in {commit}; push it first")
 
 
 def _shipped_trust_domain() -> str:
