@@ -3,6 +3,7 @@
 import gzip
 import importlib
 import json
+import subprocess
 
 import polib
 import pytest
@@ -12,6 +13,7 @@ from mtgraph.config import starter
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError, UsageError
 from mtgraph.events import Events
+from mtgraph.executors.taskcluster import submit
 from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.load import load
 from mtgraph.steps.job import Job
@@ -169,6 +171,41 @@ def test_init_takes_folders_and_globs(tmp_path):
     starter.write(tmp_path / "a.yml", "en", "de", [tmp_path / "data", tmp_path / "*/*.tmx"], [])
     datasets = experiment_of(load(str(tmp_path / "a.yml"))).data.datasets
     assert [dataset.name for dataset in datasets] == ["file_data", "file_*/*.tmx"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"name": "file_a.jsonl", "columns": [1, 2]},
+        {"name": "file_a.jsonl", "delimiter": ";"},
+        {"name": "file_a.jsonl", "quoting": False},
+        {"name": "file_a.csv"},
+    ],
+)
+def test_check_says_that_preferences_are_no_table(tmp_path, entry):
+    write(tmp_path, {"a.jsonl": "{}", "a.csv": "Yes,Ja\n"})
+    Project(tmp_path).configure(["file_a.csv"], datasets={"preferences": [entry]})
+    with pytest.raises(UsageError, match=r"preferences\[0\].*JSON Lines with the fields"):
+        experiment_of(load(str(tmp_path / "run.yml")))
+
+
+def test_submit_refuses_a_folder_whose_files_are_not_those_of_the_commit(tmp_path):
+    write(tmp_path, {"data/a.tsv": "", "data/b.tsv": ""})
+    for command in ("init", "add .", "-c user.name=Test -c user.email=test commit -m Data"):
+        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
+
+    def require_same():
+        dataset, _ = resolved(tmp_path, "file_data")
+        submit.require_same_listing(dataset.root, dataset.files.values(), "HEAD")
+
+    write(tmp_path, {"data/.DS_Store": ""})
+    require_same()
+    write(tmp_path, {"data/c.tsv": ""})
+    with pytest.raises(UsageError, match=r"c\.tsv is not in commit"):
+        require_same()
+    (tmp_path / "data/a.tsv").unlink()
+    with pytest.raises(UsageError, match=r"a\.tsv is still in commit"):
+        require_same()
 
 
 def test_why_names_the_files_that_rerun_a_folder(tmp_path):

@@ -243,8 +243,11 @@ def _format(entry: Entry, role: str, file_name: str, is_two_files: bool) -> str:
 def _check_options(entry: Entry, provider: str, formats: list[str]) -> None:
     understood = {key for name in formats for key in registry.FORMATS[name].options}
     for key in Reading.__struct_fields__:
-        if getattr(entry, key) is not None and key not in understood:
-            raise EntryError(f"{key} has no meaning for {' or '.join(formats) or provider} data")
+        if getattr(entry, key) is None or key in understood:
+            continue
+        if formats == ["preferences"]:
+            raise EntryError(f"remove {key}, which is for tables; {unreadable.PREFERENCES}")
+        raise EntryError(f"{key} has no meaning for {' or '.join(formats) or provider} data")
     if entry.format and not formats:
         raise EntryError("format is for file_ and url_ datasets")
     if entry.sha256 is not None and provider in ("file", "hfp"):

@@ -58,6 +58,12 @@ class TestEntry(Entry, frozen=True, kw_only=True):
 class PreferencesEntry(Entry, frozen=True, kw_only=True):
     held_out: bool = False
     """Whether the set only measures the reward model. If none does, 15% of the sources do."""
+    columns: Annotated[list[int | str] | None, ListOf(Column())] = None
+    """Refused, because preferences are JSON Lines with fixed fields and never a table."""
+    delimiter: str | None = None
+    """Refused, like `columns`."""
+    quoting: bool | None = None
+    """Refused, like `columns`."""
 
 
 class Datasets(Section, frozen=True):
