@@ -22,7 +22,7 @@ NTREX = ["de", "hi", "ja", "no", "ru", "zh"]
 
 def defaults(trg="de", **changes):
     rules = msgspec.convert(changes, Rules)
-    return Settings(src="en", trg=trg, rules=rules, held_out=None)
+    return Settings(src="en", trg=trg, rules=rules)
 
 
 def clean(pairs, trg="de", **changes):

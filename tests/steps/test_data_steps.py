@@ -54,11 +54,12 @@ def test_duplicates_and_twins_of_test_sentences_are_removed_and_counted(project)
     assert tasks.pairs("merge", "test-0") == test
 
 
-def test_a_trusted_set_is_only_normalised_and_gives_the_held_out_sets(project):
+def test_a_trusted_set_is_only_normalised_and_can_give_the_held_out_sets(project):
     memory = [("%s  :  %d", "%s : %d"), *toy.pairs(300)]
     trusted = {"name": project.write_pairs("memory", memory), "trusted": True}
     project.configure(
-        [trusted, {"name": project.write_pairs("web", toy.pairs(400, 300)), "limit": 99}]
+        [trusted, {"name": project.write_pairs("web", toy.pairs(400, 300)), "limit": 99}],
+        experiment={"held-out": {"trusted-only": True}},
     )
     tasks = project.run("--target", "merge")
 
@@ -72,6 +73,21 @@ def test_a_trusted_set_is_only_normalised_and_gives_the_held_out_sets(project):
     assert devtest | test < set(memory)
     assert devtest | test | train == {("%s : %d", "%s : %d"), *toy.pairs(399)}
     assert len(devtest) + len(test) + len(train) == 400
+
+
+def test_held_out_sets_stay_put_with_another_seed_and_a_small_trusted_set(project):
+    web, unscored = project.write_pairs("web", toy.pairs(900)), {"default-threshold": 0}
+    project.configure([web], experiment={"bicleaner": unscored})
+    before = project.run("--target", "merge")
+
+    reworded = [(src, f"{trg} Ja.") for src, trg in before.pairs("merge", "test-0")[:5]]
+    memory = project.write_pairs("memory", [*reworded, *toy.pairs(100, 900)])
+    sets = [{"name": memory, "trusted": True}, web]
+    project.configure(sets, experiment={"bicleaner": unscored, "seed": 2})
+    after = project.run("--target", "merge")
+    for name in ("devtest", "test-0"):
+        assert len(before.pairs("merge", name)) > 10
+        assert set(before.pairs("merge", name)) <= set(after.pairs("merge", name))
 
 
 def test_a_heavy_loss_is_a_warning_also_when_cached(project):

@@ -6,7 +6,6 @@ import polars as pl
 
 from mtgraph.config.settings.clean import Settings
 from mtgraph.corpus.frames import SIDES, Block, block_of
-from mtgraph.filters.held_out import HeldOutCandidates
 from mtgraph.filters.language_id import LanguageCheck
 from mtgraph.filters.repair import repair
 from mtgraph.filters.rules import surface_rules, with_surface_columns
@@ -22,7 +21,6 @@ class Cleaned:
     kept: Block
     dropped: dict[str, int]  # by rule, like `samples`
     samples: dict[str, pl.DataFrame]
-    candidates: pl.DataFrame | None  # for holding out
 
 
 class Cleaner:
@@ -48,14 +46,9 @@ class Cleaner:
         if settings.rules and settings.rules.repair:  # first: it needs the control characters
             pairs = pairs.with_columns(repair(pairs[side]) for side in SIDES)
         pairs, dropped = self.filter(normalize_pairs(pairs))
-        candidates = None
-        if wanted := settings.held_out:
-            lowest = HeldOutCandidates(wanted.seed, wanted.max_pairs)
-            lowest.offer(pairs)
-            candidates = lowest.all()
         counts = {reason: bad.height for reason, bad in dropped.items()}
         samples = {reason: sample_of(bad) for reason, bad in dropped.items()}
-        return Cleaned(block_of(pairs), counts, samples, candidates)
+        return Cleaned(block_of(pairs), counts, samples)
 
     def filter(self, pairs: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
         """Splits normalised pairs into the good ones, and the bad ones by their first fault."""

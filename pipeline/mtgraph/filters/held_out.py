@@ -2,6 +2,7 @@
 
 Whether a pair is chosen then depends neither on its neighbours nor on any score: the sets stay
 put when a threshold changes, and a growing corpus only adds to them, up to their largest size.
+The seed is not the experiment's, so that models of different seeds can be compared.
 """
 
 import numpy as np
@@ -11,13 +12,14 @@ from mtgraph.corpus.frames import SIDES
 from mtgraph.filters.near_duplicates import near_duplicate_hashes
 
 _ROLES = ("devtest", "test")
+_DEFAULT_SEED = 1
 
 
 class HeldOutCandidates:
     """Keeps, for each role, the pairs with the lowest hashes seen so far."""
 
-    def __init__(self, seed: int, max_pairs: int) -> None:
-        self._seed = seed
+    def __init__(self, seed: int | None, max_pairs: int) -> None:
+        self._seed = _DEFAULT_SEED if seed is None else seed
         self._max_pairs = max_pairs
         self._lowest = pl.DataFrame(schema={"src": pl.String, "trg": pl.String, "hash": pl.UInt64})
 
@@ -29,9 +31,6 @@ class HeldOutCandidates:
         roles = (np.flatnonzero(hashes % len(_ROLES) == role) for role in range(len(_ROLES)))
         lowest = np.concatenate([places[: self._max_pairs] for places in roles])
         self._lowest = both[firsts[np.sort(lowest)]]
-
-    def all(self) -> pl.DataFrame:
-        return self._lowest.select(SIDES)
 
     def take(self, role: str, share: float) -> pl.DataFrame:
         """Returns about that share of all the pairs offered, and at least one if there is any."""

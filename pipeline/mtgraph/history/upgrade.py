@@ -1,6 +1,7 @@
 """Makes today's tasks comparable with the entries of the first release, c42fb14.
 
-That release tokenized within `train-teacher`, and fetched each sort of model with its own step.
+That release tokenized within `train-teacher`, fetched each sort of model with its own step, and
+chose the candidates for holding out within `clean`.
 """
 
 import dataclasses
@@ -20,6 +21,9 @@ _MOVED_TO_TOKENIZE = ("weights", "augment")  # `max-tokens` is still in the reci
 
 def as_made(task: Task, made: Provenance, tasks: Mapping[str, Task]) -> Task:
     """Return the task as the release that wrote `made` would have described it."""
+    if task.kind == "clean" and "held-out" in made.settings:  # Now only `merge` has that setting.
+        settings = task.step.settings | {"held-out": made.settings["held-out"]}
+        task = dataclasses.replace(task, step=replace(task.step, settings=settings))
     if not _is_from_first_release(made):
         return task
     step, parents = task.step, set(task.dependencies)

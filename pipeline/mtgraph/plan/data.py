@@ -8,7 +8,6 @@ from mtgraph.config import registry
 from mtgraph.config.sections.datasets import TestEntry, TrainingEntry
 from mtgraph.config.sections.experiment import HeldOut, Rules
 from mtgraph.config.settings.bicleaner_model import Sample
-from mtgraph.config.settings.clean import Candidates
 from mtgraph.config.validated import Config
 from mtgraph.plan import datasets, fetching
 from mtgraph.plan.datasets import Dataset
@@ -26,23 +25,18 @@ class TrainingSet:
     rules: Rules | None  # none for a trusted set
     threshold: float  # 0 if its pairs are not scored
     min_fluency: float
-    holding_out: Candidates | None  # how its pairs are put forward for holding out, if they are
 
     @property
     def cleaned(self) -> Corpus:
         return self._after("clean")
 
     @property
-    def candidates(self) -> Corpus:
-        return self._after("clean", "candidates")
-
-    @property
     def filtered(self) -> Corpus:
         return self._after("bicleaner")
 
-    def _after(self, kind: str, name: str = "corpus") -> Corpus:
+    def _after(self, kind: str) -> Corpus:
         raw = self.dataset.corpus
-        return Corpus(f"{kind}-{self.dataset.slug}", raw.src, raw.trg, name)
+        return Corpus(f"{kind}-{self.dataset.slug}", raw.src, raw.trg)
 
 
 @dataclass(frozen=True)
@@ -92,6 +86,19 @@ class Data:
         return {role: [d for d in self.datasets if d.role == role] for role in datasets.ROLES}
 
     @property
+    def held_out_from(self) -> list[TrainingSet]:
+        """The sets that held-out pairs are drawn from.
+
+        The first translation of a source is the one held out. Trusted sets come last, so that
+        adding one changes no reference.
+        """
+        if not self.held_out:
+            return []
+        trusted = [each for each in self.training_sets if each.entry.trusted]
+        others = [each for each in self.training_sets if not each.entry.trusted]
+        return trusted if self.held_out.trusted_only else others + trusted
+
+    @property
     def reserved(self) -> list[Corpus]:
         """The corpora that nothing may learn from."""
         return [self.devtest, *(test.corpus for test in self.test_sets)]
@@ -103,7 +110,10 @@ def resolve(config: Config) -> Data:
     held_out = (
         experiment.held_out if section.train and not (section.devtest and section.test) else None
     )
-    training_sets = _training_sets(config, found, held_out)
+    training_sets = _training_sets(config, found)
+    if held_out and held_out.trusted_only and not any(entry.trusted for entry in section.train):
+        key = ("experiment", "held-out", "trusted-only")
+        raise config.document.error(key, "no training set is trusted")
 
     def merged(name: str) -> Corpus:
         return Corpus(
@@ -125,26 +135,20 @@ def _references(dataset: Dataset) -> dict[str, str]:
     return {f"references/{index:03}": str(path) for index, path in enumerate(dataset.references)}
 
 
-def _training_sets(
-    config: Config, found: list[Dataset], held_out: HeldOut | None
-) -> list[TrainingSet]:
+def _training_sets(config: Config, found: list[Dataset]) -> list[TrainingSet]:
     experiment = config.sections.experiment
     scoring, sets = experiment.bicleaner, []
-    any_trusted = any(entry.trusted for entry in config.sections.datasets.train)
-    candidates = Candidates(experiment.seed, held_out.max_pairs) if held_out else None
     thresholds = datasets.by_name(scoring.dataset_thresholds, found, config.base)
     for dataset in found:
         if not isinstance(entry := dataset.entry, TrainingEntry):
             continue
         if entry.trusted:
-            sets.append(TrainingSet(dataset, entry, None, 0.0, 0.0, candidates))
+            sets.append(TrainingSet(dataset, entry, None, 0.0, 0.0))
             continue
         rules = msgspec.convert(msgspec.to_builtins(experiment.clean) | (entry.clean or {}), Rules)
         own = [scoring.dataset_thresholds[key] for key in thresholds[dataset.name]]
         threshold = own[0] if own else scoring.default_threshold
-        # Where any set is trusted, the held-out pairs come from the trusted sets alone.
-        holding_out = None if any_trusted else candidates
-        sets.append(TrainingSet(dataset, entry, rules, threshold, scoring.min_fluency, holding_out))
+        sets.append(TrainingSet(dataset, entry, rules, threshold, scoring.min_fluency))
     return sets
 
 

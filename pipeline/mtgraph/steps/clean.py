@@ -1,4 +1,4 @@
-"""Normalises a training set, drops its bad pairs, and puts forward some for holding out."""
+"""Normalises a training set, and drops its bad pairs."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,11 +6,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from mtgraph.config.settings.clean import Settings
-from mtgraph.corpus.frames import Block, frame_of, read_blocks, write_blocks, write_frames
+from mtgraph.corpus.frames import Block, frame_of, read_blocks, write_blocks
 from mtgraph.corpus.segments import Corpus, batched
 from mtgraph.filters.cleaner import Cleaner, sample_of
 from mtgraph.filters.counts import LOSSES, FilterCounts
-from mtgraph.filters.held_out import HeldOutCandidates
 from mtgraph.filters.language_id import language_mismatch
 from mtgraph.filters.parallel import clean_all
 from mtgraph.steps.job import STATS, Job
@@ -27,8 +26,6 @@ def run(settings: Settings, job: Job) -> None:
     for language in cleaner.unchecked_languages:
         job.events.note(f"language identification does not know {language}: that side is unchecked")
 
-    held_out = settings.held_out
-    candidates = held_out and HeldOutCandidates(held_out.seed, held_out.max_pairs)
     dropped = Counter(dict.fromkeys(cleaner.reasons, 0))
     samples = {reason: frame_of([]) for reason in cleaner.reasons}
 
@@ -38,16 +35,12 @@ def run(settings: Settings, job: Job) -> None:
             dropped.update(cleaned.dropped)
             for reason, sample in cleaned.samples.items():
                 samples[reason] = sample_of(pl.concat([samples[reason], sample]))
-            if candidates and cleaned.candidates is not None:
-                candidates.offer(cleaned.candidates)
             done += cleaned.kept.pairs + sum(cleaned.dropped.values())
             job.events.progress("cleaning", done, total)
             yield cleaned.kept
 
     kept = write_blocks(Corpus.at(job.outputs, settings), kept_blocks())
     counts = FilterCounts(kept, dict(dropped))
-    if candidates:  # They stay in the corpus too: merge removes those that it chooses.
-        write_frames(Corpus.at(job.outputs, settings, "candidates"), [candidates.all()])
     if counts.is_heavy_loss:
         job.events.warning(f"cleaning {counts.describe()}; see experiment.clean")
     shown = {reason: sample.rows() for reason, sample in samples.items() if sample.height}

@@ -30,8 +30,9 @@ def run(settings: Settings, job: Job) -> None:
         earlier = FilterCounts(0, dict(sum(losses, Counter[str]())))
         raise DataError(f"no training pair is left: the filters {earlier.describe()}")
 
-    devtest = pl.concat([frame_of([]), *_evaluation_sets("devtest", settings, job)])
-    tests = _evaluation_sets("test", settings, job)
+    candidates = _held_out_candidates(settings, job)
+    devtest = pl.concat([frame_of([]), *_evaluation_sets("devtest", candidates, settings, job)])
+    tests = _evaluation_sets("test", candidates, settings, job)
     reserved = pl.concat([devtest, *tests])
     if (most := settings.max_devtest_pairs) and devtest.height > most:
         devtest = devtest.sample(most, seed=settings.seed)
@@ -55,7 +56,18 @@ def run(settings: Settings, job: Job) -> None:
     job.write_json("sizes.json", table.kept_by_dataset(set_sizes))
 
 
-def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFrame]:
+def _held_out_candidates(settings: Settings, job: Job) -> HeldOutCandidates | None:
+    if not settings.held_out:
+        return None
+    candidates = HeldOutCandidates(settings.held_out.seed, settings.held_out.max_pairs)
+    for pairs in job.tracked("holding out", _frames(job.numbered("held-out-from"), settings)):
+        candidates.offer(pairs)
+    return candidates
+
+
+def _evaluation_sets(
+    role: str, candidates: HeldOutCandidates | None, settings: Settings, job: Job
+) -> list[pl.DataFrame]:
     if folders := job.numbered(role):
         given = [normalize_pairs(frame_of(Corpus.at(folder, settings))) for folder in folders]
         for index, pairs in enumerate(given):
@@ -63,11 +75,8 @@ def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFra
                 job.events.warning(f"datasets.{role}[{index}]: {problem}")
         return given
 
-    if not settings.held_out:  # there is no training data either
+    if not (candidates and settings.held_out):  # there is no training data either
         return []
-    candidates = HeldOutCandidates(settings.seed, settings.held_out.max_pairs)
-    for pairs in _frames(job.numbered("candidates"), settings, "candidates"):
-        candidates.offer(pairs)
     held_out = candidates.take(role, settings.held_out.share)
     if held_out.is_empty():
         raise DataError(f"too few clean pairs to hold any out; add data, or give datasets.{role}")
@@ -79,11 +88,9 @@ def _evaluation_sets(role: str, settings: Settings, job: Job) -> list[pl.DataFra
     return [held_out]
 
 
-def _frames(
-    folders: Iterable[Path], settings: Settings, name: str = "corpus"
-) -> Iterator[pl.DataFrame]:
+def _frames(folders: Iterable[Path], settings: Settings) -> Iterator[pl.DataFrame]:
     for folder in folders:
-        yield from read_frames(Corpus.at(folder, settings, name))
+        yield from read_frames(Corpus.at(folder, settings))
 
 
 def _with_scores(folders: list[Path], settings: Settings) -> Iterator[pl.DataFrame]:

@@ -7,7 +7,7 @@ tasks:
   "{set.dataset.slug}":
     description: Normalise and filter {set.dataset.name}
     for-each: {set: data.training-sets}
-    settings: {src: "{src}", trg: "{trg}", rules: "{set.rules}", held-out: "{set.holding-out}"}
+    settings: {src: "{src}", trg: "{trg}", rules: "{set.rules}"}
     inputs:
       - task: "{set.dataset.corpus.task}"
         files: {corpus: "{set.dataset.corpus}", size.json: size.json}

@@ -23,10 +23,8 @@ tasks:
         for-each: {set: data.training-sets}
         into: clean/{set.dataset.index}
         files: [losses.json]
-      - for-each: {set: data.training-sets}
-        only-if: set.holding-out
-        into: candidates/{set.dataset.index}
-        files: {candidates: "{set.candidates}"}
+      - for-each: {set: data.held-out-from}
+        files: {"held-out-from/{position}/corpus": "{set.cleaned}"}
       - for-each: {dataset: data.given.devtest}
         files: {"devtest/{dataset.index}/corpus": "{dataset.corpus}"}
       - for-each: {dataset: data.given.test}

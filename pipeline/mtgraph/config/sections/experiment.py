@@ -40,6 +40,10 @@ class HeldOut(Section, frozen=True):
     """The share of the pairs that each held-out set takes."""
     max_pairs: Count = 2000
     """The most pairs in each held-out set."""
+    seed: Annotated[int, Number(0, 2**31 - 1)] | None = None
+    """The seed that chooses them, by default 1. Another one gives other sets."""
+    trusted_only: bool | None = None
+    """Whether they come from the trusted sets alone, and not from all training sets."""
 
 
 class Scoring(Section, frozen=True):
@@ -73,7 +77,7 @@ class ExperimentSection(Section, frozen=True):
     name: str | None = None
     """The name in the report and in the list of runs, by default the language pair."""
     seed: Annotated[int, Number(0, 2**31 - 1)] = 1
-    """The seed of every random choice."""
+    """The seed of every random choice but that of the held-out sets."""
     spm_vocab_size: Count | None = None
     """The number of pieces in the vocabulary. By default it grows with the corpus."""
     spm_sample_size: Count = 2_000_000
