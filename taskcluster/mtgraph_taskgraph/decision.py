@@ -12,8 +12,8 @@ from taskgraph.config import GraphConfig
 from mtgraph.config import locations
 from mtgraph.config.validated import Config
 from mtgraph.plan import pinning
-from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.load import load
+from mtgraph.plan.sweep import experiments_of, local_paths
 from mtgraph_taskgraph import earlier_runs, main_model, parameters
 from mtgraph_taskgraph.parameters import CI_CONFIG, REPOSITORY_ROOT, exit_on_usage_error
 
@@ -32,7 +32,8 @@ def for_config(
     config: Config, graph_config: GraphConfig, event: Mapping[str, Any]
 ) -> dict[str, Any]:
     _require_files_in_repository(config)
-    if (location := experiment_of(config).publish_location) and not locations.is_remote(location):
+    location = experiments_of(config)[0].publish_location
+    if location and not locations.is_remote(location):
         raise config.document.error(("publish", "location"), "a worker's folder does not last")
     of_run = functools.partial(main_model.address, config=config, graph_config=graph_config)
     config = pinning.pinned(config, of_run, pinning.latest_published)
@@ -51,7 +52,7 @@ def _require_files_in_repository(config: Config) -> None:
     """A worker has the clone and nothing else, and an action must not publish its other files."""
     listing = subprocess.check_output(["git", "ls-files", "-z"], cwd=REPOSITORY_ROOT)
     tracked = {REPOSITORY_ROOT / os.fsdecode(name) for name in listing.split(b"\0")}
-    for key, path in experiment_of(config).local_paths:
+    for key, path in local_paths(config):
         files = [file.resolve() for file in [path, *path.rglob("*")] if file.is_file()]
         if not tracked.issuperset(files) or not parameters.in_repository(path):
             problem = f"{path} is not in the repository, so no worker can read it"

@@ -9,7 +9,9 @@ from taskgraph.task import Task
 from mtgraph_taskgraph.transforms.base import Descriptions
 
 _OURS = "mtgraph_taskgraph.transforms"
-_DESCRIBE_STEP = [f"{_OURS}.{name}" for name in ("fan_out", "substitute", "bind", "digest")]
+_DESCRIBE_STEP = [
+    f"{_OURS}.{name}" for name in ("fan_out", "substitute", "bind", "sweep", "digest")
+]
 _DEFINE_TASK = [f"{_OURS}.trust", "taskgraph.transforms.task", f"{_OURS}.definition"]
 _PLACE_STEP = {
     "local": [f"{_OURS}.local"],

@@ -50,7 +50,7 @@ def test_the_ci_config_ends_as_it_does_locally_whatever_befalls_its_training(pro
         until(lambda: saved() != before)
         for process in psutil.process_iter(["cmdline"]):
             words = " ".join(process.info["cmdline"] or [])
-            if f"step train-teacher --settings={project.folder}/.mtgraph/" in words:
+            if f"step train --settings={project.folder}/.mtgraph/" in words:
                 process.suspend()
 
     first = project.start(*command)

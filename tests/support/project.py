@@ -17,6 +17,7 @@ REPOSITORY = Path(__file__).parents[2]
 OCCASIONAL_KINDS = {
     "pretrained",
     "choose-teacher",
+    "choose-variant",
     "prompts",
     "metric-model",
     "reward-model",

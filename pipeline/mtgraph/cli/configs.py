@@ -42,12 +42,12 @@ def init(
 
 def check(config: ConfigName, assignments: Assignments = None) -> None:
     """Validate a config. Runs nothing and needs no network."""
-    from mtgraph.plan.experiment import experiment_of
     from mtgraph.plan.load import load
+    from mtgraph.plan.sweep import experiments_of
     from mtgraph.text.wording import counted
 
     loaded = load(config, assignments or [])
-    experiment = experiment_of(loaded)
+    experiment, *others = experiments_of(loaded)
     print(f"{loaded.document.name} is valid: {experiment.src} to {experiment.trg}")
     otherwise = "held out from training" if experiment.data.training_sets else "none"
     for role, title in (("train", "training"), ("devtest", "validation"), ("test", "test")):
@@ -58,5 +58,7 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
         if dataset.settings.folder:
             files = counted(len(dataset.files), "file")
             print(f"{dataset.name} has {files} to read: {', '.join(dataset.formats)}")
+    if keys := loaded.sections.sweep:
+        print(f"  {'variants:':<12}{len(others) + 1}, of {', '.join(keys)}")
     for note in loaded.notes:
         print(note)

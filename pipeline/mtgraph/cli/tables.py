@@ -7,13 +7,15 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from mtgraph.config import swept_values
 from mtgraph.config.measures import HEADLINE, METRICS
+from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.history.outcome import Outcome
 from mtgraph.history.results import Results
 from mtgraph.history.why import Explanation
@@ -95,6 +97,10 @@ def print_results(outcomes: list[Outcome], file: TextIO) -> None:
 
 def print_yield(results: Results, file: TextIO) -> None:
     console = _console(file)
+    if results.ranking:
+        console.print()
+        _print_variants(results.ranking, file)
+        console.print(f"\nThe best variant: {swept_values.described(results.best_variant)}")
     if results.scores:
         console.print()
         _print_scores(results, file)
@@ -134,10 +140,27 @@ def _print_verdict(console: Console, path: Path) -> None:
 def _print_scores(results: Results, file: TextIO) -> None:
     shown = [name for name in HEADLINE if name in results.scores[0]]
     rows = (
-        [row["model"], row["dataset"], *(METRICS[m].shown(row[m]["score"]) for m in shown)]
-        for row in results.scores
+        [_model(row, results), row["dataset"], *(METRICS[m].shown(row[m]["score"]) for m in shown)]
+        for row in (results.scores_of_best_variant if results.ranking else results.scores)
     )
     print_table(["model", "test set"], [METRICS[name].title for name in shown], rows, file)
+
+
+def _model(row: dict[str, Any], results: Results) -> str:
+    values = {} if results.ranking else row.get("variant")
+    return f"{row['model']} ({swept_values.described(values)})" if values else str(row["model"])
+
+
+def _print_variants(ranking: Ranking, file: TextIO) -> None:
+    measure, rows = METRICS[ranking.metric], []
+    for ranked in ranking.variants:
+        rows.append(
+            [*map(swept_values.shown, ranked.variant.values()), measure.shown(ranked.validation)]
+        )
+        if spread := ranking.over_seeds(ranked):
+            rows[-1].append(" ± ".join(map(measure.shown, spread)))
+    keys, numbers = list(ranking.variants[0].variant), [f"{measure.title} on validation"]
+    print_table(keys, [*numbers, "over seeds"] if spread else numbers, rows, file)
 
 
 def _some(labels: list[str]) -> str:

@@ -23,4 +23,5 @@ ROLES = [
 ]
 
 CHOOSING_KIND = "choose-teacher"  # which passes on the best of an ensemble
+RANKING_KIND = "choose-variant"  # which passes on the best of a sweep
 MODEL_KINDS = tuple(dict.fromkeys([*(role.kind for role in ROLES), CHOOSING_KIND]))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from mtgraph.config import roles
+from mtgraph.config.settings import best_variant
 from mtgraph.shipped import shipped
 
 WHOLE_GRAPH = "all"
@@ -51,7 +52,7 @@ def step_of(name: str) -> str | None:
     if name in _declared():
         return _declared()[name][0].step
     is_step = any(kind.step == name for kinds in _declared().values() for kind in kinds)
-    return name if is_step else None
+    return name if is_step or name == best_variant.STEP else None
 
 
 def folders_of(dependencies: list[str]) -> list[str]:

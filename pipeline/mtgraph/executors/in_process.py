@@ -28,6 +28,8 @@ from mtgraph.tools.tool import Tool
 @contextlib.contextmanager
 def job(config: Config, kind: str, work_dir: Path, outputs: Path) -> Iterator[tuple[Any, Job]]:
     """The settings and the job of the kind's first task, once its ancestors have run."""
+    if config.sections.sweep:
+        raise config.document.error(["sweep"], "only `mtgraph run` can run a sweep")
     tasks = graph.target_tasks(config := pins.pinned(config, work_dir, offline=False))
     if not (step := next((task.step for task in tasks if task.kind == kind), None)):
         raise UsageError(f"this config has no {kind} task")

@@ -32,6 +32,8 @@ class Outcome:
         return {
             "label": self.task.label,
             "kind": self.task.kind,
+            "pair": self.task.pair,
+            "variant": self.task.variant,
             "digest": self.task.digest,
             "state": self.state,
             "artifacts": str(self.entry.output) if self.entry else None,

@@ -97,10 +97,11 @@ def _summary(outcomes: list[Outcome]) -> dict[str, object]:
     results = Results.of_outcomes(outcomes)
     return {
         "best-model": results.best_model and results.best_model[0],
+        "best-variant": results.best_variant,
         "passed": results.passed,
         "scores": [
             {"model": row["model"], "dataset": row["dataset"]}
             | {name: row[name]["score"] for name in METRICS if name in row}
-            for row in results.scores
+            for row in results.scores_of_best_variant
         ],
     }

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from mtgraph.config import roles
+from mtgraph import versioned
+from mtgraph.config import roles, swept_values
+from mtgraph.config.settings import choose_variant
+from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.errors import DataError
 from mtgraph.history.outcome import Outcome
@@ -22,6 +25,7 @@ class Results:
     best_model: tuple[str, Path] | None  # its name and its folder
     report: Path | None
     gate: Path | None  # its verdict
+    ranking: Ranking | None = None  # of the variants of a sweep
 
     @classmethod
     def of_outcomes(cls, outcomes: Iterable[Outcome]) -> Self:
@@ -31,12 +35,13 @@ class Results:
     def of(cls, outputs: Iterable[tuple[str, str, Path]]) -> Self:
         """From each finished task's label, kind and output folder."""
         models: dict[str, Path] = {}
-        scores, report, gate = [], None, None
+        scores, report, gate, choice, is_sweep = [], None, None, None, False
         for label, kind, folder in outputs:
             if kind in _CANDIDATE_KINDS:
                 # The label is KIND-SRC-TRG. A number marks a further model of an ensemble, and a
                 # word one that was fetched for another role, such as the baseline.
                 _, _, *suffix = label.removeprefix(f"{kind}-").split("-")
+                is_sweep |= "--" in label
                 if all(map(str.isdecimal, suffix)):
                     models["-".join([kind, *suffix])] = folder
             elif kind == "evaluate":
@@ -45,6 +50,15 @@ class Results:
                 report = folder / "report.html"
             elif kind == "gate":
                 gate = folder / VERDICT
+            elif kind == roles.RANKING_KIND:
+                choice = folder
+        if choice:
+            path = choice / choose_variant.RANKING
+            content = json.dumps(_read(path)).encode()
+            ranking = versioned.decode(content, Ranking, choose_variant.FORMAT, path)
+            return cls(scores, (ranking.variants[0].model, choice / "model"), report, gate, ranking)
+        if is_sweep:  # Until its variants are ranked, none is the best.
+            return cls(scores, None, report, gate)
         best = best_on_validation({name: _read(out / STATS) for name, out in models.items()})
         return cls(scores, (best, models[best] / "model") if best in models else None, report, gate)
 
@@ -54,8 +68,20 @@ class Results:
 
     @property
     def scores_of_best(self) -> list[dict[str, Any]]:
+        name = self.best_model and self.best_model[0]
+        return [row for row in self.scores_of_best_variant if row["model"] == name]
+
+    @property
+    def best_variant(self) -> dict[str, Any]:
+        return self.ranking.variants[0].variant if self.ranking else {}
+
+    @property
+    def scores_of_best_variant(self) -> list[dict[str, Any]]:
+        """Every score of a run that is no sweep."""
         return [
-            row for row in self.scores if self.best_model and row["model"] == self.best_model[0]
+            r
+            for r in self.scores
+            if swept_values.belongs_to(r.get("variant", {}), self.best_variant)
         ]
 
 

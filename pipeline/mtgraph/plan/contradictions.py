@@ -30,6 +30,8 @@ _KEYS_OF_REWARDS = {
 def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
     if experiment.src == experiment.trg:
         yield ("experiment", "trg"), f"the same language as src, {experiment.src}"
+    if experiment.is_variant and not (experiment.data.held_out or experiment.data.given["devtest"]):
+        yield ("sweep",), "variants are ranked on validation, so give datasets.devtest"
     for stage in experiment.stages:
         yield from _recipe(config, stage)
         yield from _start(config, stage)

@@ -1,16 +1,19 @@
 """An experiment: all that a config asks for, as one frozen value that the kinds refer to."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import structs
 
 from mtgraph.config import locations, roles
 from mtgraph.config.reading.document import KeyPath
+from mtgraph.config.sections.datasets import TestEntry
 from mtgraph.config.sections.root import Sections
 from mtgraph.config.validated import Config
 from mtgraph.plan import data, evaluation, training, tuning
-from mtgraph.plan.data import Data
-from mtgraph.plan.evaluation import Evaluation
+from mtgraph.plan.data import Data, TestSet
+from mtgraph.plan.evaluation import Evaluation, Trial
 from mtgraph.plan.fetching import Fetch
 from mtgraph.plan.references import Corpus, Model
 from mtgraph.plan.training import Stage, Tokens, Training
@@ -31,6 +34,7 @@ class Experiment:
     final_model: Model  # which is exported and published
     evaluation: Evaluation
     publish_location: str | None
+    is_variant: bool  # of a sweep
 
     @property
     def pair(self) -> str:
@@ -63,6 +67,31 @@ class Experiment:
         return list({fetch.task: fetch for fetch in self.fetches}.values())
 
     @property
+    def candidates(self) -> list[Model]:
+        """The models among which the best is chosen."""
+        return [m for m in self.evaluation.models if m.name in self.evaluation.candidates]
+
+    @property
+    def validation_trial(self) -> Trial | None:
+        """The final model on the validation set, by which a sweep's variants are ranked."""
+        if not self.is_variant:
+            return None
+        validation = TestSet(
+            0, "validation", "validation", self.data.devtest, TestEntry(name=""), {}
+        )
+        similar = next(t for t in self.evaluation.trials if t.model == self.candidates[-1])
+        return replace(similar, model=self.final_model, test=validation)
+
+    @property
+    def ranking_metric(self) -> str:
+        return "bleu" if self.config.experiment.best_model.startswith("bleu") else "chrf"
+
+    @property
+    def decodings(self) -> list[Trial]:
+        """All that the `decode` kind translates."""
+        return [*self.evaluation.trials, *filter(None, [self.validation_trial])]
+
+    @property
     def export_formats(self) -> list[str]:
         asked = self.config.export.formats
         return sorted(set(self.final_model.family.formats if asked is None else asked))
@@ -86,9 +115,16 @@ class Experiment:
 
 
 @functools.lru_cache(maxsize=4)
-def experiment_of(config: Config) -> Experiment:
-    """Find the config's files and models, and work out which tasks it takes."""
-    sections, found = config.sections, data.resolve(config)
+def experiment_of(config: Config, sweep_seed: int | None = None) -> Experiment:
+    """Find the config's files and models, and work out which tasks it takes.
+
+    A variant of a sweep is given the sweep's own seed, with which its data is prepared.
+    """
+    sections = config.sections
+    if sweep_seed is not None:
+        seeded = structs.replace(sections.experiment, seed=sweep_seed)
+        sections = structs.replace(sections, experiment=seeded)
+    found = data.resolve(replace(config, sections=sections))
     stages = [stage for role in roles.ROLES if (stage := training.resolve(config, found, role))]
     for stage in (stage for stage in stages if not stage.models):
         if found.training_sets:
@@ -115,4 +151,5 @@ def experiment_of(config: Config) -> Experiment:
         publish_location=locations.absolute(sections.publish.location, config.base)
         if sections.publish
         else None,
+        is_variant=sweep_seed is not None,
     )

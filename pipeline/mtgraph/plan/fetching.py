@@ -35,6 +35,11 @@ class Fetch:
         return f"{self.kind}-{self.name}"
 
     @property
+    def pair(self) -> str | None:
+        """The direction, which only a translation model has."""
+        return f"{self.settings.src}-{self.settings.trg}" if self.kind == "pretrained" else None
+
+    @property
     def folder(self) -> Input:
         return Input(self.task, self.settings.folder)
 

@@ -1,7 +1,7 @@
 """Asks Taskgraph for the tasks that a config wants. There is no other description of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,8 @@ class Task:
     dependencies: list[str]
     step: Step
     kept: Kept | None = None
+    pair: str | None = None  # none for a task that has no direction
+    variant: dict[str, Any] = field(default_factory=dict)  # the swept values that it depends on
 
 
 def target_tasks(config: Config, kept: Mapping[str, Kept] | None = None) -> list[Task]:
@@ -74,4 +76,6 @@ def _task(node: Any, kept: Mapping[str, Kept]) -> Task:
         dependencies=sorted(set(node.dependencies.values())),
         step=step,
         kept=kept.get(node.label),
+        pair=node.attributes["pair"],
+        variant=node.attributes["variant"],
     )

@@ -9,7 +9,7 @@ from mtgraph.config.reading.document import Document
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.plan.contradictions import contradictions, leftovers
-from mtgraph.plan.experiment import experiment_of
+from mtgraph.plan.sweep import experiments_of, variants_of
 from mtgraph.shipped import shipped
 from mtgraph.suggest import unknown
 
@@ -25,14 +25,18 @@ def load(name: str, assignments: Iterable[str] = ()) -> Config:
 
 def validate(written: Document, base: Path) -> Config:
     config = Config.of(written, base)
-    experiment = experiment_of(config)
-    problems, harmless = list(contradictions(config, experiment)), leftovers(config, experiment)
+    errors, unused = [], []
+    for variant, experiment in zip(variants_of(config), experiments_of(config), strict=True):
+        describe = variant.config.document.describe
+        errors += [describe(*problem) for problem in contradictions(variant.config, experiment)]
+        unused.append([describe(*problem) for problem in leftovers(variant.config, experiment)])
+    harmless = [problem for problem in unused[0] if all(problem in own for own in unused)]
     if mozilla.is_mozillas(written.data):  # its pipeline lets these pass, so its configs have them
-        config.notes.extend(f"warning: {written.describe(*problem)}" for problem in harmless)
+        config.notes.extend(f"warning: {problem}" for problem in harmless)
     else:
-        problems += harmless
-    if problems:
-        raise written.errors(problems)
+        errors += harmless
+    if errors:
+        raise UsageError("\n".join(dict.fromkeys(errors)))
     return config
 
 

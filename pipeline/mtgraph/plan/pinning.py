@@ -3,12 +3,13 @@
 import copy
 import json
 from collections.abc import Callable
+from typing import Any
 
 from mtgraph.config import locations, storage
 from mtgraph.config.reading.document import EntryError
 from mtgraph.config.validated import Config
 from mtgraph.plan import load
-from mtgraph.plan.experiment import experiment_of
+from mtgraph.plan.sweep import experiments_of
 
 # Returns an address that stays, or nothing if there is no such model yet.
 Resolve = Callable[[str], str | None]
@@ -17,7 +18,8 @@ Resolve = Callable[[str], str | None]
 def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:
     """`of_run` is given `main` or `run:NAME`, and `of_published` a location."""
     document, notes = copy.deepcopy(config.document), []
-    for fetch in experiment_of(config).fetches:
+    fetches = {(f.key, f.address): f for each in experiments_of(config) for f in each.fetches}
+    for fetch in fetches.values():
         if not (address := fetch.address).moves_on:
             continue
         (section, key), location = fetch.key, locations.split(address.name).location
@@ -26,7 +28,7 @@ def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:
             if not fixed and address.place == "run" and section != "gate":
                 raise EntryError(f"{address.name} has no model yet")
         if fixed:
-            document.data.setdefault(section, {})[key] = fixed
+            _replace(document.data, str(section), str(key), address.name, fixed)
             notes.append(f"{section}.{key}: {address.name} is {fixed}")
         elif section == "gate":
             del document.data[section][key]
@@ -38,6 +40,20 @@ def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:
     result = load.validate(document, config.base)
     result.notes.extend(notes)
     return result
+
+
+def _replace(written: dict[str, Any], section: str, key: str, name: str, fixed: str) -> None:
+    """Put the fixed address wherever the moving one is written, which may be in the sweep."""
+
+    def pin(value: object) -> object:
+        return fixed if str(value).removeprefix("hf:") == name else value
+
+    sweep = written.get("sweep") or {}
+    if (dotted := f"{section}.{key}") in sweep:
+        sweep[dotted] = list(map(pin, sweep[dotted]))
+    for mapping in [written.get(section), *sweep.get(section, [])]:
+        if mapping and key in mapping:
+            mapping[key] = pin(mapping[key])
 
 
 def latest_published(location: str) -> str | None:

@@ -20,6 +20,10 @@ class Corpus:
     name: str = "corpus"
 
     @property
+    def pair(self) -> str:
+        return f"{self.src}-{self.trg}"
+
+    @property
     def source(self) -> Input:
         return Input(self.task, f"{self.name}.{self.src}.zst")
 
@@ -64,6 +68,9 @@ class Model:
     @property
     def stats(self) -> Input:
         return Input(self.task, "stats.json")
+
+    def passed_on_by(self, task: str) -> Self:
+        return replace(self, task=task)
 
 
 def slug_of(name: str) -> str:

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from mtgraph.config.measures import METRICS
+from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.report.content import Json, TestSet
 from mtgraph.report.figure import BLUE, GREY, INK, ORANGE, axes, svg
 
@@ -63,3 +64,18 @@ def curves(
         chart.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         chart.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
         return svg(chart, f"{title} by update")
+
+
+def variants(ranking: Ranking) -> Markup:
+    """Draw each variant's score on validation with its interval, and on the first test set."""
+    title, count = METRICS[ranking.metric].title, len(ranking.variants)
+    with axes(4.0, 0.5 + 0.25 * count) as chart:
+        for rank, ranked in enumerate(ranking.variants, 1):
+            colour, prefix = (BLUE, "") if rank == 1 else (GREY, "_")  # "_" is not in the legend
+            chart.plot(ranked.interval, [rank, rank], color=colour, linewidth=2)
+            chart.plot(ranked.validation, rank, "o", color=colour, label=f"{prefix}validation")
+            if (test := ranked.tests[0].scores.get(ranking.metric)) is not None:
+                chart.plot(test, rank, "x", color=ORANGE, label=f"{prefix}first test set")
+        chart.set(xlabel=title, ylabel="rank", ylim=(count + 0.5, 0.5), yticks=range(1, count + 1))
+        chart.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
+        return svg(chart, f"{title} of each variant")

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from mtgraph.config.measures import METRICS
+from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.report import Reused, reported_config
 from mtgraph.corpus.segments import Pair
 from mtgraph.metrics import significance
@@ -83,6 +84,7 @@ class Content:
     test_sets: list[TestSet]
     gate: Verdict | None
     reused: list[Reused]
+    sweep: Ranking | None = None
 
     @property
     def config(self) -> Json:

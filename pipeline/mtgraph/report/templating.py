@@ -5,6 +5,7 @@ from pathlib import Path
 import jinja2
 
 from mtgraph.config import measures
+from mtgraph.config.swept_values import shown
 from mtgraph.text.wording import counted
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -20,6 +21,7 @@ def environment(autoescape: bool) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     result.filters |= {"count": "{:,}".format, "counted": counted, "percent": "{:.1%}".format}
+    result.filters |= {"setting": shown}
     result.globals |= {
         name: getattr(measures, name) for name in ("MEASURES", "FAULTS", "BEHAVIOUR")
     }

@@ -22,5 +22,6 @@ def run(settings: Settings, job: Job) -> None:
             comet = Comet(call, job.inputs / "comet", "cuda" if job.gpus else "cpu")
         measured = measure(hypotheses, test, settings.metrics, comet)
     measured.save(job.outputs)
-    names = {"model": settings.model, "dataset": settings.dataset}
+    names: dict[str, object] = {"model": settings.model, "dataset": settings.dataset}
+    names |= {"pair": settings.pair, "variant": settings.variant}
     job.write_json("metrics.json", names | summary(measured))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from mtgraph.config.settings.choose_variant import RANKING, Ranking
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.settings.report import ReportedModel, Settings
 from mtgraph.corpus.segments import Corpus
@@ -37,6 +38,7 @@ def run(settings: Settings, job: Job) -> None:
         ],
         gate=verdict,
         reused=settings.reused,
+        sweep=_ranking(job.inputs / RANKING),
     )
     texts = {
         "report.html": page.render(content),
@@ -45,6 +47,10 @@ def run(settings: Settings, job: Job) -> None:
     }
     for name, text in texts.items():
         (job.outputs / name).write_text(text, encoding="utf-8")
+
+
+def _ranking(path: Path) -> Ranking | None:
+    return msgspec.json.decode(path.read_bytes(), type=Ranking) if path.exists() else None
 
 
 def _training_set(index: int, name: str, job: Job) -> TrainingSet:

@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, toolchain, clean]
 tasks:
   "{scorer.name}":
     description: Train the {scorer.name} scorer
+    pair: null
     for-each: {scorer: data.scorers}
     unless: scorer.model
     uses:

@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, toolchain, clean, bicleaner-model]
 tasks:
   "{scorer.label-prefix}{set.dataset.slug}":
     description: Score the pairs of {set.dataset.name} with {scorer.name}
+    pair: null
     for-each: {scorer: data.scorers, set: scorer.scores}
     uses:
       scorer: "{scorer.member.module}"

@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, clean, bicleaner-score]
 tasks:
   "{set.dataset.slug}":
     description: Keep the pairs of {set.dataset.name} that reach the thresholds
+    pair: null
     for-each: {set: data.training-sets}
     settings:
       src: "{src}"

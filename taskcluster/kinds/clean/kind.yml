@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, dataset]
 tasks:
   "{set.dataset.slug}":
     description: Normalise and filter {set.dataset.name}
+    pair: null
     for-each: {set: data.training-sets}
     settings: {src: "{src}", trg: "{trg}", rules: "{set.rules}"}
     inputs:

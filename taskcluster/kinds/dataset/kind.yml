@@ -6,6 +6,7 @@ kind-dependencies: [docker-image]
 tasks:
   "{dataset.slug}":
     description: Read {dataset.name}
+    pair: null
     for-each: {dataset: data.datasets}
     uses: "{dataset.modules}"
     settings: "{dataset.settings}"

@@ -6,7 +6,8 @@ kind-dependencies: [docker-image, toolchain, merge, models]
 tasks:
   "{trial.name}":
     description: Translate {trial.test.name} with the {trial.model.name} model
-    for-each: {trial: evaluation.trials}
+    pair: "{trial.corpus.pair}"
+    for-each: {trial: decodings}
     uses:
       decoder: "{trial.decoder}"
     toolchains: "{trial.toolchains}"

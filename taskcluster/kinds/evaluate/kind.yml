@@ -6,10 +6,12 @@ kind-dependencies: [docker-image, toolchain, metric-model, merge, decode]
 tasks:
   "{trial.name}":
     description: Score the {trial.model.name} model on {trial.test.name}
+    pair: "{trial.corpus.pair}"
     for-each: {trial: evaluation.trials}
     toolchains: "{evaluation.toolchains}"
     settings:
       trg: "{trial.corpus.trg}"
+      pair: "{trial.corpus.pair}"
       model: "{trial.model.name}"
       dataset: "{trial.test.name}"
       metrics: "{evaluation.metrics}"

@@ -1,11 +1,12 @@
 title: Export the model
 loader: mtgraph_taskgraph.loader:steps
 step: export
-kind-dependencies: [docker-image, models]
+kind-dependencies: [docker-image, models, choose-variant]
 
 tasks:
   "{pair}":
     description: Write the final model in the forms that other programs load
+    variants: best
     only-if: export-formats
     uses:
       exporter: "{final-model.family.exporter}"

@@ -8,6 +8,7 @@ shown-as: [pretrained, metric-model, bicleaner-model]
 tasks:
   "{model.name}":
     description: Fetch a trained model
+    pair: "{model.pair}"
     for-each: {model: fetch-tasks}
     shown-as: "{model.kind}"
     uses:

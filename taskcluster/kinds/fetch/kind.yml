@@ -6,6 +6,7 @@ kind-dependencies: [docker-image]
 tasks:
   "{tool.name}":
     description: Fetch the source of {tool.name}
+    pair: null
     for-each: {tool: toolchain-builds}
     only-if: tool.toolchain.source
     settings: "{tool.toolchain.source}"

@@ -1,11 +1,12 @@
 title: Judge the best model
 loader: mtgraph_taskgraph.loader:steps
 step: gate
-kind-dependencies: [docker-image, models, evaluate]
+kind-dependencies: [docker-image, models, choose-variant, evaluate]
 
 tasks:
   "{pair}":
     description: Hold the best model to its limits and to the baseline
+    variants: best
     only-if: evaluation.gate
     settings: "{evaluation.gate}"
     inputs:

@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, dataset, clean, bicleaner]
 tasks:
   "{pair}":
     description: Join the training sets, without duplicates and without the test sentences
+    pair: null
     settings:
       src: "{src}"
       trg: "{trg}"

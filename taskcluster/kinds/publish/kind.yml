@@ -1,11 +1,12 @@
 title: Publish the model
 loader: mtgraph_taskgraph.loader:steps
 step: publish
-kind-dependencies: [docker-image, merge, models, export, gate, report]
+kind-dependencies: [docker-image, merge, models, choose-variant, export, gate, report]
 
 tasks:
   "{pair}":
     description: Publish the model that passed the gate
+    variants: best
     only-if: publishes
     reads-run-record: true
     acts-outside: true

@@ -1,11 +1,12 @@
 title: Write the report
 loader: mtgraph_taskgraph.loader:steps
 step: report
-kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, models, reward-model, evaluate, lookup, gate]
+kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, models, choose-variant, reward-model, evaluate, lookup, gate]
 
 tasks:
   "{pair}":
     description: Write the report
+    variants: best
     reads-run-record: true
     settings:
       src: "{src}"

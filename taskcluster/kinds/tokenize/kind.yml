@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, merge, vocab, pretrained]
 tasks:
   "{job.name}":
     description: Turn the training and validation sets into token ids
+    pair: "{job.corpus.pair}"
     for-each: {job: tokens}
     uses:
       tokenizer: "{job.family.tokenizer}"

@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, fetch]
 tasks:
   "{tool.name}":
     description: Build {tool.toolchain.description}
+    pair: null
     for-each: {tool: toolchain-builds}
     settings: "{tool.settings}"
     files: "{tool.recipe}"

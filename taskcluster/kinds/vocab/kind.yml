@@ -6,6 +6,7 @@ kind-dependencies: [docker-image, merge]
 tasks:
   "{corpus.src}-{corpus.trg}":
     description: Learn the SentencePiece vocabulary
+    pair: "{corpus.pair}"
     for-each: {corpus: vocabularies}
     settings:
       src: "{corpus.src}"

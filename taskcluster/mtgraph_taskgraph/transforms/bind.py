@@ -44,6 +44,9 @@ _SCHEMA = {
     "resources": vol.Any(dict, spec.Resources),
     "shown-as": str,  # the kind in labels, JSON and routes, if it is not the folder's name
     vol.Required("worker"): dict,
+    vol.Required("pair"): vol.Any(str, None),  # none for a task that has no direction
+    vol.Required("variant-number"): int,
+    "variants": str,
     "task-from": str,
 }
 
@@ -86,7 +89,12 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             environment=code.environment() if is_local else _image_digest(config, image),
         )
         task["label"] = f"{kind}-{task['name']}"
-        task["attributes"] = {"step": msgspec.to_builtins(step), "own-digest": step.own_digest}
+        task["attributes"] = {
+            "step": msgspec.to_builtins(step),
+            "own-digest": step.own_digest,
+            "pair": task.pop("pair"),
+            "variant": {},
+        }
         yield task
 
 

@@ -4,6 +4,7 @@ import voluptuous as vol
 from taskgraph.transforms.base import TransformConfig
 from taskgraph.util.cached_tasks import add_optimization
 
+from mtgraph.config import swept_values
 from mtgraph_taskgraph.transforms.base import Descriptions, kind_of, parents_of, validated
 
 CHECKS = ["lint-python", "test-python"]
@@ -14,7 +15,9 @@ def index_by_digest(config: TransformConfig, tasks: Descriptions) -> Description
         # Not before: `run` would take bicleaner-score-x for a task of the kind bicleaner.
         task["dependencies"] = parents_of(task)
         task["soft-dependencies"] = CHECKS  # waited for, but no part of the digest
-        name = task["label"].removeprefix(f"{kind_of(task)}-")
+        # Without a variant's values, so that a sweep and a plain run find each other's results.
+        suffix = swept_values.label_suffix(task["attributes"]["variant"])
+        name = task["label"].removeprefix(f"{kind_of(task)}-").removesuffix(suffix)
         if not task["attributes"]["step"]["acts-outside"]:
             add_optimization(config, task, kind_of(task), name, digest=task["attributes"]["digest"])
         yield task

@@ -4,10 +4,12 @@
     only-if: set.threshold                                  but none for which this is empty or 0
     unless: scorer.model                                    nor for which this is not
 
-Each copy gets the `scope` in which its placeholders are then filled.
+Each copy gets the `scope` in which its placeholders are then filled. All this is done once for each
+variant of a sweep.
 """
 
 import functools
+import itertools
 import sysconfig
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -19,7 +21,7 @@ from mtgraph import digest
 from mtgraph.config.settings.report import reported_config
 from mtgraph.config.validated import Config
 from mtgraph.plan import toolchains
-from mtgraph.plan.experiment import experiment_of
+from mtgraph.plan.sweep import experiments_of, variants_of
 from mtgraph_taskgraph.parameters import training_config
 from mtgraph_taskgraph.placeholders import attributes_of, look_up
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
@@ -31,38 +33,41 @@ Scope = Mapping[str, Any]
 
 
 def fan_out(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    outermost = _scope_of(config.params)
-    for template in tasks:
-        for task in _copies(template, outermost):
+    scopes = _scopes_of(config.params)
+    for template, (number, outermost) in itertools.product(tasks, enumerate(scopes)):
+        for task in _copies({"pair": "{pair}", **template, "variant-number": number}, outermost):
             inputs = task.get("inputs", [])
             task["inputs"] = [copy for input_ in inputs for copy in _copies(input_, task["scope"])]
             yield task
 
 
-def _scope_of(parameters: Scope) -> Scope:
-    """Return the experiment's attributes, and what depends on where and how it is run."""
+def _scopes_of(parameters: Scope) -> list[Scope]:
+    """Return each experiment's attributes, and what depends on where and how it is run."""
     is_local = parameters["runs_on"] == "local"
     platform = sysconfig.get_platform() if is_local else _WORKERS_PLATFORM
-    scope = _attributes(training_config(parameters), platform)
-    return {
-        **scope,
+    scopes = _attributes(training_config(parameters), platform)
+    of_the_run = {
         # Level 3 is the main branch, where no pull request runs.
-        "publishes": scope["publish-location"] and (is_local or parameters["level"] == "3"),
+        "publishes": scopes[0]["publish-location"] and (is_local or parameters["level"] == "3"),
         "reused": [
             {"label": label, "origin": reused["origin"], "despite": reused.get("despite", [])}
             for label, reused in parameters.get("reused_tasks", {}).items()
         ],
     }
+    return [{**scope, **of_the_run} for scope in scopes]
 
 
 @functools.lru_cache(maxsize=1)
-def _attributes(config: Config, platform: str) -> Scope:
-    experiment = experiment_of(config)
-    attributes = {name: look_up(name, experiment) for name in attributes_of(experiment)}
-    return attributes | {
+def _attributes(config: Config, platform: str) -> list[Scope]:
+    of_the_config = {
         "toolchain-builds": toolchains.builds(platform),
         "config-digest": digest.of_value(reported_config(config.values)),
+        "swept-values": [variant.values for variant in variants_of(config)],
     }
+    return [
+        {name: look_up(name, experiment) for name in attributes_of(experiment)} | of_the_config
+        for experiment in experiments_of(config)
+    ]
 
 
 def _copies(template: Description, outer: Scope) -> Descriptions:

@@ -32,7 +32,8 @@ def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             yield {
                 "label": label,
                 "description": task["description"],
-                "attributes": {"step": attributes["step"], "digest": reused["digest"]},
+                "attributes": {key: attributes[key] for key in ("step", "pair", "variant")}
+                | {"digest": reused["digest"]},
                 "treeherder": task["treeherder"],
                 "worker-type": "always-optimized",
                 "worker": {"implementation": "always-optimized"},

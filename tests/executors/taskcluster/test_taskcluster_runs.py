@@ -119,6 +119,16 @@ def test_corpora_and_scores_equal_those_of_a_local_run(deployment, project, trai
     ).read_bytes()
 
 
+def test_a_sweep_takes_the_plain_runs_teacher_and_reports_on_its_best_variant(
+    deployment, project, trained
+):
+    group = submit(deployment, project, "--set=sweep.decoding.beam-size=[2, 4]")
+    tasks = finish(deployment, group)
+    assert not [label for label in tasks if label.startswith(("merge", "train-teacher"))]
+    assert "decode-teacher-validation--beam-size-2" in tasks
+    assert b"decoding.beam-size" in artifact(deployment, group, "report-en-de", "summary.md")
+
+
 def test_a_request_that_fails_once_costs_no_run(deployment, trained):
     assert deployment.services.outages == deployment.services.failing_uploads == []
     assert {deployment.attempts[id_] for id_ in deployment.created_by(trained).values()} == {1}

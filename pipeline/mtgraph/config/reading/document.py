@@ -37,10 +37,12 @@ class Document:
 
     def describe(self, path: Sequence[Hashable], problem: str) -> str:
         """`run.yml:14: datasets.test[2]: problem`, with the nearest line that is known."""
-        prefixes = (tuple(path[:end]) for end in range(len(path), -1, -1))
-        origin = next((self.origins[p] for p in prefixes if p in self.origins), self.name)
         key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
-        return ": ".join(filter(None, [origin, key.lstrip("."), problem]))
+        return ": ".join(filter(None, [self.origin_of(path), key.lstrip("."), problem]))
+
+    def origin_of(self, path: Sequence[Hashable]) -> str:
+        prefixes = (tuple(path[:end]) for end in range(len(path), -1, -1))
+        return next((self.origins[p] for p in prefixes if p in self.origins), self.name)
 
     def error(self, path: Sequence[Hashable], problem: str) -> UsageError:
         return UsageError(self.describe(path, problem))

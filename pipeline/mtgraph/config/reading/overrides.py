@@ -13,12 +13,16 @@ def apply(document: Document, assignment: str) -> None:
     """Set one value, written in YAML. `null` removes the key."""
     origin = f"--set {assignment}"
     dotted, text = _split(assignment)
-    head, free_form, name = dotted.partition(f".{_FREE_FORM}.")
-    keys = head.split(".") + ([_FREE_FORM, name] if free_form else [])
-    if not text or not all(keys):
+    if not text or not all(_keys(dotted)):
         raise UsageError(f"{origin}: write it as dotted.key=VALUE, such as teacher.epochs=3")
     value = parse(text, origin).data
+    if not put(document, dotted, value, origin):
+        raise UsageError(f"{origin}: the config has no {dotted} to remove")
 
+
+def put(document: Document, dotted: str, value: object, origin: str) -> bool:
+    """Set a key, or remove it for None. Return False if there was none to remove."""
+    keys = _keys(dotted)
     if document.data is None:
         document.data = {}
     parent: Any = document.data
@@ -37,9 +41,17 @@ def apply(document: Document, assignment: str) -> None:
     elif isinstance(parent, list) or slot in parent:
         del parent[slot]
     else:
-        raise UsageError(f"{origin}: the config has no {dotted} to remove")
+        return False
     document.origins = {p: line for p, line in document.origins.items() if p[: len(path)] != path}
     document.origins[path] = origin
+    return True
+
+
+def _keys(dotted: str) -> list[str]:
+    if dotted.startswith("sweep."):  # Its keys are dotted keys themselves.
+        return dotted.split(".", 1)
+    head, free_form, name = dotted.partition(f".{_FREE_FORM}.")
+    return head.split(".") + ([_FREE_FORM, name] if free_form else [])
 
 
 def _split(assignment: str) -> tuple[str, str]:

@@ -1,13 +1,13 @@
 """The top level of the config."""
 
 import functools
-from typing import Annotated
+from typing import Annotated, Any
 
 import voluptuous as vol
 
 from mtgraph.config import mozilla, stages, toolchains
 from mtgraph.config.schema.declaration import Section
-from mtgraph.config.schema.validators import Argument, Choice, Normalised, Text
+from mtgraph.config.schema.validators import Anything, Argument, Choice, Normalised, Text
 from mtgraph.config.sections.datasets import Datasets
 from mtgraph.config.sections.delivery import Export, Publish, Tracking
 from mtgraph.config.sections.evaluation import Decoding, Evaluation, Gate
@@ -52,6 +52,8 @@ class Sections(Section, frozen=True):
     """How the translation model is trained."""
     rl: Rl | None = None
     """How it is tuned by reinforcement learning. Without this section, it is not."""
+    sweep: dict[str, list[Annotated[Any, Anything()]]] | None = None
+    """Dotted keys, each with the values to try. Every combination is a [variant](sweeps.md)."""
     decoding: Decoding = Decoding()
     """How the test sets are translated."""
     evaluation: Evaluation = Evaluation()

@@ -1,3 +1,5 @@
+from typing import Any
+
 from mtgraph.config.settings.base import Record
 
 
@@ -7,3 +9,5 @@ class Settings(Record, frozen=True):
     dataset: str
     metrics: list[str]
     limit: int | None  # of the lines of further references
+    pair: str | None = None
+    variant: dict[str, Any] = {}  # the swept values that the score depends on

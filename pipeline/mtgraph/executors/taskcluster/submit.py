@@ -17,8 +17,8 @@ import yaml
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
 from mtgraph.executors.taskcluster import artifacts, client
-from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.spec import CONFIG_FOLDER
+from mtgraph.plan.sweep import experiments_of, local_paths
 from mtgraph.shipped import shipped
 
 _MAIN = "main"
@@ -53,7 +53,7 @@ def submit(
 
 
 def _folder_in_repository(config: Config) -> str:
-    if not experiment_of(config).local_paths:
+    if not local_paths(config):
         return "."
     prefix = _git(config.base, "rev-parse", "--show-prefix")
     if prefix is None:
@@ -66,7 +66,7 @@ def _folder_in_repository(config: Config) -> str:
 
 def _require_same_files(config: Config, revision: str) -> None:
     """Refuse local files that differ from the revision, whose files the workers will read."""
-    paths = [str(path) for _, path in experiment_of(config).local_paths]
+    paths = [str(path) for _, path in local_paths(config)]
     if not paths:
         return
     arguments = ["--literal-pathspecs", "diff", "--name-only", "-z", revision, "--", *paths]
@@ -76,7 +76,7 @@ def _require_same_files(config: Config, revision: str) -> None:
     if changed:
         name = changed.partition("\0")[0]
         raise UsageError(f"{name} differs from the one in commit {revision[:12]}; push it first")
-    for dataset in experiment_of(config).data.datasets:
+    for dataset in (one for each in experiments_of(config) for one in each.data.datasets):
         if dataset.root:
             require_same_listing(dataset.root, dataset.files.values(), revision)
 
