@@ -138,6 +138,38 @@ def test_columns_that_name_languages_are_not_the_texts(read, name, content):
     assert read(name, content) == read(name, content, columns=[3, 4]) == expected
 
 
+def test_a_title_or_an_unknown_label_costs_no_labelled_row(read):
+    rows = [("Phrasebook",), ("Exported:", "May"), *LABELLED[:2], ("Detect", "de", "A", "B")]
+    skipped = {"above-the-headings": 2, "other-languages": 1}
+    assert read("a.xlsx", workbook(rows)) == ([("Hello", "Hallo"), ("Thanks", "Danke")], skipped)
+    records = [dict(zip(KEYS, row, strict=True)) for row in [(None, "de", "A", "B"), LABELLED[0]]]
+    assert read("a.json", json.dumps(records)) == ([("Hello", "Hallo")], {"ambiguous-fields": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "src_lang,tgt_lang,text\nen,de,Hello\n"),
+        ("a.jsonl", '{"src_lang": "en", "tgt_lang": "de", "text": "Hello"}'),
+        ("a.csv", "English,German,Hello,Hallo\n"),
+    ],
+)
+def test_languages_without_clear_texts_are_refused(read, name, content):
+    with pytest.raises(DataError, match="`columns"):
+        read(name, content)
+
+
+@given(st.integers(1, 98), st.sampled_from(["two\nlines\tzwei", "two\tzwei\nZeilen"]))
+def test_a_line_end_inside_a_segment_gives_no_wrong_pair(tmp_path_factory, place, broken):
+    lines = ["yes\tja"] * 100
+    lines[place] = broken
+    path = tmp_path_factory.mktemp("broken") / "a.tsv"
+    skipped = {"too-few-columns": 1, "beside-a-short-row": 2}
+    assert read_file(path, "\n".join(lines)) == ([("yes", "ja")] * 98, skipped)
+    with pytest.raises(DataError, match="cut off"):
+        read_file(path, "yes\tja\n" * 100 + "ye")
+
+
 def test_a_single_row_that_names_languages_is_not_lost(read):
     with pytest.raises(DataError, match="`columns"):
         read("a.csv", "src_lang,tgt_lang,a,b,c\nen,de,Hello,Hallo,formal\n")

@@ -119,6 +119,7 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
             with _reading_files():
                 listing = folders.listed(path, base, spellings, entry.format, _usual_format(role))
             files = {name: _existing([file]) for name, file in listing.files.items()}
+            address = address.rstrip("/") or address
             short = "-".join(PurePath(address).parts[-3:])
         else:
             files = {k: _existing(map(Path, v)) for k, v in _sides(str(path), spellings).items()}

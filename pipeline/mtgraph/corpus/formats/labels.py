@@ -9,7 +9,7 @@ from mtgraph.corpus.formats import headings
 
 _FEWEST_COLUMNS = 4
 _FEWEST_EQUAL_ROWS = 3
-_KNOWN_SHARE = 0.75  # of the labels, for a few may be such as "Detect language"
+_KNOWN_SHARE = 0.6  # of the labels, for some may be such as "Detect language"
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,21 @@ def find(
         return Labelled((named[roles[0]], named[roles[1]]), by_title)
     left, right = sorted(texts or others)
     return Labelled((first, second), (left, right))
+
+
+def require_texts(
+    heading: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    chosen: tuple[int, int],
+    ours: LanguagePair,
+) -> None:
+    """Raise HeadingError if two columns such as `src_lang` and `tgt_lang` were taken for texts."""
+    if len(heading) <= 2 or not all(headings.is_about_language(heading[i]) for i in chosen):
+        return
+    cells = [row[index] for row in rows for index in chosen if index < len(row)]
+    if cells and 2 * sum(headings.is_label(cell, ours) for cell in cells) >= len(cells):
+        first, second = (heading[index] for index in chosen)
+        raise headings.HeadingError(f"{first} and {second} name languages, and hold no text")
 
 
 def _label_columns(

@@ -33,17 +33,25 @@ def pairs(
         inner = [key.removeprefix("translation.") for key in keys]
         return headings.named(keys, columns) or headings.named(inner, columns)
 
+    @functools.lru_cache(maxsize=256)
+    def states_languages(keys: tuple[str, ...]) -> bool:
+        return not columns and len(keys) > 2 and sum(map(headings.is_about_language, keys)) >= 2
+
     layouts: dict[tuple[str, ...], labels.Labelled | None] = {}
 
     def positions(fields: dict[str, Any]) -> tuple[int, int] | None:
         keys = tuple(fields)
-        if (labelled := layouts.get(keys)) or keys not in layouts:
-            cells = [_text(value) for value in fields.values()]
-            if len(layouts) > _MOST_LAYOUTS:
-                layouts.clear()
-            labelled = layouts[keys] = labelled or labels.find(keys, [cells], columns, languages)
-        if not labelled:
+        if keys in layouts and not layouts[keys] and not states_languages(keys):
             return locate(keys)
+        cells = [_text(value) for value in fields.values()]
+        if len(layouts) > _MOST_LAYOUTS:
+            layouts.clear()
+        labelled = layouts.get(keys) or labels.find(keys, [cells], columns, languages)
+        layouts[keys] = labelled
+        if not labelled:
+            if (found := locate(keys)) and not columns:
+                labels.require_texts(keys, [cells], found, languages)
+            return found
         if found := labelled.positions(cells, languages):
             return found
         stated = " and ".join(cells[index] for index in labelled.labels)

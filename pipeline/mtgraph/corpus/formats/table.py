@@ -5,8 +5,7 @@ import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from mtgraph.corpus.formats import column_languages, headings, labels
-from mtgraph.corpus.formats.bad_rows import BadRows
+from mtgraph.corpus.formats import bad_rows, column_languages, headings, labels
 from mtgraph.corpus.formats.base import OtherLanguagesError, Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
@@ -18,6 +17,7 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells
 ROWS_SEARCHED = 20  # for the headings, below a title
 _PAIRS_ABOVE_HEADINGS = 4  # such as "Exported:", "May"
 _SET_COLUMNS = "say which are source and target, as in `columns: [1, 2]`"
+_SET_TEXTS = "say which columns hold the two texts, as in `columns: [3, 4]`"
 # What a failed formula leaves in a table that was saved as text.
 _ERROR_VALUES = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 
@@ -39,6 +39,7 @@ class Layout:
     start: int  # the index of the first row of data
     columns: tuple[int, int]  # the positions of source and target
     labelled: labels.Labelled | None = None  # if each row states its languages
+    has_headings: bool = False  # in the row above `start`
 
 
 def pairs(
@@ -61,25 +62,20 @@ def _pairs(
     top: list[Row], rest: Iterable[Row], layout: Layout, source: Source, where: str, is_ragged: bool
 ) -> Iterator[Pair]:
     start, (src, trg), stats = layout.start, layout.columns, source.stats
-    heading = top[start - 1][1] if start else None
-    for line, _ in top[: max(start - 1, 0)]:
+    first = start - 1 if layout.has_headings else start
+    heading = top[first][1] if layout.has_headings else None
+    for line, _ in top[:first]:
         stats.skip("above-the-headings", f"{where}:{line}")
     # A tab or a line end inside a segment shows as a row of another length.
     width = needed = max(src, trg) + 1
     if heading or source.reading.columns or layout.labelled:
-        width = statistics.mode(len(cells) for _, cells in top[max(start - 1, 0) :])
+        width = statistics.mode(len(cells) for _, cells in top[first:])
 
-    bad_rows, count, has_ours = BadRows(stats), 0, False
-    for count, (line, cells) in enumerate(itertools.chain(top[start:], rest), 1):
-        if not is_ragged and (len(cells) < needed or _width(cells) > width):
-            problem = (
-                f"{counted(len(cells), 'column')} where {width} were expected; "
-                "a delimiter or a line end inside a segment makes the pair ambiguous"
-            )
-            if len(cells) < needed:  # The rest of a broken segment would spoil the next row too.
-                raise DataError(f"{where}:{line}: {problem}")
-            bad_rows.skip("too-many-columns", f"{where}:{line}", problem, count)
-            continue
+    rows: Iterable[Row] = itertools.chain(top[start:], rest)
+    if not is_ragged:
+        rows = bad_rows.whole_rows(rows, needed, width, stats, where)
+    has_ours = False
+    for line, cells in rows:
         cells += [""] * (needed - len(cells))
         pair = cells[src], cells[trg]
         if heading and pair == (heading[src], heading[trg]):
@@ -93,7 +89,6 @@ def _pairs(
             yield cells[positions[0]], cells[positions[1]]
         else:
             stats.skip("other-languages", f"{where}:{line}")
-    bad_rows.require_few(count)
     if layout.labelled and not has_ours and not is_ragged:  # A workbook may have further sheets.
         ours = source.languages
         raise OtherLanguagesError(f"{where}: no row is labelled as {ours.src} and {ours.trg}")
@@ -139,20 +134,26 @@ def locate(top: list[Row], source: Source, where: str) -> Layout:
 
 
 def _by_labels(top: list[Row], source: Source, where: str) -> Layout | None:
-    title = next((index for index, (_, cells) in enumerate(top) if _is_pair(cells)), 0)
+    is_row = (len(_used_columns([cells])) > 2 for _, cells in top)  # and not a title or a remark
+    title = next(itertools.compress(itertools.count(), is_row), 0)
     rows = [cells for _, cells in top[title:]]
     if len(rows) < 2 and not source.reading.columns:
-        return None  # A row on its own may be the headings of an empty table.
-    for start, heading, data in ((0, None, rows), (title + 1, rows[0], rows[1:])):
-        if title and not heading:
-            continue
+        if len(top) == 1 and len(_used_columns(rows)) == 4 and _are_labels(rows[0][:2], source):
+            problem = "its only row may be headings, or two languages and their texts"
+            raise NoColumnsError(f"{where}:{top[0][0]}: {problem}; {_SET_TEXTS}")
+        return None
+    for start, heading, data in ((title, None, rows), (title + 1, rows[0], rows[1:])):
         try:
             found = labels.find(heading, data, source.reading.columns, source.languages)
         except headings.HeadingError as error:
-            raise NoColumnsError(f"{where}:{top[title][0]}: {error}; {_SET_COLUMNS}") from None
+            raise NoColumnsError(f"{where}:{top[title][0]}: {error}; {_SET_TEXTS}") from None
         if found:
-            return Layout(start, found.texts, found)
+            return Layout(start, found.texts, found, has_headings=bool(heading))
     return None
+
+
+def _are_labels(cells: list[str], source: Source) -> bool:
+    return all(headings.is_label(cell, source.languages) for cell in cells)
 
 
 def _by_headings(top: list[Row], source: Source, where: str) -> Layout | None:
@@ -161,13 +162,15 @@ def _by_headings(top: list[Row], source: Source, where: str) -> Layout | None:
     for index, (line, cells) in enumerate(top):
         data_above = [number for number, above in top[:index] if _is_like_data(above, cells)]
         try:
-            found = _as_headings(cells, source)
+            if (found := _as_headings(cells, source)) and not columns:
+                below = [row for _, row in top[index + 1 :]]
+                labels.require_texts(cells, below, found, source.languages)
         except headings.HeadingError as error:
             is_other = isinstance(error, headings.OtherHeadingsError) and not data_above
             kind = OtherColumnsError if is_other else NoColumnsError
             raise kind(f"{where}:{line}: {error}; {_SET_COLUMNS}") from None
         if found and (are_named or not data_above):
-            return Layout(index + 1, found)
+            return Layout(index + 1, found, has_headings=True)
         if found and not columns:
             src, trg = (cells[position].strip() for position in found)
             raise NoColumnsError(
@@ -237,8 +240,3 @@ def _without_blanks(rows: Iterable[Row]) -> Iterator[Row]:
 
 def _is_pair(cells: list[str]) -> bool:
     return sum(bool(cell.strip()) for cell in cells) >= 2
-
-
-def _width(cells: list[str]) -> int:
-    """Counts a row's cells, without the empty ones at its end."""
-    return next((index for index in range(len(cells), 0, -1) if cells[index - 1].strip()), 0)
