@@ -113,6 +113,78 @@ def test_good_text_is_kept_intact(language, src, trg):
     assert clean([(src, trg)], language) == ([(src, trg)], {})
 
 
+GUESTS = "Show the {n, plural, one {guest} other {# guests}} of this room"
+FLUENT = "Delete { $n -> [one] { $n } file *[other] { $n } files } now"
+
+
+@pytest.mark.parametrize(
+    ("language", "src", "trg"),
+    [
+        ("de", GUESTS, "{n, plural, one {Gast} other {# Gäste}} dieses Zimmers anzeigen"),
+        ("pl", GUESTS, "Pokaż {n, plural, one {# gościa} few {# gości} other {{n} gości}} pokoju"),
+        ("zh", GUESTS, "显示此房间的{n}位客人"),
+        ("de", "Welcome, {name}", "{g, select, f {Liebe} other {Lieber}} {name}"),
+        ("de", FLUENT, "Jetzt { $n -> [one] eine Datei *[other] { $n } Dateien } löschen"),
+        ("de", "%count% apple|%count% apples", "Ein Apfel|%count% Äpfel"),
+        ("de", "Copy at most <count> lines to <file>", "Höchstens <Anzahl> Zeilen nach <Datei>"),
+        ("de", "<no title>", "<kein Titel>"),
+        ("de", 'See <a href="/x" title="Help">here</a>', 'Siehe <a href="/x" title="Rat">hier</a>'),
+        ("tr", "Rents rose by 7% this spring.", "Kiralar bu bahar %7 arttı."),
+        ("tr", "The battery is at {level}% now.", "Pil şu anda %{level} dolu."),
+        ("tr", "%1% of the file is done", "Dosyanın %%1 kadarı bitti"),
+        ("tr", "%d%% of the file is done", "Dosyanın %%%d kadarı bitti"),
+        (
+            "ja",
+            "See https://example.com/help for how to set up the printer.",
+            "https://example.com/helpでプリンターの設定方法をご覧ください。",
+        ),
+        ("zh", "Write to support@example.com for help.", "请发邮件至support@example.com获取帮助。"),
+        ("de", "The %s folder", "Der %sordner"),
+        ("de", "Move `%s` to %d", "Nach %2$d kommt »%1$s«"),
+        ("ar", "Page %u", "صفحة %Iu"),
+        ("de", "git apply [<options>] [<patch>...]", "git apply [<Optionen>] [<Flicken>...]"),
+        ("zh", "git notes show [<object>]", "git notes show [<对象>]"),
+        ("es", "could not start pack-objects", "no se pudo iniciar pack-objects"),
+    ],
+)
+def test_a_sound_message_is_kept(language, src, trg):
+    assert clean([(src, trg)], language) == ([(src, trg)], {})
+
+
+@pytest.mark.parametrize(
+    ("src", "trg"),
+    [
+        ("Delete <b>this</b> file", "Diese Datei löschen"),
+        ("Delete <b>this</b> file", "<b>Diese Datei löschen"),
+        ("Copy %1 to %2", "Kopiere %1 dorthin"),
+        ("Copy %s to %s", "Kopiere %s dorthin"),
+        ("Copy %1$s to %2$s", "Kopiere %1$s nach %1$s"),
+        ("Copy it", "Kopiere %s"),
+        ("%n files were copied", "Dateien wurden kopiert"),
+        ("Hello, %name%", "Hallo, %Name%"),
+        ("You have __count__ tasks", "Sie haben __Anzahl__ Aufgaben"),
+        ("Delete %#@photos@ now", "Fotos jetzt löschen"),
+        ("Hello, $USER$", "Hallo, $NUTZER$"),
+        (GUESTS, "Die Gäste dieses Zimmers in einer Liste anzeigen"),
+        (FLUENT, "Jetzt { $zahl -> [one] eine Datei *[other] { $zahl } Dateien } löschen"),
+    ],
+)
+def test_a_message_with_other_placeholders_is_dropped(src, trg):
+    assert clean([(src, trg)]) == ([], {"placeholders": 1})
+
+
+@pytest.mark.parametrize(
+    "trg",
+    [
+        "l'option --force ne peut pas être utilisée avec le fichier <chemin>",
+        "the option --force cannot be used with the file <path> in this folder",
+    ],
+)
+def test_a_message_in_another_language_is_dropped_despite_its_options(trg):
+    src = "the option --force cannot be used with the file <path>"
+    assert clean([(src, trg)]) == ([], {"wrong-language": 1})
+
+
 def test_an_unknown_language_is_said_to_be_unchecked():
     assert Cleaner(defaults("gsw")).unchecked_languages == ["gsw"]
 

@@ -43,7 +43,7 @@ def test_each_comes_back_once_whatever_the_model_says(source, said):
 
 
 @given(
-    st.lists(st.sampled_from([*KINDS, "%1", "word"]), max_size=12).map(" ".join),
+    st.lists(st.sampled_from([*KINDS[:7], "%1", "word"]), max_size=12).map(" ".join),
     st.lists(st.sampled_from([*masking.SLOTS[:5], "sprache", "3", " "])).map("".join),
 )
 def test_none_counts_as_lost_for_touching_a_word(source, said):

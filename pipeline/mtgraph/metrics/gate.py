@@ -1,6 +1,7 @@
 """Decides whether a system is good enough: by fixed limits, and against a baseline."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -88,6 +89,7 @@ def _drops(
     for trial, baseline, name in tests:
         if baseline.references != trial.candidate.references:
             raise DataError(f"{trial.dataset}: the two systems were scored on different references")
+        _refuse_other_signature(trial.dataset, name, baseline, trial.candidate)
         both = baseline.statistics[name], trial.candidate.statistics[name]
         p_values.append(significance.p_values(name, *both, rounds)[0])
 
@@ -96,3 +98,14 @@ def _drops(
         merit, tolerance = MEASURES[name].merit, tolerances[name]
         is_worse = merit(before) - merit(after) > tolerance and p <= level
         yield Check(trial.dataset, name, "drop", after, tolerance, not is_worse, before, p)
+
+
+def _refuse_other_signature(dataset: str, name: str, before: Measured, after: Measured) -> None:
+    """Scores are comparable only if they were measured alike, in any version of sacreBLEU."""
+    old, new = (re.sub(r"\|version:[^|]*", "", side.signatures[name]) for side in (before, after))
+    if old != new:
+        raise DataError(
+            f"{dataset}: {name} cannot be compared, because it was measured as {old} for the "
+            f"baseline and as {new} for the candidate; leave it out of the tolerances, or score "
+            "both anew by running the candidate's config with --set gate.baseline=run:NAME"
+        )

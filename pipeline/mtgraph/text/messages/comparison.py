@@ -1,6 +1,6 @@
 """Compares the placeholders of a source with those of its translation.
 
-Placeholders are variables, tags and the frames of ICU choices. Cleaning asks cautiously whether
+Placeholders are variables, tags and the frames of choices. Cleaning asks cautiously whether
 they `differ`; the metric and the reward count strictly how many are `lost`.
 """
 
@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from mtgraph.text.messages import printf
 from mtgraph.text.messages.parts import TAGS, Choice, Kind, Message, Span
 from mtgraph.text.messages.reader import is_like_an_amount, read
 
@@ -18,8 +19,10 @@ _TRANSLATED_ATTRIBUTE = re.compile(
 )
 _LINK_TITLE = re.compile(r' "[^"]*"\)$')
 _POSITION = re.compile(r"(?<=[%*])\d+\$")
-_PADDING = re.compile(r"(?<=^%)[-+#0',\d.I]+(?=[A-Za-z]+$)|(?<=^%)L(?=[\dn])")
+_LOCAL_DIGITS = re.compile(r"(?<=^%)(?:'|I(?!32|64))(?=[\d.]*l*[diuf]$)")  # glibc's %'d and %Id
+_PADDING = re.compile(r"(?<=^%)[-+#0',\d.]+(?=[A-Za-z]+$)|(?<=^%)L(?=[\dn])")
 _FORMATTED = re.compile(r"(\{[\w.]*)[,:!].*")
+_NAMED = re.compile(r"^[{:]\s?\w|^%\w+%$")
 _PERCENT_WORD = re.compile(r"per ?cent", re.IGNORECASE)
 
 
@@ -38,24 +41,31 @@ def lost(source: str, translation: str) -> tuple[int, int]:
     """Returns how many of the source's placeholders are missing or altered, and how many it has.
 
     A language has plural forms of its own, so what stands in a choice's branches is wanted once,
-    however many branches repeat it.
+    however many branches repeat it. If all are there, those count that no longer work: a printf
+    variable that takes another argument, and an end tag that closes nothing.
     """
-    ours, theirs = read(source), read(translation)
+    ours = read(source)
+    theirs = _read_beside(ours, translation)
     wanted, given = _counts(ours), _counts(theirs)
     missing = wanted - given
     if missing:
         missing -= _misread(ours, theirs)
-    return missing.total(), wanted.total()
+    return missing.total() or min(wanted.total(), _misplaced(ours, theirs)), wanted.total()
 
 
 def differ(src: str, trg: str) -> bool:
     """Tells whether one side clearly has a placeholder that the other lacks.
 
-    Their order, number, padding and attributes make no difference.
+    Order, repetition, padding and attributes make no difference, but printf must take as many
+    arguments on both sides.
     """
     ours, theirs = read(src), read(trg)
     if not ours.choices and [s.text for s in ours.spans] == [s.text for s in theirs.spans]:
         return False
+    ours, theirs = _read_beside(theirs, src), _read_beside(ours, trg)
+    taken = [len(dict(_arguments(side))) for side in (ours, theirs)]
+    if all(taken) and taken[0] != taken[1] and "|" not in src:
+        return True
     our_keys, their_keys = _loose_keys(ours), _loose_keys(theirs)
     our_choices, their_choices = _choice_variables(ours), _choice_variables(theirs)
     # A translation may choose by a gender that the source does not need, but not the reverse.
@@ -69,6 +79,30 @@ def differ(src: str, trg: str) -> bool:
         for key, span in their_keys.items()
         if not span.text.startswith(":")  # French has a space before a colon, and not always after
     )
+
+
+def _read_beside(other: Message, text: str) -> Message:
+    """Reads `%%1` as a percent sign and a variable, if the other side has the two as `%1%`."""
+    if "%%" in text:
+        for variable in {span.text for span in other.of(Kind.VARIABLE) if span.text[0] == "%"}:
+            if re.search(rf"{re.escape(variable)}\s?%(?!%)", other.text):
+                text = text.replace(f"%{variable}", f"% {variable}")
+    return read(text)
+
+
+def _arguments(message: Message) -> list[tuple[int, str]]:
+    """Of a choice's branches only one is shown, so its variables have no fixed positions."""
+    return [] if message.choices else printf.arguments(placeholders(message))
+
+
+def _misplaced(source: Message, translation: Message) -> int:
+    ours, theirs = _arguments(source), _arguments(translation)
+    has_the_same_types = sorted(t for _, t in ours) == sorted(t for _, t in theirs)
+    moved = len(set(ours) - set(theirs)) if has_the_same_types else 0
+    before, after = (
+        sum(tag.partner is None for tag in side.of(Kind.END_TAG)) for side in (source, translation)
+    )
+    return moved + max(0, after - before)
 
 
 def _variables_inside(span: Span) -> list[Span]:
@@ -101,7 +135,7 @@ def _exact_key(span: Span) -> str:
         return "".join(text.replace("/>", ">").split())
     if span.text[0] == "$" and span.text[-1] == "$":  # WebExtensions ignore the case
         return span.text.upper()
-    return "".join(_POSITION.sub("", span.text).split())
+    return "".join(_LOCAL_DIGITS.sub("", _POSITION.sub("", span.text)).split())
 
 
 def _loose_keys(message: Message) -> dict[str, Span]:
@@ -160,7 +194,12 @@ def _counts(message: Message) -> Counter[str]:
         counts += _counts_in_choice(message.text, choice)
         position = choice.end
     rest = read(message.text[position:]) if position else message
-    return counts + Counter(map(_exact_key, placeholders(rest)))
+    counts += Counter(map(_exact_key, placeholders(rest)))
+    if "|" in rest.text:  # Symfony, Laravel and Vue part the forms of a plural so.
+        for variable in rest.of(Kind.VARIABLE):
+            if _NAMED.search(variable.text):
+                counts[_exact_key(variable)] = 1
+    return counts
 
 
 def _counts_in_choice(text: str, outermost: Choice) -> Counter[str]:

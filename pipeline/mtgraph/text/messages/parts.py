@@ -10,7 +10,7 @@ class Kind(StrEnum):
     END_TAG = "end-tag"  # </b>, and Markdown's ](address) and **
     EMPTY_TAG = "empty-tag"  # <br>, <x id="1"/>
     ANGLE_BRACKETS = "angle-brackets"  # <branch name>, whose words get translated
-    FRAME = "frame"  # the fixed pieces of an ICU plural or select
+    FRAME = "frame"  # the fixed pieces of a plural or a select
     ESCAPE = "escape"  # %%, &amp;, \n
     CODE = "code"  # `git pull`
     URL = "url"
@@ -25,7 +25,7 @@ class Span(NamedTuple):
     """A stretch of a message that is not plain text.
 
     A tag has a `name`. The `partner` of a start or end tag is the index of its other half among
-    the message's spans, if it has one. Pairs always nest, and lie within one ICU branch.
+    the message's spans, if it has one. Pairs always nest, and lie within one branch.
     """
 
     kind: Kind
@@ -37,7 +37,7 @@ class Span(NamedTuple):
 
 
 class Branch(NamedTuple):
-    """One case of an ICU choice. Its text runs from `start` to `end`, inside its braces."""
+    """One case of a choice. Its text runs from `start` to `end`."""
 
     key: str
     start: int
@@ -47,7 +47,10 @@ class Branch(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """An ICU `plural`, `selectordinal` or `select`. All of it but its branches is its frame."""
+    """An ICU `plural`, `selectordinal` or `select`, or a Fluent selector, which is like one.
+
+    All of it but its branches is its frame.
+    """
 
     start: int
     end: int

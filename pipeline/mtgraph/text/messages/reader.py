@@ -5,7 +5,8 @@ The time is linear: every pattern either has a bounded length or stops where it 
 
 import re
 
-from mtgraph.text.messages import addresses, icu, tags, variables
+from mtgraph.text.messages import addresses, tags, variables
+from mtgraph.text.messages.choices import QUOTED, find_choices
 from mtgraph.text.messages.parts import TAGS, Choice, Kind, Message, Span
 
 # A text that does not match this has no span. It is in the syntax that Python and polars share.
@@ -24,17 +25,21 @@ COMMON = (
 _LINK_END = r"\]\((?=[^\s()]{0,200}[/.#:%{$])(?:[^\s()]|\([^\s()]*+\))++(?: \"[^\"]{0,200}\")?\)"
 _ADDRESSES = {"url": addresses.URL, "email": addresses.EMAIL, "path": addresses.PATH}
 _MARKUP = {
-    "escape": r"%%|&(?:[A-Za-z][A-Za-z0-9.]{1,40}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
+    # Turkish puts a percent sign before Symfony's %count%.
+    "escape": r"%%(?!(?a:[A-Za-z_]\w{1,80}+%(?![\w%(])))"
+    r"|&(?:[A-Za-z][A-Za-z0-9.]{1,40}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
     r"|\\(?:[nrt]|u[0-9A-Fa-f]{4})",
     # GNU's messages quote `like this', and some people type don`t.
     "code": r"(?<![A-Za-z0-9`])(?P<ticks>`{1,3})(?![\s`])"
     r"(?:[^`']|'[^`']*+')++(?<!\s)(?P=ticks)(?!`)",
-    # Ruby's #{name}, i18next's __name__, and Laravel's :name.
+    # Ruby's #{name} and <%= name %>, i18next's __name__, Laravel's :name, and the references of
+    # Android and Vue, @string/name and @:name.
     "variable": r"#\{[A-Za-z_@][^{}]*+\}|(?a:__[A-Za-z][\w.-]{0,80}?__)"
-    r"|(?<![^\s(\"'“„«>]):[a-z_][A-Za-z0-9_]++",
+    r"|(?<![^\s(\"'“„«>]):[a-z_][A-Za-z0-9_]++|<%[=-][^<>%]++%>"
+    r"|(?a:(?<!\w)@(?:(?:android:)?string/|:)[A-Za-z_]\w*+(?:\.\w++)*+)",
     "link_start": rf"!?\[(?=[^\[\]]*+{_LINK_END})",
     "link_end": _LINK_END,
-    "quoted": icu.QUOTED,
+    "quoted": QUOTED,
     "sign": r"[<%{$#]|\*\*",
 }
 
@@ -44,7 +49,7 @@ def _any_of(patterns: dict[str, str]) -> str:
 
 
 # An address may start at any letter, which makes the search slow. Most messages have none.
-_NEXT_MARKUP = re.compile(rf"(?=[%&\\`#_:!\[\]'<{{$*])(?:{_any_of(_MARKUP)})")
+_NEXT_MARKUP = re.compile(rf"(?=[%&\\`#_:!\[\]'<{{$*@])(?:{_any_of(_MARKUP)})")
 _NEXT_ANYTHING = re.compile(f"{_any_of(_ADDRESSES)}|{_NEXT_MARKUP.pattern}")
 _MAY_HAVE_ADDRESS = re.compile(r"[/\\@]|www\.|mailto:")
 _URL = re.compile(addresses.URL)
@@ -55,7 +60,7 @@ def read(text: str, *, in_plural: bool = False) -> Message:
     """Reads any text, and never raises. With `in_plural`, the text is a plural's branch."""
     if not _MARKED.search(text) and not (in_plural and "#" in text):
         return Message(text)
-    choices = icu.find_choices(text, in_plural)
+    choices = find_choices(text, in_plural)
     reader = _Reader(text, is_icu=in_plural or bool(choices))
     reader.read_branch(0, len(text), choices, in_plural)
     return Message(text, tuple(reader.spans), choices)

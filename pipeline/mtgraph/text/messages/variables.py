@@ -5,6 +5,7 @@ there, or None. The `limit` is where the text, or the ICU branch, ends.
 """
 
 import re
+import unicodedata
 
 _STAR = r"\*(?:\d{1,2}\$)?"
 _PRINTF = re.compile(
@@ -13,9 +14,11 @@ _PRINTF = re.compile(
     (?P<conversion>(?:hh?|ll?|[qjzt]|I64|I32)[diouxX]|[lL][fFeEgG]|l[sc]|[A-Za-z@])""",
     re.VERBOSE,
 )
-# These are variables wherever they stand: Apple's %#@files@, gettext's %<PRIu64>, Qt's %L1.
+# These are variables wherever they stand: Apple's %#@files@ and %arg, gettext's %<PRIu64>,
+# Qt's %L1, and Java's %1$tY.
 _UNMISTAKABLE = re.compile(
-    r"%(?:(?:\d{1,2}\$)?#@\w{1,80}@|(?:\d{1,2}\$)?[-0-9]{0,4}<PRI\w{1,12}>|L(?:n|[1-9][0-9]?))"
+    r"%(?:(?:\d{1,2}\$)?#@\w{1,80}@|(?:\d{1,2}\$)?[-0-9]{0,4}<PRI\w{1,12}>|L(?:n|[1-9][0-9]?)"
+    r"|arg(?![A-Za-z0-9_%])|\d{1,2}\$[tT][A-Za-z])"
 )
 _SYMFONY = re.compile(r"%([A-Za-z_]\w{0,80}+(?:[.-]\w{1,80}+){0,8}+)%", re.ASCII)
 _QT = re.compile(r"%([1-9][0-9]?)(?![0-9]|[.,][0-9])")
@@ -28,13 +31,15 @@ _BRACES = re.compile(
     rf"""\{{\{{\{{[^{{}}]++\}}\}}\}} | \{{\{{[^{{}}]++\}}\}}     # Handlebars, i18next, Jinja
     | \{{%(?:[^{{}}%]|%(?!\}}))++%\}} | \{{\#[^{{}}\#]++\#\}}    # Jinja's statement and comment
     | \{{\ ?-?[A-Za-z][\w-]{{0,80}}+\([^{{}}()]*+\)\ ?\}}        # Fluent's call
+    | \{{\ "[^"]{{0,20}}+"\ \}}                                  # Fluent's literal
     | \{{\ *+{_FIELD}\ *+,\ *+(?:number|date|time|spellout|ordinal|duration)\b[^{{}}]*+\}}  # ICU
     | \{{\ ?{_FIELD}?(?:,-?\d{{1,3}})?(?:![rsa])?                # Python, .NET, Fluent
       (?::(?:[^{{}}\s]|\{{\w*+\}}|(?<=[:dMy,])\ ){{0,40}}+)?\ ?\}}""",
     re.VERBOSE,
 )
 _DOLLAR = re.compile(
-    r"\$(?:\{[^{}]++\}|t\((?:[^()]|\([^()]*+\)){1,200}+\)|[A-Za-z_]\w*+\$(?!\{))", re.ASCII
+    r"\$(?:\{[^{}]++\}|t\((?:[^()]|\([^()]*+\)){1,200}+\)|\([A-Za-z_]\w*+\)|[A-Za-z_]\w*+\$(?!\{))",
+    re.ASCII,
 )
 # Neither Ke$ha, nor a currency such as $US.
 _DOLLAR_NAME = re.compile(
@@ -72,7 +77,7 @@ def braces(text: str, start: int, limit: int) -> int | None:
 
 
 def dollar(text: str, start: int, limit: int) -> int | None:
-    """Reads ${x}, i18next's $t(key), the $NAME$ and $1 of WebExtensions, and $name."""
+    """Reads ${x}, $(NAME), $name, i18next's $t(key), and the $NAME$ and $1 of WebExtensions."""
     for pattern in (_DOLLAR, _DOLLAR_NAME, _DOLLAR_DIGIT):
         if match := pattern.match(text, start, limit):
             return match.end()
@@ -98,7 +103,7 @@ def _is_printf(match: re.Match[str], limit: int) -> bool:
         return True
     text, start, options, conversion = match.string, match.start(), *match.group(2, 3)
     following = text[match.end() : min(limit, match.end() + 1)]
-    touches_word = following.isascii() and following.isalpha()
+    touches_word = following.isalpha() and unicodedata.name(following, "").startswith("LATIN")
     if number := _AFTER_NUMBER.search(text, max(0, start - 12), start):
         if _SUFFIXED_PERCENTAGE.match(text, start) and conversion not in "sd":
             return False
@@ -110,6 +115,8 @@ def _is_printf(match: re.Match[str], limit: int) -> bool:
         if touches_word:
             return options != "1" and len(options) == 1 and conversion[-1] in "sdu"
         return conversion[-1] in "sdiufxXocgep@"
+    if options == "-" and touches_word:  # %-encoding
+        return False
     if options[:1] in ("'", ",") and conversion[-1] not in "diuf":
         return False
     return not touches_word or len(match[0]) > 2 or conversion in _CONVERSIONS_IN_WORDS
