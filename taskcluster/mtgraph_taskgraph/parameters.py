@@ -12,6 +12,7 @@ from typing import Any, Literal
 import msgspec
 from taskgraph.parameters import Parameters, extend_parameters_schema
 
+from mtgraph import terminal
 from mtgraph.config.reading.document import Document
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
@@ -72,7 +73,7 @@ def exit_on_usage_error() -> Iterator[None]:
     try:
         yield
     except UsageError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(terminal.escaped(f"error: {error}"), file=sys.stderr)
         sys.exit(error.exit_status)
 
 

@@ -1,6 +1,7 @@
 """Shows a run on stderr: live on a terminal, and as plain lines elsewhere."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.history.outcome import Outcome
 from mtgraph.plan.graph import Task
+from mtgraph.terminal import escape_output, escaped, unescaped
 
 _SECONDS_BETWEEN_PLAIN_LINES = 30
 _MOST_WAITING_SHOWN = 8
@@ -63,7 +65,7 @@ class Display(Observer):
         self._spinner = Spinner("dots", style="cyan")
 
     def announce(self, message: str) -> None:
-        self._console.print(Text(message), soft_wrap=True)
+        self._console.print(Text(escaped(message)), soft_wrap=True)
 
     def queued(self, task: Task, detail: str) -> None:
         self._running.pop(task.label, None)
@@ -100,8 +102,8 @@ class Display(Observer):
             self._line(message.level, label, message.text)
 
     def _line(self, state: str, label: str, detail: str) -> None:
-        line = Text.assemble((f"{state:<8}", STATE_STYLES.get(state, "")), label.ljust(self._width))
-        line.append(f"  {detail}")
+        line = Text.assemble((f"{state:<8}", STATE_STYLES.get(state, "")))
+        line.append(escaped(f"{label:<{self._width}}  {detail}"))
         line.rstrip()
         self._console.print(line, soft_wrap=True)
 
@@ -111,21 +113,23 @@ class Display(Observer):
             fraction = progress.fraction
             bar = self._spinner if fraction is None else ProgressBar(1, fraction, width=12)
             elapsed = duration(time.monotonic() - progress.started)
-            name = Text.assemble(("running ", "cyan"), label.ljust(self._width + 1))
-            rows.add_row(name, elapsed, bar, Text(progress.describe(), no_wrap=True))
+            name = Text.assemble(("running ", "cyan"), escaped(label).ljust(self._width + 1))
+            rows.add_row(name, elapsed, bar, Text(escaped(progress.describe()), no_wrap=True))
         waiting = [
             f"waiting {label:<{self._width}}  {detail}".rstrip()
             for label, detail in list(self._waiting.items())
         ]
         if len(waiting) > _MOST_WAITING_SHOWN + 1:
             waiting[_MOST_WAITING_SHOWN:] = [f"and {len(waiting) - _MOST_WAITING_SHOWN} more"]
-        return Group(rows, *(Text(line, style="dim") for line in waiting))
+        return Group(rows, *(Text(escaped(line), style="dim") for line in waiting))
 
 
 @contextlib.contextmanager
 def watching(tasks: list[Task]) -> Iterator[Display]:
-    console = Console(stderr=True, highlight=False)
+    console = Console(file=unescaped(sys.stderr), highlight=False)
     display = Display(tasks, console)
     live = Live(display, console=console, transient=True, redirect_stdout=False)
     with live if console.is_terminal else contextlib.nullcontext():
+        if console.is_terminal:
+            escape_output()  # Live has replaced stderr with a stream that obeys escape codes.
         yield display

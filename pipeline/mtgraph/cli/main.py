@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from mtgraph import terminal
 from mtgraph.cli import (
     cache,
     configs,
@@ -84,6 +85,7 @@ def _reduce_garbage_collection() -> None:
 
 def main() -> None:
     _reduce_garbage_collection()
+    terminal.escape_output()
     try:
         app(prog_name="mtgraph")
     except MtgraphError as error:

@@ -22,6 +22,10 @@ Source = Annotated[
     Path | None,
     typer.Option(exists=True, dir_okay=False, help="The source: for behaviour checks and COMET."),
 ]
+SourceLanguage = Annotated[
+    str | None,
+    typer.Option(metavar="LANG", help="The language of the source. Else it is identified."),
+]
 CometModel = Annotated[str | None, typer.Option(metavar="MODEL", help="A folder, or NAME@COMMIT.")]
 
 
@@ -30,6 +34,7 @@ def score(
     hyp: Annotated[Path, typer.Option(exists=True, dir_okay=False, help="The translations.")],
     ref: Annotated[list[Path], _REFERENCE],
     source: Source = None,
+    src: SourceLanguage = None,
     metric: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Repeatable. Else all but comet.")
     ] = None,
@@ -43,7 +48,7 @@ def score(
     if stray := [name for name in metric or () if name not in measures.METRICS]:
         raise UsageError(f"--metric: {unknown('metric', stray[0], measures.METRICS)}")
     metrics = metric or measures.WITHOUT_MODEL
-    [measured] = _measured([hyp], ref, source, trg, metrics, comet_model, work_dir)
+    [measured] = _measured([hyp], ref, source, src, trg, metrics, comet_model, work_dir)
     if as_json:
         print_json(summary(measured))
         return
@@ -63,6 +68,7 @@ def compare(
     trg: Annotated[str | None, _LANGUAGE] = None,
     ref: Annotated[list[Path] | None, _REFERENCE] = None,
     source: Source = None,
+    src: SourceLanguage = None,
     tolerance: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=DROP", help="Repeatable. Else bleu=0.5 and chrf=0.5."),
@@ -85,7 +91,7 @@ def compare(
             raise UsageError("to compare files, give --trg and --ref")
         metrics = [name for name in tolerances if name in measures.METRICS]
         before, after = _measured(
-            [Path(first), Path(second)], ref, source, trg, metrics, comet_model, work_dir
+            [Path(first), Path(second)], ref, source, src, trg, metrics, comet_model, work_dir
         )
         trials = [gate.Trial(ref[0].name, after, before)]
     else:
@@ -117,10 +123,19 @@ def _tolerance(text: str) -> tuple[str, float]:
     raise UsageError(f"--tolerance {text}: write it as NAME=DROP, such as chrf=0.5")
 
 
+def _language(option: str, tag: str) -> str:
+    from mtgraph.text import languages
+
+    if not (language := languages.canonical(tag)):
+        raise UsageError(f'{option}: "{tag}" is not a language code such as de or pt-BR')
+    return language
+
+
 def _measured(
     systems: list[Path],
     references: list[Path],
     source: Path | None,
+    src: str | None,
     trg: str,
     metrics: list[str],
     comet_model: str | None,
@@ -129,17 +144,15 @@ def _measured(
     from mtgraph.metrics.files import read_parallel
     from mtgraph.metrics.measures.base import TestSet
     from mtgraph.metrics.measuring import measure
-    from mtgraph.text import languages
 
-    if not (language := languages.canonical(trg)):
-        raise UsageError(f'--trg: "{trg}" is not a language code such as de or pt-BR')
+    src, trg = src and _language("--src", src), _language("--trg", trg)
     if "comet" in metrics and not source:
         raise UsageError("COMET needs --source")
     if comet_model and "comet" not in metrics:
         raise UsageError("--comet-model is for the metric comet, which was not asked for")
     texts = read_parallel([*systems, *references, *filter(None, [source])])
     sources = texts.pop() if source else None
-    test = TestSet(language, texts[len(systems) :], sources)
+    test = TestSet(trg, texts[len(systems) :], sources, src)
     with contextlib.ExitStack() as stack:
         comet = None
         if "comet" in metrics:

@@ -19,6 +19,7 @@ from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.history.outcome import Outcome
 from mtgraph.history.results import Results
 from mtgraph.history.why import Explanation
+from mtgraph.terminal import escaped, unescaped
 from mtgraph.text.wording import counted
 
 STATE_STYLES = {
@@ -43,8 +44,9 @@ def print_plan(outcomes: list[Outcome]) -> None:
     console = _console(sys.stdout)
     for outcome in outcomes:
         state = (f"{outcome.state:<8}", STATE_STYLES[outcome.state])
-        line = Text.assemble(state, (outcome.task.digest[:10], "dim"), "  ", outcome.task.label)
-        console.print(line.append(f"  {outcome.reason}" if outcome.reason else "", "dim"))
+        digest, label = (outcome.task.digest[:10], "dim"), escaped(f"  {outcome.task.label}")
+        reason = escaped(f"  {outcome.reason}" if outcome.reason else "")
+        console.print(Text.assemble(state, digest, label, (reason, "dim")))
     console.print(f"\n{_tally(outcomes)}")
 
 
@@ -52,13 +54,14 @@ def print_causes(explained: list[Explanation]) -> None:
     console = _console(sys.stdout)
     width = max(len(one.outcome.task.label) for one in explained) + 2
     for one in explained:
-        lines = [Text(str(cause)) for cause in one.causes]
+        lines = [Text(escaped(str(cause))) for cause in one.causes]
         if one.waits_for:
             parents = "parents {} are" if len(one.waits_for) > 1 else "parent {} is"
             is_direct = set(one.roots) == set(one.waits_for)
             roots = "" if is_direct else f", because of {_some(one.roots)}"
-            lines.append(Text(f"{parents.format(_some(one.waits_for))} pending{roots}", "dim"))
-        for label, line in zip_longest([one.outcome.task.label], lines, fillvalue=""):
+            waiting = f"{parents.format(_some(one.waits_for))} pending{roots}"
+            lines.append(Text(escaped(waiting), "dim"))
+        for label, line in zip_longest([escaped(one.outcome.task.label)], lines, fillvalue=""):
             console.print(Text.assemble((label.ljust(width), "bold" if one.causes else ""), line))
 
 
@@ -69,7 +72,10 @@ def print_table(
     file: TextIO | None = None,
 ) -> None:
     """Prints columns of text, then of numbers. No cell is folded, so that a name can be copied."""
-    lines = [[*texts, *numbers], *rows]
+    lines = [
+        [escaped(cell).replace("\n", r"\n").replace("\t", r"\t") for cell in line]
+        for line in [[*texts, *numbers], *rows]
+    ]
     widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
     console = _console(file or sys.stdout)
     for number, line in enumerate(lines):
@@ -169,9 +175,16 @@ def _some(labels: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(labels[:-1]), labels[-1]]))
 
 
+class _EscapingConsole(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(escaped(text), **options)
+
+
 def _console(file: TextIO) -> Console:
-    """Users' text stays text: `[LANG]` is no markup."""
-    return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    """Users' text stays text: `[LANG]` is no markup. The maker of a `Text` has to escape it."""
+    return _EscapingConsole(
+        file=unescaped(file), markup=False, emoji=False, highlight=False, soft_wrap=True
+    )
 
 
 def _tally(outcomes: list[Outcome]) -> str:

@@ -165,7 +165,7 @@ REWARDS = {
         "learned": "The weight of a reward model that learns from `datasets.preferences`.",
         "function": "The weight of your own function, which `rl.function` names.",
         "placeholders": "The weight of a penalty for lost tags and placeholders.",
-        "numbers": "The weight of a penalty for lost numbers.",
+        "numbers": "The weight of a penalty for changed, lost or added numbers.",
         "urls": "The weight of a penalty for lost URLs.",
         "repetition": "The weight of a penalty for repeating words or phrases.",
         "language": "The weight of a penalty for another language, or a copy of the source.",

@@ -12,6 +12,7 @@ from mtgraph.config import mozilla
 from mtgraph.config.reading.document import Document, KeyPath
 from mtgraph.config.schema.declaration import validator_of
 from mtgraph.config.sections.root import Sections
+from mtgraph.text import languages
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Config:
             values = vol.Schema(validator_of(Sections))(mozilla.translated(written.data))
         except vol.MultipleInvalid as invalid:
             raise written.errors([(_plain(e.path), e.msg) for e in invalid.errors]) from None
+        _keep_named_script(written.data["experiment"], values["experiment"])
         sections = msgspec.convert(values, Sections)
         return cls(written, base, sections, values, mozilla.notes(written.data))
 
@@ -40,6 +42,13 @@ class Config:
     @property
     def start_stage(self) -> str:
         return self.sections.start_stage or self.sections.start_task_prefix or ""
+
+
+def _keep_named_script(written: dict[str, Any], experiment: dict[str, Any]) -> None:
+    """The canonical code of `sr-Cyrl` is `sr`, so the script lives on as a rule of cleaning."""
+    is_named = any(languages.narrows_to_one_script(written[side]) for side in ("src", "trg"))
+    if is_named and experiment["clean"].get("one-script") is None:
+        experiment["clean"] = experiment["clean"] | {"one-script": True}
 
 
 def _plain(path: list[Hashable]) -> KeyPath:

@@ -26,10 +26,11 @@ class Cleaned:
 class Cleaner:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._rules = surface_rules(settings.rules) if settings.rules else []
+        self._rules = surface_rules(settings.rules, settings) if settings.rules else []
         self._checks = {}
         if settings.rules and settings.rules.language_id:
-            self._checks = {"src": LanguageCheck(settings.src), "trg": LanguageCheck(settings.trg)}
+            one_script = bool(settings.rules.one_script)
+            self._checks = {s: LanguageCheck(getattr(settings, s), one_script) for s in SIDES}
 
     @property
     def reasons(self) -> list[str]:
@@ -44,7 +45,9 @@ class Cleaner:
     def clean(self, block: Block) -> Cleaned:
         pairs, settings = block.frame(), self._settings
         if settings.rules and settings.rules.repair:  # first: it needs the control characters
-            pairs = pairs.with_columns(repair(pairs[side]) for side in SIDES)
+            pairs = pairs.with_columns(
+                repair(pairs[side], getattr(settings, side)) for side in SIDES
+            )
         pairs, dropped = self.filter(normalize_pairs(pairs))
         counts = {reason: bad.height for reason, bad in dropped.items()}
         samples = {reason: sample_of(bad) for reason, bad in dropped.items()}

@@ -15,7 +15,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.filters.rules import MARKED, prose
 from mtgraph.text import languages, scripts
-from mtgraph.text.normalize import change_where
+from mtgraph.text.normalize import change_where, normalize_lines
 
 _SHORTEST = 25  # letters of prose, or their equal
 # Any language borrows a Latin name or two, or a Greek symbol.
@@ -36,17 +36,20 @@ _RELATIVES = [
     {"id", "ms", "zsm"},
     {"zh", "yue", "wuu"},
     {"ar", "arb", "ary", "arz"},
+    {"nr", "ss", "xh", "zu"},
 ]
 
 
 class LanguageCheck:
-    def __init__(self, language: str) -> None:
+    """Serbian passes in both of its scripts, unless `one_script` holds it to Cyrillic."""
+
+    def __init__(self, language: str, one_script: bool = False) -> None:
         code = _base(language)
         self._accepted = next((group for group in _RELATIVES if code in group), {code})
         self._cld2_codes = {c for c in _cld2_codes() if _base(c) in self._accepted}
         self.is_known = bool(self._cld2_codes)
-        # Serbian is at home in two scripts.
-        self._script = languages.script(language) if language != "sr" else None
+        takes_both = language in languages.WITH_TWO_SCRIPTS and not one_script
+        self._script = None if takes_both else languages.script(language)
 
     def foreign(self, segments: pl.Series, other_side: pl.Series | None = None) -> pl.Series:
         """Marks the segments that are clearly in another language: none, if ours is unknown.
@@ -126,6 +129,12 @@ def language_mismatch(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
         f"the {names[s]} looks like {guess}, not {getattr(ours, s)}" for s, guess in found.items()
     ]
     return ", and ".join(wrong) or None
+
+
+def likeliest_language(segments: list[str]) -> str | None:
+    """Returns the language of a text's first segments, if CLD2 has any guess."""
+    guess = _cld2_guesses(" ".join(normalize_lines(segments[:_SAMPLE])))[0]
+    return None if guess == "un" else languages.canonical(guess)
 
 
 def _prose_of(segments: pl.Series) -> pl.Series:

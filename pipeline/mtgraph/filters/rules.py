@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from mtgraph.config.sections.experiment import Rules
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.frames import SIDES
 from mtgraph.filters.near_duplicates import near_duplicate_key
-from mtgraph.text import agreement, messages
+from mtgraph.text import agreement, currencies, messages, number_agreement
 from mtgraph.text.messages import comparison
 from mtgraph.text.normalize import change_where
 from mtgraph.text.scripts import UNSPACED, width
@@ -67,13 +68,14 @@ def with_surface_columns(pairs: pl.DataFrame) -> pl.DataFrame:
         columns[f"{side}_width"] = width(text)
         columns[f"{side}_marked"] = text.str.contains(MARKED)
         columns[f"{side}_symbols"] = text.str.count_matches(r"[^\p{L}\p{M} ]")
+    columns["have_digits"] = _SRC.str.contains(r"\d") & _TRG.str.contains(r"\d")
     pairs = pairs.with_columns(**columns)
     return pairs.with_columns(
         prose(pairs[side], pairs[f"{side}_marked"]).alias(f"{side}_prose") for side in SIDES
     )
 
 
-def surface_rules(settings: Rules) -> list[Rule]:
+def surface_rules(settings: Rules, languages: LanguagePair) -> list[Rule]:
     """Returns the enabled rules in order. A dropped pair is counted under the first it breaks."""
     widths = pl.col("src_width"), pl.col("trg_width")
     longer, shorter = pl.max_horizontal(widths), pl.min_horizontal(widths)
@@ -83,12 +85,18 @@ def surface_rules(settings: Rules) -> list[Rule]:
     def holds(pattern: str) -> pl.Expr:
         return _either(lambda side: pl.col(side).str.contains(pattern))
 
+    def on_prose(test: Callable[[str, str, str, str], bool]) -> Callable[[str, str], bool]:
+        return lambda src, trg: test(
+            messages.prose(src), messages.prose(trg), languages.src, languages.trg
+        )
+
     may_lack_letters = _either(lambda s: _may_lack_letters(s, share))
     may_be_copy = (longer - shorter <= 3) & (shorter >= _SHORTEST_COPY)
     are_near_duplicates = near_duplicate_key(_SRC) == near_duplicate_key(_TRG)
-    have_digits = _SRC.str.contains(r"\d"), _TRG.str.contains(r"\d")
+    have_digits = pl.col("have_digits")
     digits = _SRC.str.extract_all(r"\d+"), _TRG.str.extract_all(r"\d+")
     no_digits_shared = digits[0].list.set_intersection(digits[1]).list.len() == 0
+    name_currencies = _names_currency(_SRC, languages.src), _names_currency(_TRG, languages.trg)
     rules = [
         Rule("empty", [shorter == 0]),
         Rule("broken-characters", [holds("\ufffd")]),
@@ -96,13 +104,15 @@ def surface_rules(settings: Rules) -> list[Rule]:
         Rule("length-ratio", [longer > settings.max_length_ratio * shorter + _LENGTH_SLACK]),
         Rule("few-letters", [may_lack_letters, _either(lambda s: _few_letters(s, share))]),
         Rule("untranslated", [may_be_copy, are_near_duplicates, _is_phrase(pl.col("src_prose"))]),
-        Rule("numbers", [*have_digits, no_digits_shared], agreement.numbers_differ),
+        Rule("numbers", [have_digits, no_digits_shared], on_prose(number_agreement.share_none)),
+        Rule("currencies", [have_digits, *name_currencies], on_prose(currencies.differ)),
         Rule("urls", [marked, holds(_MAY_HAVE_URL)], agreement.urls_differ),
         Rule("placeholders", [marked, ~_have_the_same_common_spans()], comparison.differ),
     ]
     switches = {
         "untranslated": settings.untranslated,
         "numbers": settings.numbers,
+        "currencies": settings.numbers,
         "urls": settings.urls,
         "placeholders": settings.placeholders,
     }
@@ -120,6 +130,10 @@ def _have_the_same_common_spans() -> pl.Expr:
     )
     ours, theirs = (side.str.extract_all(messages.COMMON) for side in (_SRC, _TRG))
     return ~has_others & (ours == theirs)
+
+
+def _names_currency(text: pl.Expr, language: str) -> pl.Expr:
+    return text.str.to_lowercase().str.contains_any(currencies.names(language))
 
 
 def _words(text: pl.Expr) -> pl.Expr:

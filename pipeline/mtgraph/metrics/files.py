@@ -21,7 +21,7 @@ def read_parallel(paths: list[Path]) -> list[list[str]]:
     return texts
 
 
-def read_test_set(inputs: Path, language: str, limit: int | None) -> TestSet:
+def read_test_set(inputs: Path, src: str | None, trg: str, limit: int | None) -> TestSet:
     sources = list(read_segments(inputs / "source.zst"))
     references = [list(read_segments(inputs / "reference.zst"))]
     for path in map(Path.resolve, sorted(inputs.glob("references/*"))):
@@ -30,4 +30,4 @@ def read_test_set(inputs: Path, language: str, limit: int | None) -> TestSet:
             raise DataError(
                 f"{path} has {len(references[-1])} lines but its test set {len(sources)}"
             )
-    return TestSet(language, references, sources)
+    return TestSet(trg, references, sources, src)

@@ -32,8 +32,12 @@ class SacreMetric:
         return float(self._scorer._compute_score_from_stats(sums.tolist()).score)
 
 
+def tokenizer_of(language: str) -> str:
+    return _TOKENIZERS.get(language.partition("_")[0], "13a")
+
+
 def bleu(language: str, *, for_sentences: bool = False) -> BLEU:
-    tokenizer = _TOKENIZERS.get(language.partition("_")[0], "13a")
+    tokenizer = tokenizer_of(language)
     if for_sentences:
         return BLEU(tokenize=tokenizer, smooth_method="add-k", effective_order=True)
     return BLEU(tokenize=tokenizer)

@@ -14,7 +14,7 @@ from mtgraph.tools.tool import Tool
 def run(settings: Settings, job: Job) -> None:
     path = shutil.copyfile(job.inputs / "hypotheses.txt", job.outputs / "hypotheses.txt")
     hypotheses = path.read_text(encoding="utf-8").split("\n")[:-1]
-    test = read_test_set(job.inputs, settings.trg, settings.limit)
+    test = read_test_set(job.inputs, settings.src, settings.trg, settings.limit)
     with contextlib.ExitStack() as stack:
         comet = None
         if "comet" in settings.metrics:

@@ -9,7 +9,7 @@ from mtgraph.steps.job import Job
 
 
 def run(settings: Settings, job: Job) -> None:
-    test = read_test_set(job.inputs, settings.trg, settings.limit)
+    test = read_test_set(job.inputs, settings.src, settings.trg, settings.limit)
     corpus = Corpus.at(job.inputs, settings)
     sources = list(test.sources or ())
     systems, closeness = {"copy": sources}, []

@@ -12,6 +12,8 @@ _ALIASES = {"cmn": "zh"}  # corpora label Mandarin both ways
 _MACROLANGUAGES = {"nb": "no", "pbt": "ps"}
 # The members that FLORES-101 offered as Fula and Quechua. They serve as no other member.
 _STAND_INS = {"fuv": "ff", "quy": "qu"}
+# Text labelled with one of these codes is in either script, unless the label names one.
+WITH_TWO_SCRIPTS = {"sr"}
 _SAME_SCRIPTS = {"Hang": "Kore"}  # Korean is Hangul, with Han characters or without
 # The names that Windows and older translation tools have for the two scripts of Chinese.
 _LEGACY_TAGS = {"zh-chs": "zh-Hans", "zh-cht": "zh-Hant"}
@@ -84,6 +86,13 @@ def of_label(label: str) -> str | None:
     label = label.strip()[:100]
     ends = [len(label), *reversed([mark.start() for mark in re.finditer("[-_@.]", label)])]
     return next(filter(None, (canonical(label[:end]) for end in ends)), None)
+
+
+def narrows_to_one_script(tag: str) -> bool:
+    """Tells whether a tag names a script that its canonical code leaves open, like `sr-Cyrl`."""
+    if canonical(tag) not in WITH_TWO_SCRIPTS:
+        return False
+    return langcodes.Language.get(_as_language_tag(tag)).script is not None
 
 
 def script(language: str) -> str | None:

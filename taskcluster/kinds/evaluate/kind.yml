@@ -10,6 +10,7 @@ tasks:
     for-each: {trial: evaluation.trials}
     toolchains: "{evaluation.toolchains}"
     settings:
+      src: "{trial.corpus.src}"
       trg: "{trial.corpus.trg}"
       pair: "{trial.corpus.pair}"
       model: "{trial.model.name}"

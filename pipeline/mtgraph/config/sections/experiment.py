@@ -26,13 +26,15 @@ class Rules(Section, frozen=True):
     untranslated: bool = True
     """Whether a pair is dropped if its target is a copy of its source."""
     numbers: bool = True
-    """Whether a pair is dropped if both sides have numbers, and share none."""
+    """Whether a pair is dropped if its sides have numbers and share none, or change a currency."""
     urls: bool = True
     """Whether a pair is dropped if its sides link to different hosts."""
     placeholders: bool = True
     """Whether a pair is dropped if its sides have different tags or placeholders."""
     language_id: bool = True
     """Whether a pair is dropped if a side is clearly in another language."""
+    one_script: bool | None = None
+    """Whether Serbian has to be in Cyrillic. The default is true for `sr-Cyrl`, and not `sr`."""
 
 
 class HeldOut(Section, frozen=True):

@@ -11,3 +11,4 @@ class Settings(Record, frozen=True):
     limit: int | None  # of the lines of further references
     pair: str | None = None
     variant: dict[str, Any] = {}  # the swept values that the score depends on
+    src: str | None = None  # the first release did not pass it

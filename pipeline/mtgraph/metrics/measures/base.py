@@ -18,6 +18,7 @@ class TestSet:
     language: str  # of the references
     references: Sequence[Sequence[str]]  # one whole translation of the set for each
     sources: Sequence[str] | None = None
+    source_language: str | None = None
 
 
 @dataclass(frozen=True)

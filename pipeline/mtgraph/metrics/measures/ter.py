@@ -1,11 +1,29 @@
+from sacrebleu.metrics.base import Signature
 from sacrebleu.metrics.ter import TER
+from sacrebleu.tokenizers.tokenizer_char import TokenizerChar
 
-from mtgraph.metrics.sacre import SacreMetric
+from mtgraph.metrics import sacre
+
+
+class _CharacterTER(TER):
+    """TER over characters. sacreBLEU's own splits only Chinese and Japanese, and would take a
+    whole Thai clause for one word."""
+
+    def _preprocess_segment(self, sent: str) -> str:
+        return str(TokenizerChar()(super()._preprocess_segment(sent)))
+
+    def get_signature(self) -> Signature:
+        signature = super().get_signature()
+        signature.update("tok", "char")
+        return signature
 
 
 def _ter(language: str) -> TER:
-    is_unspaced = language.partition("_")[0] in ("zh", "yue", "wuu", "ja")
+    tokenizer = sacre.tokenizer_of(language)
+    if tokenizer == "char":
+        return _CharacterTER()
+    is_unspaced = tokenizer in ("zh", "ja-mecab")
     return TER(normalized=is_unspaced, asian_support=is_unspaced)
 
 
-METRIC = SacreMetric(_ter)
+METRIC = sacre.SacreMetric(_ter)

@@ -1,8 +1,18 @@
-"""Penalises a translation by the share of the source's numbers that it has lost."""
+"""Penalises a translation by the share of the source's numbers that it has wrong."""
 
-from mtgraph.metrics.measures.lost_numbers import lost_numbers
-from mtgraph.training.rl.rewards.base import Reward, RewardContext
+from collections.abc import Sequence
+
+from mtgraph.metrics.measures.lost_numbers import compare_numbers
+from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
 def create(context: RewardContext) -> Reward:
-    return lambda hypotheses: [-lost_numbers(h.source, h.translation) for h in hypotheses]
+    src, trg = context.settings.src, context.settings.trg
+
+    def penalty(hypotheses: Sequence[Hypothesis]) -> list[float]:
+        return [
+            -compare_numbers(h.source, h.translation, src, trg, h.reference).share_wrong
+            for h in hypotheses
+        ]
+
+    return penalty
