@@ -1,4 +1,4 @@
-"""Tags and format placeholders come back intact, whatever the model makes of them."""
+"""The first masking brings placeholders back intact, and the measure of lost ones agrees."""
 
 from collections import Counter
 
@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mtgraph.inference import masking
+from mtgraph.inference import first_masking
 from mtgraph.metrics.measures.lost_placeholders import lost_placeholders
-from mtgraph.text import placeholders
+from mtgraph.models.tokenizers.slots import SLOTS
 
 KINDS = ["%s", "%1$d", "%(name)s", "{0}", "{{ user.name }}", "${id}", "<b>", "</b>", '<a href="x">']
 
 
 def found(text):
-    return [match[0] for match in placeholders.find(text)]
+    return [match[0] for match in first_masking.find(text)]
 
 
 def test_each_kind_is_found():
@@ -26,29 +26,22 @@ def test_prose_is_left_alone(text):
     assert found(text) == []
 
 
-def test_a_target_gets_the_slots_of_its_source():
-    [(src, trg)] = masking.mask_pairs([("Move %(a)s to %(b)s", "Nach %(b)s kommt %(a)s")])
-    first, second = masking.SLOTS[:2]
-    assert (src, trg) == (f"Move {first} to {second}", f"Nach {second} kommt {first}")
-    assert masking.unmask(trg, src, ["%(a)s", "%(b)s"]) == "Nach %(b)s kommt %(a)s"
-
-
 @given(
     st.lists(st.sampled_from([*KINDS, "word"]), max_size=12).map(" ".join),
-    st.lists(st.sampled_from([*masking.SLOTS[:5], "Wort"])).map(" ".join),
+    st.lists(st.sampled_from([*SLOTS[:5], "Wort"])).map(" ".join),
 )
 def test_each_comes_back_once_whatever_the_model_says(source, said):
-    masked, originals = masking.mask(source)
-    assert Counter(found(masking.unmask(said, masked, originals))) == Counter(found(source))
+    masked, originals = first_masking.mask(source)
+    assert Counter(found(first_masking.unmask(said, masked, originals))) == Counter(found(source))
 
 
 @given(
     st.lists(st.sampled_from([*KINDS[:7], "%1", "word"]), max_size=12).map(" ".join),
-    st.lists(st.sampled_from([*masking.SLOTS[:5], "sprache", "3", " "])).map("".join),
+    st.lists(st.sampled_from([*SLOTS[:5], "sprache", "3", " "])).map("".join),
 )
 def test_none_counts_as_lost_for_touching_a_word(source, said):
-    masked, originals = masking.mask(source)
-    assert lost_placeholders(source, masking.unmask(said, masked, originals)) == 0
+    masked, originals = first_masking.mask(source)
+    assert lost_placeholders(source, first_masking.unmask(said, masked, originals)) == 0
 
 
 @pytest.mark.parametrize("said", ["%s", "{0} %%s", "%s {{0}}", "%d {0}", "% s {0}"])

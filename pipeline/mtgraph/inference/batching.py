@@ -12,12 +12,6 @@ T = TypeVar("T")
 Translation: TypeAlias = Generator[list[str], list[str], T]
 
 
-def ask(text: str) -> Translation[str]:
-    """Ask the model for the translation of one text."""
-    [translation] = yield [text]
-    return translation
-
-
 def together(translations: Iterable[Translation[str]]) -> Translation[list[str]]:
     """Advance several translations in step, so that their questions share a batch."""
     members = list(translations)

@@ -1,95 +1,146 @@
-"""Replaces placeholders by numbered slots, so that a model cannot misspell them.
+"""Replaces what must be carried over by numbered slots, so that a model cannot misspell it.
 
-Slots are numbered in the source's order, and a target's placeholder takes the slot of its equal.
+Slots are numbered in the source's order. Numbers are not masked: a model should write them in the
+target's notation, and inflect the words around them.
 """
 
+import enum
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.segments import Pair
-from mtgraph.inference.batching import Translation, together
-from mtgraph.models.tokenizers.slots import SLOTS
-from mtgraph.text import placeholders, sentences
+from mtgraph.models.tokenizers.slots import SLOTS, replaced
+from mtgraph.text import messages
+from mtgraph.text.messages import Kind, Message, Span
 
-_SLOT = re.compile(f"[{SLOTS[0]}-{SLOTS[-1]}]")
+_SUFFIXES = (
+    "cfg|com|conf|cpp|css|csv|docx|edu|exe|gif|gov|gz|html?|ini|java|jpe?g|js|json|md|net|org|pdf"
+    "|php|png|po|py|sh|sql|svg|toml|tsv|txt|xlsx|xml|ya?ml|zip"
+)
+# Code that stands in prose without backticks, and characters that a model must never see.
+_LITERAL = re.compile(
+    rf"""(?<![\w.-])(?:
+        [0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}}       # a UUID
+      | --[a-z][\w-]*+(?:=[\w/:,-]++(?:\.\w++)*+)?                         # --option=value
+      | [A-Za-z_]\w*+(?:\.\w++)*+\(\)                                      # function()
+      | \w[\w-]*+(?:\.[\w-]++){{0,8}}\.(?:{_SUFFIXES})\b                   # a file or a host
+      | (?:[A-Za-z]\w*+\.){{0,8}}[A-Za-z][A-Za-z0-9]*+_[A-Za-z0-9]\w*+     # snake_case
+      | \d*+(?:[A-Za-z]++\d++){{2,}}+[A-Za-z]*+                            # a serial number
+    ) | (?:\t|\r?\n)++ | [{{}}\U000f0000-\U0010ffff]""",
+    re.VERBOSE | re.ASCII,
+)
+# Markdown's *emphasis*, _emphasis_ and ~~deletion~~. The message's reader knows **bold**.
+_EMPHASIS = re.compile(r"(?<![\w*~])([*_]|~~)(?=[^\W\d_])[^*_~]++(?<!\s)\1(?![\w*~])")
+_MAY_HOLD_LITERAL = re.compile(r"[_\t\n{}\U000f0000-\U0010ffff]|--|\(\)|\.\w|\d[-A-Za-z]")
+# Arguments that are filled in by their order, such as %s and {}, unlike %1$s and {name}.
+_POSITIONAL = re.compile(r"%(?![(<{\[%]|\d+\$|L?\d+$|#@|.*%$).*|\{(?:[:!].*)?\}|[{}]")
+_BREAKS = {r"\n", r"\r", r"\t"}
+_BLOCK_ELEMENTS = {
+    *("blockquote", "br", "dd", "div", "dl", "dt", "hr", "li", "ol", "p", "pre", "table"),
+    *("td", "th", "tr", "ul", "h1", "h2", "h3", "h4", "h5", "h6"),
+}
 
 
-def translate(line: str, pair: LanguagePair) -> Translation[str]:
-    """Translate a normalised line, sentence by sentence."""
-    view = _replaced(line, ((m, _stand_in(m[0])) for m in placeholders.find(line)))
-    found = sentences.cut(line, sentences.starts(view, pair.src))
-    translations = yield from together(_sentence(sentence, pair.trg) for sentence in found)
-    return sentences.join_sentences(translations, pair.trg)
+class Role(enum.Enum):
+    """Where a translation may put something that it carries over."""
+
+    FREE = enum.auto()  # anywhere
+    ORDERED = enum.auto()  # in the source's order among the others that are ordered
+    OPENING = enum.auto()  # the first half of a pair. Pairs always nest
+    CLOSING = enum.auto()
 
 
-def _stand_in(placeholder: str) -> str:
-    """Return text of the same length in which no sentence can end. A tag is like a bracket."""
-    if placeholder.startswith("<"):
-        return (")" if placeholder.startswith("</") else "(") * len(placeholder)
-    return "\N{OBJECT REPLACEMENT CHARACTER}" * len(placeholder)
+class Protected(NamedTuple):
+    """A part of a text that its translation must have unchanged."""
+
+    start: int
+    end: int
+    text: str
+    role: Role = Role.FREE
+    is_break: bool = False  # no sentence reaches across it
+    tag: tuple[Kind, str] | None = None
 
 
-def _sentence(sentence: str, language: str) -> Translation[str]:
-    parts = [mask(part) for part in maskable_parts(sentence.strip())]
-    translations = yield [text for text, _ in parts]
-    unmasked = (unmask(text, *part) for text, part in zip(translations, parts, strict=True))
-    return sentences.join_parts(unmasked, language)
+def find(message: Message) -> list[Protected]:
+    """Return all that must be carried over, in order."""
+    found, position = [], 0
+    for span in message.spans:
+        found += [*_in_prose(message.text, position, span.start), *_of_span(span)]
+        position = span.end
+    return found + _in_prose(message.text, position, len(message.text))
 
 
 def mask(text: str) -> tuple[str, list[str]]:
-    """Return the masked text and the placeholder of each slot. Any beyond the last slot remain."""
-    found = placeholders.find(text)[: len(SLOTS)]
-    return _replaced(text, zip(found, SLOTS, strict=False)), [match[0] for match in found]
+    """Return the masked text and the text of each slot. What is beyond the last slot remains."""
+    found = find(messages.read(text))[: len(SLOTS)]
+    return _masked(text, zip(found, SLOTS, strict=False)), [part.text for part in found]
 
 
 def mask_pairs(pairs: Iterable[Pair]) -> Iterator[Pair]:
+    """Mask only what both sides have, so that a model learns to copy every slot."""
     for src, trg in pairs:
-        masked, originals = mask(src)
-        free = dict(zip(SLOTS, originals, strict=False))
-        replacements = []
-        for match in placeholders.find(trg) if originals else []:
-            if slot := next((slot for slot, text in free.items() if text == match[0]), None):
-                replacements.append((match, slot))
-                del free[slot]
-        yield masked, _replaced(trg, replacements)
+        ours = find(messages.read(src))
+        theirs = find(messages.read(trg)) if ours else []
+        in_source: list[tuple[Protected, str]] = []
+        in_target: list[tuple[Protected, str]] = []
+        for part in ours:
+            if len(in_source) < len(SLOTS) and (equal := _equal_of(part, theirs)):
+                slot = SLOTS[len(in_source)]
+                in_source.append((part, slot))
+                in_target.append((equal, slot))
+                theirs.remove(equal)
+        yield _masked(src, in_source), _masked(trg, in_target)
 
 
-def maskable_parts(text: str) -> list[str]:
-    """Split the text so that no part has more placeholders than there are slots."""
-    cuts = [match.start() for match in placeholders.find(text)[len(SLOTS) :: len(SLOTS)]]
-    return [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+def _equal_of(part: Protected, others: list[Protected]) -> Protected | None:
+    """Find the same text, or else the same tag, whose attributes may have been translated."""
+    same_text = (other for other in others if other.text == part.text)
+    same_tag = (other for other in others if part.tag and other.tag == part.tag)
+    return next(same_text, None) or next(same_tag, None)
 
 
-def unmask(translation: str, source: str, originals: list[str]) -> str:
-    """Restore every placeholder. A dropped one goes to its relative position in `source`."""
-    for slot in SLOTS[: len(originals)]:
-        if slot not in translation:
-            translation = _inserted(translation, slot, source)
-    return filled(translation, originals)
+def _masked(text: str, slots: Iterable[tuple[Protected, str]]) -> str:
+    return replaced(text, sorted((part.start, part.end, slot) for part, slot in slots))
 
 
-def filled(translation: str, originals: list[str]) -> str:
-    """Replace slots by their placeholders, and remove any slot that is unknown or repeated."""
-    unfilled = dict(zip(SLOTS, originals, strict=False))
-    text = _SLOT.sub(lambda match: unfilled.pop(match[0], "\0"), translation)
-    return re.sub(" ?\0", "", text).strip()
+def _of_span(span: Span) -> list[Protected]:
+    start, end, text = span.start, span.end, span.text
+    if span.kind is Kind.ANGLE_BRACKETS:  # the words in <file name> are translated
+        return [
+            Protected(start, start + 1, "<", Role.OPENING),
+            Protected(end - 1, end, ">", Role.CLOSING),
+        ]
+    if span.kind in messages.TAGS:
+        role = Role.FREE if span.kind is Kind.EMPTY_TAG else Role.ORDERED
+        if span.partner is not None:
+            role = Role.OPENING if span.kind is Kind.START_TAG else Role.CLOSING
+        name = span.name.lower()
+        return [Protected(start, end, text, role, name in _BLOCK_ELEMENTS, (span.kind, name))]
+    return [Protected(start, end, text, _role_of(text), text in _BREAKS)]
 
 
-def _inserted(translation: str, slot: str, source: str) -> str:
-    at = source.index(slot)
-    place = round(len(translation) * at / max(1, len(source) - 1))
-    gaps = [0, *(match.start() for match in re.finditer(" ", translation)), len(translation)]
-    # After the slots before it, so that tags stay in their order.
-    earliest = max((translation.find(s) + 1 for s in SLOTS[: SLOTS.index(slot)]), default=0)
-    place = max(earliest, min(gaps, key=lambda gap: abs(gap - place)))
-    before, after = translation[:place], translation[place:]
-    if not before:
-        return slot + (" " if source.startswith(" ", at + 1) else "") + after
-    return before + (" " if source.endswith(" ", 0, at) else "") + slot + after
+def _in_prose(text: str, start: int, end: int) -> list[Protected]:
+    """Return the signs of emphasis and the literals in a stretch that has no spans."""
+    found = []
+    for match in _EMPHASIS.finditer(text, start, end):
+        opening, closing = match.end(1), match.end() - len(match[1])
+        found += _literals(text, start, match.start())
+        found.append(Protected(match.start(), opening, match[1], Role.OPENING))
+        found += _literals(text, opening, closing)
+        found.append(Protected(closing, match.end(), match[1], Role.CLOSING))
+        start = match.end()
+    return found + _literals(text, start, end)
 
 
-def _replaced(text: str, replacements: Iterable[tuple[re.Match[str], str]]) -> str:
-    for match, slot in reversed(list(replacements)):
-        text = text[: match.start()] + slot + text[match.end() :]
-    return text
+def _literals(text: str, start: int, end: int) -> list[Protected]:
+    if not _MAY_HOLD_LITERAL.search(text, start, end):
+        return []
+    return [
+        Protected(*match.span(), match[0], _role_of(match[0]), match[0].isspace())
+        for match in _LITERAL.finditer(text, start, end)
+    ]
+
+
+def _role_of(text: str) -> Role:
+    return Role.ORDERED if _POSITIONAL.fullmatch(text) else Role.FREE

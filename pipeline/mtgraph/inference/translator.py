@@ -4,12 +4,10 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 
-from mtgraph.inference import batching, masking
-from mtgraph.inference.batching import Translation
+from mtgraph.inference import batching, carrying, first_translation
 from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.base import Tokenizers
 from mtgraph.text import sentences
-from mtgraph.text.normalize import normalize_lines
 
 Search = Callable[[list[list[int]]], list[list[int]]]  # the best translation of each source
 
@@ -21,8 +19,6 @@ _CUTS = [
     re.compile(r"\s+"),
     re.compile(r"."),
 ]
-# Indentation and trailing space stay. A byte order mark and Windows' line end do not.
-_SPACES = " \t\xa0\u3000"
 
 
 class Translator:
@@ -33,11 +29,16 @@ class Translator:
 
     def translate(self, lines: list[str]) -> list[str]:
         """Translate each line, keeping the space around it. A blank line becomes empty."""
-        translations = batching.together(map(self._line, normalize_lines(lines)))
-        return list(map(_with_margins, lines, batching.run(translations, self._translate)))
+        module = first_translation if self._model.masking == 1 else carrying
+        texts = (line.removeprefix("\N{BYTE ORDER MARK}").removesuffix("\r") for line in lines)
+        translations = batching.together(module.translate(text, self._model) for text in texts)
+        return batching.run(translations, self._answer)
 
-    def _line(self, line: str) -> Translation[str]:
-        return masking.translate(line, self._model)
+    def _answer(self, questions: list[str]) -> list[str]:
+        """Translate masked sentences, and each only once."""
+        distinct = list(dict.fromkeys(questions))
+        answers = dict(zip(distinct, self._translate(distinct), strict=True))
+        return [answers[question] for question in questions]
 
     def _translate(self, texts: list[str]) -> list[str]:
         parts = self._cut(texts)
@@ -64,9 +65,3 @@ class Translator:
         )
         cut = min(next(filter(None, places)), key=lambda place: abs(place - len(text) / 2))
         yield from itertools.chain.from_iterable(self._cut([text[:cut], text[cut:]]))
-
-
-def _with_margins(line: str, translation: str) -> str:
-    line = line.removeprefix("\ufeff").removesuffix("\r")
-    start, end = len(line) - len(line.lstrip(_SPACES)), len(line.rstrip(_SPACES))
-    return translation and line[:start] + translation + line[end:]

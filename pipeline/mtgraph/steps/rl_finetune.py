@@ -7,6 +7,7 @@ from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError, MtgraphError
 from mtgraph.models import device
+from mtgraph.models.formats import description
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
 from mtgraph.training import ranks
@@ -27,8 +28,9 @@ def run_as_rank(settings: Settings, job: Job) -> None:
     model = job.use("network").load(job.inputs / "model")
     model.network.to(where)
     pairs = reservoir(Corpus.at(job.inputs, settings), tuning.max_prompts, settings.seed)
+    masking = description.read(job.inputs / "model").masking
     prompts, validation = (
-        encode_prompts(source, model.tokenizers.src, tuning.max_prompt_tokens)
+        encode_prompts(source, model.tokenizers.src, tuning.max_prompt_tokens, masking)
         for source in (pairs, list(Corpus.at(job.inputs, settings, "devtest")))
     )
     if not prompts or not validation:

@@ -1,4 +1,5 @@
 from mtgraph.config.settings.train import Settings
+from mtgraph.models.formats import description
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
 from mtgraph.training.data.tokens import TokenizedData
@@ -41,6 +42,7 @@ def training_job(settings: Settings, job: Job) -> TrainingJob:
 
 
 def record(result: TrainingResult, settings: Settings, job: Job) -> None:
+    description.record_masking(job.outputs / "model")
     if why := _ENDINGS.get(result.ended_by):
         job.events.note(f"training ended in epoch {result.epochs}: {why}")
     scores = {f"validation-{k}": round(v, 4) for k, v in result.best.items() if k != "step"}

@@ -48,5 +48,12 @@ def normalize_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.with_columns(normalize(pairs["src"]), normalize(pairs["trg"]))
 
 
+def normalize_line(line: str) -> str:
+    """Normalizes one line, without the cost of a series if it is plain ASCII."""
+    if line.isascii() and line.isprintable():
+        return " ".join(line.split())
+    return normalize_lines([line])[0]
+
+
 def normalize_lines(lines: list[str]) -> list[str]:
     return normalize(pl.Series(lines, dtype=pl.String)).to_list()

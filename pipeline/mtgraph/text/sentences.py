@@ -11,6 +11,7 @@ from mtgraph.text import languages
 _UNSPACED_SENTENCES = {"Hans", "Hant", "Hani", "Jpan", "Hira", "Kana"}
 _UNSPACED_WORDS = _UNSPACED_SENTENCES | {"Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 
+_SPACES = " \t\n\xa0\u3000"
 _ENCLOSING = "\"“”„‘’‚«»‹›()\\[\\]{}<>（）「」『』《》【】*_`'"
 # sentencex never splits inside quotes or brackets, so it is shown the text without them.
 _QUOTE_OR_BRACKET = re.compile(rf"(?!(?<=\w)['’_]\w)[{_ENCLOSING}]")
@@ -40,6 +41,12 @@ def starts(text: str, language: str) -> list[int]:
 def cut(text: str, offsets: list[int]) -> list[str]:
     """Cut the text at these offsets. Together, the pieces are the text."""
     return [text[start:end] for start, end in zip([0, *offsets], [*offsets, None], strict=True)]
+
+
+def with_margins(source: str, translation: str) -> str:
+    """Give a translation the leading and trailing space of its source, unless it is empty."""
+    start, end = len(source) - len(source.lstrip(_SPACES)), len(source.rstrip(_SPACES))
+    return translation and source[:start] + translation + source[end:]
 
 
 def has_word_spaces(language: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reads and writes `model.json`, which gives the family and the languages of a model."""
+"""Reads and writes `model.json`, which gives a model's family, languages and masking."""
 
 from pathlib import Path
 from typing import Literal
@@ -10,10 +10,13 @@ from mtgraph.config.settings.base import LanguagePair, Record
 from mtgraph.errors import DataError, UsageError
 from mtgraph.models.architecture import Architecture
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "model.json"
 
 Family = Literal["native", "huggingface"]
+# How text was masked in training: 1 by `inference.first_masking`, and 2 by `inference.masking`.
+Masking = Literal[1, 2]
+MASKING: Masking = 2  # of every model that is trained now
 
 
 class Prompting(Record, frozen=True):
@@ -29,8 +32,10 @@ class Description(LanguagePair, frozen=True, omit_defaults=True):
     family: Family
     architecture: Architecture | None = None
     prompting: Prompting | None = None
+    masking: Masking = 1  # format 1 does not name it
 
     def write(self, folder: Path) -> None:
+        (folder / FILE_NAME).unlink(missing_ok=True)  # a copy from the store is read-only
         (folder / FILE_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(self)) + b"\n")
 
 
@@ -43,3 +48,8 @@ def read(folder: Path) -> Description:
         return versioned.decode((folder / FILE_NAME).read_bytes(), Description, FORMAT, folder)
     except msgspec.DecodeError as error:
         raise DataError(f"{folder}: the model is damaged: {error}") from None
+
+
+def record_masking(folder: Path) -> None:
+    """State that a model was just trained, and so with today's masking, whatever it began as."""
+    msgspec.structs.replace(read(folder), format=FORMAT, masking=MASKING).write(folder)

@@ -10,7 +10,7 @@ import safetensors.numpy
 from mtgraph.errors import DataError
 from mtgraph.models.architecture import Architecture, Weights
 from mtgraph.models.formats import description
-from mtgraph.models.formats.description import Description
+from mtgraph.models.formats.description import Description, Masking
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 
 WEIGHTS = "model.safetensors"
@@ -23,10 +23,18 @@ class StoredModel:
     architecture: Architecture
     weights: Weights  # named as in `Transformer.state_dict`
     vocabularies: Vocabularies
+    masking: Masking = description.MASKING
 
     @property
     def described(self) -> Description:
-        return Description(self.src, self.trg, description.FORMAT, "native", self.architecture)
+        return Description(
+            self.src,
+            self.trg,
+            description.FORMAT,
+            "native",
+            self.architecture,
+            masking=self.masking,
+        )
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
@@ -44,4 +52,6 @@ class StoredModel:
             pieces = Vocabularies.load(folder)
         except (OSError, RuntimeError, safetensors.SafetensorError) as error:
             raise DataError(f"{folder}: the model is damaged: {error}") from None
-        return cls(described.src, described.trg, described.architecture, weights, pieces)
+        return cls(
+            described.src, described.trg, described.architecture, weights, pieces, described.masking
+        )

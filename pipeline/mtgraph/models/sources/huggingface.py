@@ -27,7 +27,9 @@ def fetch(request: Request) -> dict[str, str]:
         )
     chosen = _prompting(request, config.model_type, huggingface_folder.tokenizer(output))
     src, trg = settings.src, settings.trg
-    Description(src, trg, description.FORMAT, "huggingface", prompting=chosen).write(output)
+    was_ours = (output / description.FILE_NAME).exists()
+    masking = description.read(output).masking if was_ours else description.MASKING
+    Description(src, trg, description.FORMAT, "huggingface", None, chosen, masking).write(output)
     return pins
 
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtgraph.corpus.segments import Pair
-from mtgraph.inference import masking
+from mtgraph.inference import first_masking, masking
+from mtgraph.models.formats.description import MASKING, Masking
+from mtgraph.models.tokenizers import slots
 from mtgraph.models.tokenizers.base import Tokenizer
 from mtgraph.training.data.shuffle import shuffled
 from mtgraph.training.rl.rewards.base import Hypothesis
@@ -21,14 +23,15 @@ class Prompt:
 
     def hypothesis(self, translation: str) -> Hypothesis:
         """Unmask a translation for the rewards. A placeholder that it dropped stays dropped."""
-        return Hypothesis(
-            self.source, self.reference, masking.filled(translation, self.placeholders)
-        )
+        return Hypothesis(self.source, self.reference, slots.filled(translation, self.placeholders))
 
 
-def encode_prompts(pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int) -> list[Prompt]:
-    """Encode the pairs as prompts, leaving out those with more than `max_tokens`."""
-    masked = [masking.mask(src) for src, _ in pairs]
+def encode_prompts(
+    pairs: Sequence[Pair], tokenizer: Tokenizer, max_tokens: int, version: Masking = MASKING
+) -> list[Prompt]:
+    """Mask and encode the pairs as prompts, leaving out those with more than `max_tokens`."""
+    mask = first_masking.mask if version == 1 else masking.mask
+    masked = [mask(src) for src, _ in pairs]
     encoded = tokenizer.encode([text for text, _ in masked])
     return [
         Prompt(src, trg or None, ids, placeholders)
