@@ -143,6 +143,13 @@ def test_generated_messages_keep_everything_with_an_erratic_model(trg):
             assert positional(result) == positional(source), (source, result)
 
 
+def test_a_model_that_copies_gives_generated_messages_back_unchanged():
+    generator = random.Random(1)
+    quotes = ["{}", "Open '{} %s'", 'Open "{} café"', "({}.)"]
+    sources = [generator.choice(quotes).format(message(generator, 1)) for _ in range(MESSAGES)]
+    assert translate(str, sources, "en") == sources
+
+
 @pytest.mark.parametrize("model", [word_for_word, without_slots])
 @pytest.mark.parametrize(
     ("source", "expected"),

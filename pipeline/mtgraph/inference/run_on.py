@@ -1,7 +1,8 @@
 """Rescues a sentence that a model drops because the one before it has no full stop.
 
-Captions, headings and list items often lack one, and no splitter can be sure where they end. So the
-text is only taken apart if the model's translation of the whole is clearly too short.
+Captions, headings and list items often lack one, and a sentence may end in an abbreviation. No
+splitter can be sure there, so the text is only taken apart if the model's translation of the whole
+is clearly too short.
 """
 
 import re
@@ -31,7 +32,7 @@ def _possible_starts(text: str, language: str) -> list[int]:
     if not (words := _OPENING_WORDS.get(language.partition("_")[0])):
         return []
     starts = [0]
-    for opening in re.finditer(rf"(?<=[a-z] )(?:{words}) [a-z]", text):
+    for opening in re.finditer(rf"(?<=[a-z.] )(?:{words}) [a-z]", text):
         at = opening.start()
         if min(text.count(" ", starts[-1], at), text.count(" ", at) + 1) >= _FEWEST_WORDS:
             starts.append(at)
