@@ -23,12 +23,12 @@ GERMAN = dict(
 )
 MESSAGES = 60
 WORDS = ["Delete", "the", "page", "pages", "selected", "here", "now", "and"]
-IN_PROSE = ["SENDER_ADDRESS", "--force", "main.py", "\t", SLOTS[3]]  # these are no spans
+IN_PROSE = ["SENDER_ADDRESS", "--force", "main.py", "\t", "|", SLOTS[3]]  # these are no spans
 LITERALS = [
     *("%s", "%d", "%1$s", "%(name)s", "%n", "%count%", "%#@photos@", "%@", "{0}", "{}", "{{ a }}"),
     *("${id}", "$COUNT$", "$count", ":count", "__count__", "{ -brand }", "&amp;", "\\n", "<br>"),
     *('<x id="2"/>', "`git  pull`", "https://a.test/x?id=42", "me@a.test", "/etc/a/b.py"),
-    *IN_PROSE,
+    *("<code>the page</code>", *IN_PROSE),
 ]
 NUMBERS = ["42", "7", "1,299.50", "12,000", "4.2.1", "0.5", "1.2 million", "48213"]
 PAIRS = [("<b>", "</b>"), ('<a href="/x. Y">', "</a>"), ("<0>", "</0>"), ("<p>", "</p>")]
@@ -176,11 +176,21 @@ def test_a_model_that_copies_gives_generated_messages_back_unchanged():
         ("1,299.50 / 3.11 / 10.100.200.250", "1.299,50 / 3.11 / 10.100.200.250"),
         ("Open *the page* and ~~Save~~", "Öffne *die Seite* und ~~Sichern~~"),
         ("Save &amp; Exit&nbsp;now", "Sichern &amp; Beenden&nbsp;jetzt"),
+        ("{0} Save|]1,Inf[ Delete %count% pages", "{0} Sichern|]1,Inf[ Lösche %count% Seiten"),
         ("Open caf&eacute;", "Öffne café"),
     ],
 )
 def test_the_translation_is_the_same_whether_the_model_knows_slots_or_not(model, source, expected):
     assert translate(model, [source]) == [expected]
+
+
+@pytest.mark.parametrize("part", ['<a href="%s">page</a>', "`%s`", "<code>%s</code>"])
+def test_an_argument_within_a_tag_or_code_keeps_its_place_among_the_others(part):
+    def backwards(text):
+        return " ".join(reversed(text.split()))
+
+    [result] = translate(backwards, [f"Open {part} and %d"])
+    assert result.index(part) < result.index("%d")
 
 
 def test_a_pair_around_the_wrong_words_is_moved():
@@ -213,6 +223,9 @@ def test_a_pair_stays_around_a_word_that_means_something_else_alone():
     [
         *("CloudSync", "getUserName", "UTF-8", "IPv6", "Ctrl+S", "#ff00aa", "@alice", "©", "👩‍🔬"),
         *("+1 (555) 010-9999", "$40", "40 EUR", "-5 °C", "50%", "3:30", "2024-01-31", "٤٢"),
+        *("ABC-1234", "-v", "core.editor", "src/main.c", ".gitignore", "*.tmp", "userName", "0x1F"),
+        *("v2.0.1-rc1", "1920x1080", "fe80::1", "KEY=value", "<https://a.test>"),
+        *("<code>Delete page</code>", '<span translate="no">the <b>page</b></span>'),
     ],
 )
 def test_what_a_model_cannot_copy_is_asked_for_again_behind_a_slot(literal):

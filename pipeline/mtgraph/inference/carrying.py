@@ -23,7 +23,7 @@ from mtgraph.text.normalize import normalize_line
 
 _DEEPEST = 24  # pairs within more than these only keep their order
 _LIST_OR_HEADING = re.compile(r"(?:(?:[-*+•>]+|#{1,6}|\d{1,3}\)|\[[ x]\]) )+")
-_SYNTAX = "{}<>[]#*`\\"  # which a model must not add to a message that a program will read
+_SYNTAX = "{}<>[]|#*`\\"  # which a model must not add to a message that a program will read
 _STAND_INS = {Role.OPENING: "(", Role.CLOSING: ")"}
 _SAME_SENTENCE = 0.8  # the least similarity of two translations by a model that tags do not upset
 
@@ -142,14 +142,14 @@ class _Carrier:
         if len(MARK.findall(source)) > len(slots.SLOTS):
             return (yield from self._apart(source, marks.outermost(source)))
         draft = yield from self._draft(source)
-        if lost := verbatim.lost(source, draft, self._trg):
+        if lost := verbatim.lost(source, draft, self._pair):
             masked, texts = self._masked(source, lost)
             return (yield from self.text(masked)).translate(texts)
         if not self._amounts.are_kept(source, draft):
             return (yield from self._with_masked_numbers(source, draft))
         if marks.pairs(source):
             return (yield from self._with_pairs_in_place(source, draft))
-        is_in_order = marks.having(source, Role.ORDERED) == marks.having(draft, Role.ORDERED)
+        is_in_order = marks.ordered(source) == marks.ordered(draft)
         if not is_in_order or repair.has_loose_entity(draft, source, marks):
             return (yield from self._apart(source, marks.outermost(source)))
         return draft
@@ -205,7 +205,7 @@ class _Carrier:
     ) -> Translation[str]:
         """Translate each pair alone, and the sentence with a single mark in its place."""
         alone = alone or (yield from together(self.text(source[a:b]) for a, b in pairs))
-        roles = [Role.ORDERED if self._marks.having(p, Role.ORDERED) else Role.FREE for p in alone]
+        roles = [Role.ORDERED if self._marks.ordered(p) else Role.FREE for p in alone]
         singles = [self._marks.new("", role) for role in roles]
         replacements = ((*pair, single) for pair, single in zip(pairs, singles, strict=True))
         result = yield from self.text(slots.replaced(source, replacements))

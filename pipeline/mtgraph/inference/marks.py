@@ -50,6 +50,11 @@ class Marks:
     def having(self, marked: str, *roles: Role) -> list[str]:
         return [mark for mark in MARK.findall(marked) if self.role(mark) in roles]
 
+    def ordered(self, marked: str) -> list[str]:
+        """Return the marks that have to keep their order among each other."""
+        parts = ((mark, self._parts[mark]) for mark in MARK.findall(marked))
+        return [m for m, p in parts if p.role is Role.ORDERED or masking.holds_positional(p.text)]
+
     def has_break(self, marked: str) -> bool:
         return any(self._parts[mark].is_break for mark in MARK.findall(marked))
 
@@ -73,7 +78,7 @@ class Marks:
 
         Marks that have an order must have kept it.
         """
-        is_in_order = self.having(source, Role.ORDERED) == self.having(translation, Role.ORDERED)
+        is_in_order = self.ordered(source) == self.ordered(translation)
         return is_in_order and self._contents(source) == self._contents(translation)
 
     def _contents(self, marked: str) -> dict[str, set[str]]:
