@@ -13,7 +13,8 @@ from mtgraph.text import messages
 from mtgraph.text.messages import Kind, comparison
 
 VARIABLES = {
-    "printf": "%s %d %lld %zu %.2f %-10s %#x %*d %.*s %1$s %1$*2$d %'d %Id %m %<PRIu64> %[1]d %1$tY",
+    "printf": "%s %d %lld %zu %.2f %-10s %#x %*d %.*s %1$s %1$*2$d %'d %Id %m "
+    "%<PRIu64> %[1]d %1$tY",
     "Qt": "%1 %2 %n %L1 %Ln",
     "Apple": "%@ %1$@ %#@photos@ %1$#@photos@ %arg $(PRODUCT_NAME)",
     "Android": "%1$d @string/app_name",
@@ -25,7 +26,8 @@ VARIABLES = {
     "Fluent": "{$n} {-brand-name} {NUMBER($n)}",
     "ICU": "{n,number} {d,date,short}",
 }
-ICU = "{n, plural, =0 {No <b>guest</b>} one {{g, select, f {her} other {one}} guest} other {# guests}}"
+ICU = "{n, plural, =0 {No <b>guest</b>} one {{g, select, f {her} other {one}} guest} "
+ICU += "other {# guests}}"
 FLUENT = "{ $n -> [one] One file *[other] { $n } files }"
 
 
