@@ -193,12 +193,33 @@ def test_an_argument_within_a_tag_or_code_keeps_its_place_among_the_others(part)
     assert result.index(part) < result.index("%d")
 
 
+def test_bbcode_keeps_its_order():
+    assert translate(lambda text: text[::-1], ["[b]ab[/b] cd"]) == ["[b]ba[/b] dc"]
+
+
 def test_a_pair_around_the_wrong_words_is_moved():
     def model(text):
         return re.sub(f"die ({SLOT.pattern})gewählte(.)", r"\1die\2 gewählte", word_for_word(text))
 
     source = "Delete the <b>selected</b> page"
     assert translate(model, [source]) == ["Lösche die <b>gewählte</b> Seite"]
+
+
+def test_a_pair_that_takes_in_a_further_word_is_narrowed():
+    def model(text):
+        return re.sub(f"({SLOT.pattern}) Seite", r" Seite\1", word_for_word(text))
+
+    assert translate(model, ["Open the <b>selected</b> page"]) == [
+        "Öffne die <b>gewählte</b> Seite"
+    ]
+
+
+def test_a_word_that_is_doubled_when_alone_does_not_widen_its_pair():
+    def model(text):
+        return "Gewählte gewählt" if text == "selected" else without_slots(text)
+
+    source = "Open the <b>selected</b> page"
+    assert translate(model, [source]) == ["Öffne die <b>gewählte</b> Seite"]
 
 
 def test_a_pair_around_the_words_of_its_neighbour_is_translated_alone():
@@ -224,7 +245,7 @@ def test_a_pair_stays_around_a_word_that_means_something_else_alone():
         *("CloudSync", "getUserName", "UTF-8", "IPv6", "Ctrl+S", "#ff00aa", "@alice", "©", "👩‍🔬"),
         *("+1 (555) 010-9999", "$40", "40 EUR", "-5 °C", "50%", "3:30", "2024-01-31", "٤٢"),
         *("ABC-1234", "-v", "core.editor", "src/main.c", ".gitignore", "*.tmp", "userName", "0x1F"),
-        *("v2.0.1-rc1", "1920x1080", "fe80::1", "KEY=value", "<https://a.test>"),
+        *("v2.0.1-rc1", "1920x1080", "fe80::1", "KEY=value", "<https://a.test>", "[[name]]"),
         *("<code>Delete page</code>", '<span translate="no">the <b>page</b></span>'),
     ],
 )

@@ -173,16 +173,19 @@ class _Carrier:
         can mean something else, so are any that the rest of the sentence does not account for.
         """
         marks, pairs = self._marks, self._marks.pairs(source)
-        alone = yield from together(self.text(source[start:end]) for start, end in pairs)
+        originals = [source[start:end] for start, end in pairs]
+        alone = yield from together(map(self.text, originals))
+        alone = list(map(repair.without_stutter, alone, originals))
         is_sound = marks.are_arranged_alike(source, draft)
         doubtful = repair.unlike_their_own(draft, alone) if is_sound else []
+        tags = dict.fromkeys(ord(tag) for pair in alone for tag in (pair[0], pair[-1]))
+        untagged_draft = re.sub("  +", " ", draft.translate(tags)).strip()
+        moved = self._enclosed(source, untagged_draft, alone) if is_sound else None
+        if moved and (doubtful or repair.fits_better(moved, draft, alone)):
+            return moved
         if is_sound and not doubtful:
             return draft
 
-        tags = dict.fromkeys(ord(tag) for pair in alone for tag in (pair[0], pair[-1]))
-        untagged_draft = re.sub("  +", " ", draft.translate(tags)).strip()
-        if is_sound and (moved := self._enclosed(source, untagged_draft, alone)):
-            return moved
         plain = yield from self.text(source.translate(tags))
         if placed := self._enclosed(source, plain, alone):
             return placed

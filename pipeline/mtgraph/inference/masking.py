@@ -20,6 +20,7 @@ _SUFFIXES = (
 )
 # Symfony, Laravel and Vue part a plural's forms with a bar. A form may begin with its range.
 _INTERVAL = r"[\[\]](?:-?\d++|-Inf|\*),\ ?(?:\d++|\+?Inf|\*)[\[\]]"
+_BBCODE = r"\[/?(?:[bius]|url|color|size|center|quote)(?:=[^\s\[\]]{1,200}+)?\]"
 # Code that stands in prose without backticks, and characters that a model must never see.
 _LITERAL = re.compile(
     rf"""(?<![\w.-])(?:
@@ -30,7 +31,7 @@ _LITERAL = re.compile(
       | (?:[A-Za-z]\w*+\.){{0,8}}[A-Za-z][A-Za-z0-9]*+_[A-Za-z0-9]\w*+     # snake_case
       | \d*+(?:[A-Za-z]++\d++){{2,}}+[A-Za-z]*+                            # a serial number
     ) | (?P<separator>(?:\t|\r?\n)++ | \|++ | (?<![^|\ ]){_INTERVAL})
-      | [{{}}\U000f0000-\U0010ffff]""",
+      | {_BBCODE} | \[\[\w++\]\] | [{{}}\U000f0000-\U0010ffff]""",
     re.VERBOSE | re.ASCII,
 )
 # Markdown's *emphasis*, _emphasis_ and ~~deletion~~. The message's reader knows **bold**.
@@ -179,4 +180,5 @@ def _literals(text: str, start: int, end: int) -> list[Protected]:
 
 
 def _role_of(text: str) -> Role:
-    return Role.ORDERED if _POSITIONAL.fullmatch(text) else Role.FREE
+    is_ordered = _POSITIONAL.fullmatch(text) or re.fullmatch(_BBCODE, text)
+    return Role.ORDERED if is_ordered else Role.FREE

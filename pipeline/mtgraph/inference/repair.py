@@ -15,6 +15,8 @@ _LEAST_SIMILARITY = 0.7  # of the same words in another inflection
 # Comparing takes more than quadratic time, so only this many characters are compared or searched.
 _LONGEST_COMPARED, _LONGEST_SEARCHED = 120, 600
 _LEAST_RESEMBLANCE = 0.5  # of the words that a model enclosed to their translation alone
+_SAME_WORD = 0.9  # the least similarity of a word that is said twice
+_CLEAR_GAIN = 0.15  # in that resemblance; an article more or less changes it by less
 
 
 def without_inventions(translation: str, source: str, syntax: str) -> str:
@@ -85,14 +87,40 @@ def has_loose_entity(translation: str, source: str, marks: Marks) -> bool:
     return any(joins_words(source, m) and not joins_words(translation, m) for m in entities)
 
 
+def without_stutter(pair: str, source: str) -> str:
+    """Remove a word that repeats the one before, as a small model does when it gets few words."""
+    first, *others = words = pair[1:-1].split(" ")
+    if len(words) <= source.count(" ") + 1:
+        return pair
+    kept = [
+        word
+        for before, word in zip(words, others, strict=False)
+        if not word.isalpha() or similarity(before, word) < _SAME_WORD
+    ]
+    return pair[0] + " ".join([first, *kept]) + pair[-1]
+
+
 def unlike_their_own(translation: str, pairs: list[str]) -> list[str]:
     """Return what each pair encloses, where that is unlike the translation of the pair alone."""
-    inside = (translation[translation.index(p[0]) + 1 : translation.index(p[-1])] for p in pairs)
     return [
-        words
-        for words, pair in zip(inside, pairs, strict=True)
-        if similarity(words, pair[1:-1]) < _LEAST_RESEMBLANCE
+        _inside(translation, pair)
+        for pair in pairs
+        if _resemblance(translation, pair) < _LEAST_RESEMBLANCE
     ]
+
+
+def fits_better(translation: str, other: str, pairs: list[str]) -> bool:
+    """Tell whether its pairs enclose clearly more of their own words, or fewer foreign ones."""
+    gains = [_resemblance(translation, pair) - _resemblance(other, pair) for pair in pairs]
+    return max(gains) >= _CLEAR_GAIN
+
+
+def _resemblance(translation: str, pair: str) -> float:
+    return similarity(_inside(translation, pair), pair[1:-1])
+
+
+def _inside(translation: str, pair: str) -> str:
+    return translation[translation.index(pair[0]) + 1 : translation.index(pair[-1])]
 
 
 def any_occurs(stretches: list[str], text: str) -> bool:
