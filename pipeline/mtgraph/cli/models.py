@@ -41,9 +41,11 @@ def _folder(model: str, pair: tuple[str, str] | None, work_dir: Path) -> Iterato
 def _module(model: Path, role: str) -> Any:
     """The one for this model's family. It is imported late, so that a typo fails at once."""
     from mtgraph.config import registry
+    from mtgraph.executors import slim_imports
     from mtgraph.models.formats import description
 
     name = getattr(registry.FAMILIES[description.read(model).family], role)
+    slim_imports.for_modules([name])
     try:
         return import_module(name)
     except ModuleNotFoundError as error:

@@ -13,6 +13,7 @@ import msgspec
 
 from mtgraph import events
 from mtgraph.errors import MtgraphError, UsageError
+from mtgraph.executors import slim_imports
 from mtgraph.plan import spec
 from mtgraph.steps.job import Job
 
@@ -35,6 +36,7 @@ def run_step(
     except msgspec.DecodeError as error:
         raise UsageError(f"{binding}: {error}") from None
 
+    slim_imports.for_modules(bound.uses.values())
     for folder in (outputs, checkpoint):
         folder.mkdir(parents=True, exist_ok=True)
     # NFS cannot remove a file that is still open or mapped. The runner does, once we have ended.
