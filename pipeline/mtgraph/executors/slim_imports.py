@@ -5,6 +5,7 @@ These calls change the whole process, so they are for the command's own, and not
 
 import importlib
 import importlib.util
+import logging
 import sys
 from collections.abc import Collection
 from typing import Any
@@ -50,11 +51,18 @@ def defer_torchmetrics() -> None:
     if "torchmetrics" in sys.modules or not (spec and spec.loader):
         return
     package, load = importlib.util.module_from_spec(spec), spec.loader.exec_module
+    sys.modules["torchmetrics"] = package
+    vars(package)["_logger"] = logging.getLogger("torchmetrics")
+    try:
+        importlib.import_module("torchmetrics.utilities")  # first, or its imports form a cycle
+        for name, module in _NEEDED_BY_LIGHTNING.items():
+            vars(package)[name] = getattr(importlib.import_module(module), name)
+    except (ImportError, AttributeError):  # Another version is imported whole, as usual.
+        for name in [name for name in sys.modules if name.partition(".")[0] == "torchmetrics"]:
+            del sys.modules[name]
+        return
 
     def missing(name: str) -> Any:
-        if name in _NEEDED_BY_LIGHTNING:
-            importlib.import_module("torchmetrics.utilities")  # first, or its imports form a cycle
-            return getattr(importlib.import_module(_NEEDED_BY_LIGHTNING[name]), name)
         if name.startswith("__"):
             raise AttributeError(name)
         del vars(package)["__getattr__"]
@@ -62,4 +70,3 @@ def defer_torchmetrics() -> None:
         return getattr(package, name)
 
     vars(package)["__getattr__"] = missing
-    sys.modules["torchmetrics"] = package
