@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +14,7 @@ from mtgraph.executors.process import Folders
 from mtgraph.filters.scorers import builtin
 from mtgraph.plan.spec import LocalFile
 from mtgraph.store.inputs import AlteredError, Inputs
+from mtgraph.store.watches import Watches
 from mtgraph.tools import environment
 
 
@@ -38,6 +40,60 @@ def test_a_file_that_is_overwritten_and_put_back_fails_the_task(tmp_path, given)
     file.write_text("right\n")
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     with pytest.raises(AlteredError, match="has changed"):
+        inputs.check()
+
+
+HARMLESS = {
+    "touch": Path.touch,
+    "chmod": lambda file: file.chmod(0o600),
+    "chmod to the same mode": lambda file: file.chmod(file.stat().st_mode),
+    "a backup by hard link": lambda file: os.link(file, file.parents[1] / "backup"),
+}
+
+
+@pytest.fixture(params=["own file", "own folder", "stored file"])
+def watched(request, tmp_path):
+    """Return a file, and a function that starts a task which reads it."""
+    (file := tmp_path / "data/train.en").parent.mkdir()
+    file.write_text("right\n")
+
+    def start():
+        if request.param != "stored file":
+            return started(file if request.param == "own file" else file.parent, tmp_path)
+        stored = {file.name: SimpleNamespace(sha256=checksums.of_local_file(file))}
+        parent = SimpleNamespace(
+            output=file.parent, manifest=SimpleNamespace(under=lambda _: stored)
+        )
+        step = SimpleNamespace(files={}, inputs={"a": SimpleNamespace(task="parent", path="")})
+        inputs = Inputs(step, {"parent": parent})
+        time.sleep(0.02)
+        return inputs
+
+    return file, start
+
+
+@pytest.mark.parametrize("change", HARMLESS)
+def test_a_change_of_attributes_is_harmless_but_hides_no_write(watched, change):
+    file, start = watched
+    inputs = start()
+    HARMLESS[change](file)
+    inputs.check()
+    before = file.stat()
+    file.write_text("wrong\n")
+    file.write_text("right\n")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(AlteredError):
+        inputs.check()
+
+
+def test_without_events_as_from_another_machine_only_new_attributes_pass(watched, monkeypatch):
+    monkeypatch.setattr("mtgraph.store.inputs.Watches", lambda _: Watches([]))
+    file, start = watched
+    inputs = start()
+    file.chmod(0o600)
+    inputs.check()
+    file.write_text("right\n")
+    with pytest.raises(AlteredError):
         inputs.check()
 
 

@@ -9,6 +9,7 @@ from mtgraph import checksums, digest
 from mtgraph.errors import MtgraphError
 from mtgraph.plan.spec import Step
 from mtgraph.store.store import Entry
+from mtgraph.store.watches import Watches
 
 
 class AlteredError(MtgraphError):
@@ -18,6 +19,13 @@ class AlteredError(MtgraphError):
 class _Version(NamedTuple):
     inode: int
     changed: int  # Unlike the modification time, a program cannot set this back.
+    modified: int
+    attributes: tuple[int, ...]
+
+
+class _Route(NamedTuple):
+    file: _Version | None
+    links: list[_Version | None]
 
 
 class Inputs:
@@ -32,6 +40,8 @@ class Inputs:
         }
         self._stored_versions = {path: _version(path) for path in self._stored}
         self._own_versions = {name: _versions(path) for name, path in self._own.items()}
+        own_files = (file for versions in self._own_versions.values() for file in versions)
+        self._watches = Watches([*self._stored, *own_files])
 
     def copy_scripts(self, folder: Path) -> None:
         """Replace the links to scripts with copies, so that a later edit cannot reach the step."""
@@ -45,29 +55,46 @@ class Inputs:
 
     def check(self) -> None:
         for name, path in self._own.items():
-            # The versions also show a file that was overwritten and then put back.
-            is_untouched = _versions(path) == self._own_versions[name]
-            if not is_untouched or checksums.of_input(path, name) != self._files[name].sha256:
+            is_unwritten = self._are_unwritten(self._own_versions[name], _versions(path))
+            if not is_unwritten or checksums.of_input(path, name) != self._files[name].sha256:
                 raise AlteredError(f"{path} has changed since this run began; run again")
+        removed = []
         for path, checksum in self._stored.items():
             before, now = self._stored_versions[path], _version(path)
-            was_rewritten = before and now and before.inode == now.inode and before != now
+            # Another run may have mended a removed file by now, after the step had read it.
+            is_same_file = before and now and before.inode == now.inode
+            was_rewritten = is_same_file and not self._is_unwritten(path, before, now)
             if was_rewritten or (now and checksums.of_local_file(path) != checksum):
                 raise AlteredError(f"{path} was damaged during this run; run again")
-        for path, before in self._stored_versions.items():
-            # Another run may have mended it by now, after the step had read it.
-            if not before or _version(path) != before:
-                raise MtgraphError(f"{path} was removed during this run; run again")
+            if not is_same_file:
+                removed.append(path)
+        if removed:
+            raise MtgraphError(f"{removed[0]} was removed during this run; run again")
+
+    def _are_unwritten(self, before: dict[Path, _Route], now: dict[Path, _Route]) -> bool:
+        return before.keys() == now.keys() and all(
+            route.links == now[file].links and self._is_unwritten(file, route.file, now[file].file)
+            for file, route in before.items()
+        )
+
+    def _is_unwritten(self, path: Path, before: _Version | None, now: _Version | None) -> bool:
+        """Tell a `touch` or a `chmod` from a file that was overwritten and then put back."""
+        if before == now:
+            return True
+        if not before or not now or before.inode != now.inode or self._watches.saw_write(path):
+            return False
+        # This shows in the file itself, so it also holds for a `chmod` on another machine.
+        has_new_attributes = before.modified == now.modified and before.attributes != now.attributes
+        return has_new_attributes or self._watches.saw_only_attributes_change(path)
 
 
-def _versions(path: Path) -> dict[Path, list[_Version | None]]:
+def _versions(path: Path) -> dict[Path, _Route]:
     """Return the versions of a file or of a folder's files, and of the links on the way there."""
     files = checksums.files_under(path) if path.is_dir() else [path]
     return {
-        file: [
-            _version(file),
-            *(_version(p, False) for p in [file, *file.parents] if p.is_symlink()),
-        ]
+        file: _Route(
+            _version(file), [_version(p, False) for p in [file, *file.parents] if p.is_symlink()]
+        )
         for file in files
     }
 
@@ -77,4 +104,5 @@ def _version(path: Path, follow_symlinks: bool = True) -> _Version | None:
         status = path.stat(follow_symlinks=follow_symlinks)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return _Version(status.st_ino, status.st_ctime_ns)
+    attributes = (status.st_mode, status.st_uid, status.st_gid, status.st_nlink)
+    return _Version(status.st_ino, status.st_ctime_ns, status.st_mtime_ns, attributes)
