@@ -56,6 +56,13 @@ def test_the_best_variant_on_validation_is_gated_published_and_found_again(proje
     assert [row["chrf"] for row in run["scores"]] == [metrics["chrf"]["score"]]
 
 
+def test_gc_keeps_the_best_variant_and_its_scores_over_the_others(project, tasks):
+    collected = project.json("cache", "gc", "--older-than=0s", "--dry-run")
+    kept, removed = ([e["kind"] for e in collected[k] if e["model"]] for k in ("kept", "removed"))
+    assert (kept, removed) == (["choose-variant"], ["train-teacher"] * 2)
+    assert "passes against" in project.mtgraph("compare", "latest", "latest").stdout
+
+
 def test_the_report_and_the_terminal_compare_the_variants(tasks):
     page = (tasks.output("report") / "report.html").read_text()
     assert 'aria-label="chrF of each variant"' in page

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +13,7 @@ from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
 from mtgraph.errors import UsageError
 
 if TYPE_CHECKING:
-    from mtgraph.store.cleanup import Item, PastRun
+    from mtgraph.store.cleanup import Item
     from mtgraph.store.store import Store
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -25,9 +25,10 @@ _NO_RUN = "no run"
 def ls(work_dir: WorkDir = DEFAULT_WORK_DIR, as_json: AsJson = False) -> None:
     """Show what the store holds, by kind and by run."""
     from mtgraph.cli import tables
+    from mtgraph.history import keeping
     from mtgraph.store import cleanup
 
-    items = cleanup.items(_store(work_dir), _past_runs(work_dir))
+    items = cleanup.items(_store(work_dir), keeping.past_runs(work_dir))
     by_kind, by_run = defaultdict(list), defaultdict(list)
     for item in sorted(items, key=lambda item: item.kind):
         by_kind[item.kind].append(item)
@@ -50,7 +51,7 @@ def ls(work_dir: WorkDir = DEFAULT_WORK_DIR, as_json: AsJson = False) -> None:
         if rows:
             tables.print_table(titles[:1], titles[1:], map(_cells, rows))
             print()
-    print(f"{_counted(items)} in {work_dir}")
+    print(f"{counted_entries(items)} in {work_dir}")
 
 
 def verify(
@@ -88,16 +89,17 @@ def gc(
     work_dir: WorkDir = DEFAULT_WORK_DIR,
     as_json: AsJson = False,
 ) -> None:
-    """Remove what was used longest ago, but nothing that a running graph needs."""
+    """Remove what was used longest ago. The best models go last, and pinned ones never."""
+    from mtgraph.history import keeping
     from mtgraph.store import cleanup
 
     if older_than is None and max_size is None:
         raise UsageError("say what may go: with --older-than, --max-size or both")
     age = _amount("--older-than", older_than, _SECONDS, "", "an age such as 12h or 30d")
     most = _amount("--max-size", max_size, _BYTES, "b", "a size such as 500M or 20G")
-    collected = cleanup.collect(_store(work_dir), _past_runs(work_dir), age, most, dry_run)
+    collected = cleanup.collect(_store(work_dir), keeping.past_runs(work_dir), age, most, dry_run)
     if as_json:
-        lists = {"removed": collected.removed, "in-use": collected.spared}
+        lists = {"removed": collected.removed, "in-use": collected.spared, "kept": collected.kept}
         listed = {name: list(map(_to_json, items)) for name, items in lists.items()}
         print_json({"dry-run": dry_run, "bytes": collected.size} | listed)
         return
@@ -105,9 +107,29 @@ def gc(
     for item in collected.removed:
         used = f"{datetime.fromtimestamp(item.used):%Y-%m-%d}"
         print(f"{verb}  {_shown(item.size):>8}  last used {used}  {item.kind}/{item.folder.name}")
-    print(f"{verb.capitalize()} {_counted(collected.removed)}, leaving {_shown(collected.size)}")
+    for item in collected.removed:
+        if item.is_model:
+            print(f"{verb.capitalize()} {_described_model(item)}")
+    for item in collected.kept:
+        if item.is_model:
+            print(f"{'Would keep' if dry_run else 'Kept'} {_described_model(item)}")
+    removed = counted_entries(collected.removed)
+    print(f"{verb.capitalize()} {removed}, leaving {_shown(collected.size)}")
     if collected.spared:
-        print(f"Running graphs need {_counted(collected.spared)} that would have gone too")
+        print(f"Running graphs need {counted_entries(collected.spared)} that would have gone too")
+    if collected.kept:
+        print(
+            f"{counted_entries(collected.kept)} would have gone too, but for a pinned run or a "
+            "best model; see `mtgraph runs`"
+        )
+
+
+def _described_model(item: "Item") -> str:
+    from mtgraph.store import cleanup
+
+    tiers = {cleanup.BEST: "a best model of its experiment", cleanup.PINNED: "a pinned model"}
+    origin = f" of the run {item.runs[-1]}" if item.runs else ""
+    return f"{tiers.get(item.worth.tier, 'a model')}: {item.kind}{origin}"
 
 
 def _store(work_dir: Path) -> "Store":
@@ -119,15 +141,6 @@ def _store(work_dir: Path) -> "Store":
     if not work_dir.is_dir():
         raise UsageError(f"there is no work directory {work_dir}; name one with --work-dir")
     return Store(work_dir)
-
-
-def _past_runs(work_dir: Path) -> Iterator["PastRun"]:
-    """Read the records lazily, so that `gc` sees them only once no further run can begin."""
-    from mtgraph.history import runs
-    from mtgraph.store.cleanup import PastRun
-
-    for run in runs.listed(work_dir.absolute()):
-        yield PastRun(run.name, run.started.timestamp(), {t.folder for t in run.tasks.values()})
 
 
 def _amount(
@@ -144,7 +157,7 @@ def _amount(
 def _to_json(item: "Item") -> dict[str, object]:
     used = datetime.fromtimestamp(item.used, UTC).isoformat(timespec="seconds")
     about = {"kind": item.kind, "path": str(item.folder), "bytes": item.size}
-    return about | {"last-used": used, "runs": item.runs}
+    return about | {"last-used": used, "runs": item.runs, "model": item.is_model}
 
 
 def _cells(row: Mapping[str, object]) -> list[str]:
@@ -155,7 +168,7 @@ def _size(items: Iterable["Item"]) -> int:
     return sum(item.size for item in items)
 
 
-def _counted(items: list["Item"]) -> str:
+def counted_entries(items: list["Item"]) -> str:
     return f"{len(items)} {'entry' if len(items) == 1 else 'entries'} ({_shown(_size(items))})"
 
 

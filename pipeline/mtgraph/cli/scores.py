@@ -1,7 +1,7 @@
 """The commands `score` and `compare`."""
 
 import contextlib
-from collections.abc import Iterator
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +13,6 @@ from mtgraph.errors import GateError, UsageError
 from mtgraph.suggest import unknown
 
 if TYPE_CHECKING:
-    from mtgraph.metrics.gate import Trial
     from mtgraph.metrics.measured import Measured
 
 _LANGUAGE = typer.Option(metavar="LANG", help="The language of the translations.")
@@ -83,8 +82,10 @@ def compare(
     """Gate B against A. Exits with 3 if B is significantly worse."""
     import msgspec
 
+    from mtgraph.history import comparison, differences, runs
     from mtgraph.metrics import gate
 
+    changed = []
     tolerances = dict(map(_tolerance, tolerance or ())) or measures.TOLERANCES
     if ref or trg or Path(first).is_file() or Path(second).is_file():
         if not (ref and trg):
@@ -95,7 +96,13 @@ def compare(
         )
         trials = [gate.Trial(ref[0].name, after, before)]
     else:
-        trials = list(_trials_of_runs(first, second, work_dir))
+        both = runs.find(work_dir, first), runs.find(work_dir, second)
+        changed = differences.between(*both)
+        if not as_json:  # They may well be why the runs cannot be compared.
+            for key, *values in changed:
+                print(f"{key}: {' -> '.join(map(differences.shown, values))}")
+            print("" if changed else "No setting differs.\n", flush=True)
+        trials = list(comparison.trials(*both, warn=_warn))
     for measured in (
         side for trial in trials for side in (trial.candidate, trial.baseline) if side
     ):
@@ -104,13 +111,17 @@ def compare(
 
     verdict = gate.decide(second, trials, tolerances, level)
     if as_json:
-        print_json(msgspec.to_builtins(verdict))
+        print_json(msgspec.to_builtins(verdict) | {"differences": [d._asdict() for d in changed]})
     else:
         for check in verdict.checks:
             print(f"{'ok    ' if check.passed else 'FAILED'}  {check.dataset}: {check.finding}")
         print(f"\n{second} {'passes' if verdict.passed else 'fails'} against {first}")
     if not verdict.passed:
         raise typer.Exit(GateError.exit_status)
+
+
+def _warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
 
 
 def _tolerance(text: str) -> tuple[str, float]:
@@ -160,30 +171,3 @@ def _measured(
 
             comet = stack.enter_context(in_process.comet(comet_model, work_dir))
         return [measure(lines, test, metrics, comet) for lines in texts[: len(systems)]]
-
-
-def _trials_of_runs(first: str, second: str, work_dir: Path) -> Iterator["Trial"]:
-    """Pairs the two runs' best models on each test set whose references they share."""
-    import sys
-
-    from mtgraph.history import runs
-    from mtgraph.metrics.gate import Trial
-    from mtgraph.metrics.measured import Measured
-
-    before, after = (
-        {
-            (measured := Measured.load(row["folder"])).references: (row["dataset"], measured)
-            for row in runs.find(work_dir, name).results.scores_of_best
-        }
-        for name in (first, second)
-    )
-    if not before.keys() & after.keys():
-        raise UsageError(
-            "these runs have no scores on the same references; to score the first on the "
-            f"second's test sets, run the second's config with --set gate.baseline=run:{first}"
-        )
-    for references, (dataset, measured) in after.items():
-        if references in before:
-            yield Trial(dataset, measured, before[references][1])
-        else:
-            print(f"warning: {first} has no scores on the references of {dataset}", file=sys.stderr)

@@ -15,7 +15,8 @@ from mtgraph.executors import process
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.executors.trackers import Trackers
-from mtgraph.history.outcome import FETCHED, INTERRUPTED, Outcome
+from mtgraph.history.cost import Meter
+from mtgraph.history.outcome import FETCHED, INTERRUPTED, Outcome, State, checkpoint_of
 from mtgraph.history.record import RunRecord
 from mtgraph.plan.graph import Task
 from mtgraph.steps.job import RUN_RECORD
@@ -72,13 +73,17 @@ class TaskWrapper:
         except (MtgraphError, OSError) as error:
             outcome = None
             if not self.stop.is_set():
-                log = self._log if self._log.exists() else None
-                outcome = Outcome(self.task, "failed", reason=str(error), log=log)
+                outcome = self._unfinished("failed", str(error))
         finally:
             self.context.trackers.finish(self.task.label)
         if outcome and outcome.entry and self.context.shared:
             self.context.shared.offer(self.task, outcome.entry)
-        return outcome or Outcome(self.task, "skipped", reason=INTERRUPTED)
+        return outcome or self._unfinished("skipped", INTERRUPTED)
+
+    def _unfinished(self, state: State, reason: str) -> Outcome:
+        log = self._log if self._log.exists() else None
+        checkpoint = checkpoint_of(self.task, self.parents, self.context.store)
+        return Outcome(self.task, state, reason=reason, log=log, checkpoint=checkpoint)
 
     def _find_or_make(self) -> Outcome | None:
         shared = self.context.shared
@@ -141,8 +146,11 @@ class TaskWrapper:
         task, reader = self.task, EventReader(folders.outputs / events.FILE_NAME)
         # Once more when the step has imported its code. A later edit must not cost its result.
         check_code_at = [time.monotonic() + _SECONDS_TO_IMPORT]
+        cores, gpus = self.hardware.cores, len(self.hardware.gpus)
+        meter = Meter(self.context.record.folder, task.label, cores, gpus)
 
         def keep_going() -> bool:
+            meter.write_if_due()
             if check_code_at and time.monotonic() > check_code_at[0]:
                 check_code_at.clear()
                 self._unchanged_code()
@@ -151,7 +159,7 @@ class TaskWrapper:
                 self.context.trackers.report(task.label, task.digest, event)
             return not self.stop.is_set()
 
-        with full_disks.writing("its log", self._log), self._log.open("ab") as log:
+        with meter, full_disks.writing("its log", self._log), self._log.open("ab") as log:
             status = process.run(
                 task.step,
                 folders,

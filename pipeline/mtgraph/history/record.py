@@ -20,6 +20,7 @@ from mtgraph.store import full_disks
 FORMAT = 1
 FILE_NAME = "run.json"
 _SECONDS_BETWEEN_UPDATES = 10
+_ABOUT_A_SCORE = ("model", "dataset", "dataset-id", "sentences", "variant")
 
 
 def heading(experiment: str, config: object) -> dict[str, object]:
@@ -38,6 +39,10 @@ def _version() -> str:
         return metadata.version("mtgraph")
     except metadata.PackageNotFoundError:  # on a worker, which runs it from its clone
         return "a checkout"
+
+
+def log_of(run_folder: Path, label: str) -> Path:
+    return run_folder / f"{label}.log"
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -66,7 +71,7 @@ class RunRecord:
         return cls(work_dir / "runs" / name, about)
 
     def log(self, label: str) -> Path:
-        return self.folder / f"{label}.log"
+        return log_of(self.folder, label)
 
     def write(self, outcomes: Iterable[Outcome], unless_recent: bool = False) -> None:
         """Replaces the record in one step, so that a reader never sees a part of it."""
@@ -80,28 +85,46 @@ class RunRecord:
         self._written = time.monotonic()
 
     def _task(self, outcome: Outcome) -> dict[str, object]:
-        entry, kept, work_dir = outcome.entry, outcome.task.kept, self.folder.parents[1]
-        folder = entry and entry.output
-        if folder and folder.is_relative_to(work_dir):  # so that it can be moved
-            folder = folder.relative_to(work_dir)
+        entry, kept = outcome.entry, outcome.task.kept
         return outcome.to_json() | {
-            "artifacts": folder and str(folder),
+            "artifacts": entry and self._relative(entry.output),
+            "checkpoint": outcome.checkpoint and self._relative(outcome.checkpoint),
             "seconds": entry.manifest.seconds if entry else None,
             "environment": (entry.manifest.provenance if entry else outcome.task.step).environment,
             "reused-from": kept and kept.origin,
         }
 
+    def _relative(self, path: Path) -> str:
+        """Write a path so that the work directory can be moved."""
+        work_dir = self.folder.parents[1]
+        return str(path.relative_to(work_dir) if path.is_relative_to(work_dir) else path)
+
 
 def _summary(outcomes: list[Outcome]) -> dict[str, object]:
-    """Kept here, so that it outlasts the entries."""
-    results = Results.of_outcomes(outcomes)
-    return {
-        "best-model": results.best_model and results.best_model[0],
-        "best-variant": results.best_variant,
-        "passed": results.passed,
-        "scores": [
-            {"model": row["model"], "dataset": row["dataset"]}
+    """Kept here, so that it outlasts the entries. The first direction's also stands on its own."""
+    directions, scores = [], []
+    pairs: list[str | None] = [*dict.fromkeys(o.task.pair for o in outcomes if o.task.pair)]
+    for pair in pairs or [None]:
+        results = Results.of_outcomes(o for o in outcomes if o.task.pair in (pair, None))
+        directions.append(
+            {
+                "pair": pair,
+                "best-model": results.best_model and results.best_model[0],
+                "best-variant": results.best_variant,
+                "passed": results.passed,
+            }
+        )
+        scores += [
+            {name: row[name] for name in _ABOUT_A_SCORE if name in row}
             | {name: row[name]["score"] for name in METRICS if name in row}
+            | {"pair": pair}
             for row in results.scores_of_best_variant
-        ],
+        ]
+    verdicts = [direction["passed"] for direction in directions if direction["passed"] is not None]
+    return {
+        "best-model": directions[0]["best-model"],
+        "best-variant": directions[0]["best-variant"],
+        "passed": all(verdicts) if verdicts else None,
+        "directions": [direction for direction in directions if direction["pair"]],
+        "scores": scores,
     }

@@ -9,12 +9,17 @@ from typing import Any
 
 import msgspec
 
-from mtgraph import versioned
+from mtgraph import digest, versioned
+from mtgraph.config import roles, swept_values
 from mtgraph.errors import MtgraphError, UsageError
-from mtgraph.history import record
+from mtgraph.history import cost, record
+from mtgraph.history.cost import Cost
 from mtgraph.history.results import Results
+from mtgraph.store.store import OUTPUT, Entry
 from mtgraph.suggest import unknown
 
+PIN = "pinned"  # An empty file of this name in its folder pins a run.
+IDENTITY_DIGITS = 6
 _FROM_THE_END = {"latest": 1, "previous": 2}
 
 
@@ -26,6 +31,16 @@ class _Task(msgspec.Struct, rename="kebab"):
     artifacts: str | None
     dependencies: list[str]
     reused_from: str | None = None
+    seconds: float | None = None
+    checkpoint: str | None = None
+    pair: str | None = None
+
+
+class _Direction(msgspec.Struct, rename="kebab"):
+    pair: str
+    best_model: str | None
+    best_variant: dict[str, Any]
+    passed: bool | None
 
 
 class _Record(msgspec.Struct, rename="kebab"):
@@ -34,7 +49,9 @@ class _Record(msgspec.Struct, rename="kebab"):
     config: dict[str, Any]
     tasks: list[_Task]
     best_model: str | None = None
+    best_variant: dict[str, Any] = {}
     passed: bool | None = None
+    directions: list[_Direction] = []
     scores: list[dict[str, Any]] = []
 
 
@@ -49,6 +66,64 @@ class Earlier:
     folder: Path | None  # of its entry, which may be gone
     dependencies: list[str]
     reused_from: str | None
+    checkpoint: Path | None  # that it left, which may be gone too
+    pair: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Direction:
+    """What a run has come to in one of the directions that it translates."""
+
+    run: "Run"
+    pair: str
+    best_model: str | None
+    best_variant: dict[str, Any]
+    passed: bool | None
+
+    @property
+    def tasks(self) -> dict[str, Earlier]:
+        """Its own tasks, and those that it shares with another direction."""
+        return {label: t for label, t in self.run.tasks.items() if t.pair in (self.pair, None)}
+
+    @functools.cached_property
+    def scores(self) -> dict[str, dict[str, Any]]:
+        """The best model's, by the test set's identity. An unknown one equals no other run's."""
+        return {
+            row["dataset-id"] or f"{self.run.name}/{row['dataset']}": row
+            for row in self.run.scores
+            if (row["pair"], row["model"]) == (self.pair, self.best_model)
+        }
+
+    @property
+    def stored_scores(self) -> list[dict[str, Any]]:
+        """The best model's evaluations that are still in the store, even if the model is not."""
+        outputs = (
+            (label, t.kind, t.folder / OUTPUT) for label, t in self.tasks.items() if t.folder
+        )
+        return [
+            row
+            for row in Results.of(output for output in outputs if output[2].is_dir()).scores
+            if row["model"] == self.best_model
+            and swept_values.belongs_to(row.get("variant", {}), self.best_variant)
+        ]
+
+    @functools.cached_property
+    def best_entry(self) -> Path | None:
+        """The folder of the entry that holds the best model, if that is still in the store."""
+        name = roles.RANKING_KIND if self.best_variant else self.best_model
+        for label, task in self.tasks.items():
+            if label.replace(f"-{self.pair}", "", 1) == name and task.folder:
+                return task.folder if (task.folder / OUTPUT / "model").is_dir() else None
+        return None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "pair": self.pair,
+            "best-model": self.best_model,
+            "best-variant": self.best_variant,
+            "passed": self.passed,
+            "model-stored": self.best_entry is not None,
+        }
 
 
 class Run:
@@ -62,14 +137,51 @@ class Run:
         self.started = self._record.started
         self.experiment = self._record.experiment
         self.config = self._record.config
-        self.scores = self._record.scores
+
+    @property
+    def work_dir(self) -> Path:
+        return self.folder.parents[1]
+
+    @functools.cached_property
+    def directions(self) -> list[Direction]:
+        # A run that only prepares data has recorded none, and nor has the first release.
+        whole, pair = self._record, "{src}-{trg}".format_map(self.config["experiment"])
+        only = _Direction(pair, whole.best_model, whole.best_variant, whole.passed)
+        return [Direction(self, *msgspec.structs.astuple(d)) for d in whole.directions or [only]]
+
+    @property
+    def is_pinned(self) -> bool:
+        return (self.folder / PIN).exists()
+
+    @property
+    def cost(self) -> Cost:
+        done = (task.seconds or 0 for task in self._record.tasks if task.state == "done")
+        return cost.of_run(self.folder, sum(done))
+
+    def has_started(self, label: str) -> bool:
+        return record.log_of(self.folder, label).exists()
+
+    @functools.cached_property
+    def scores(self) -> list[dict[str, Any]]:
+        """One row for each model and test set. They are in the record, so they outlast `gc`."""
+        rows = self._record.scores
+        evaluations = [t.folder for t in self.tasks.values() if t.kind == "evaluate" and t.folder]
+        # The first release recorded neither `pair` nor `dataset-id`.
+        folders = evaluations if len(evaluations) == len(rows) else [None] * len(rows)
+        return [
+            row
+            | {"pair": row.get("pair", self.directions[0].pair)}
+            | {"dataset-id": row.get("dataset-id") or (folder and _identity_of_inputs(folder))}
+            for row, folder in zip(rows, folders, strict=True)
+        ]
 
     @functools.cached_property
     def tasks(self) -> dict[str, Earlier]:
         def earlier(task: _Task) -> Earlier:
-            folder = (self.folder.parents[1] / task.artifacts).parent if task.artifacts else None
-            known = (task.kind, task.digest, task.state)
-            return Earlier(self, *known, folder, task.dependencies, task.reused_from)
+            folder = (self.work_dir / task.artifacts).parent if task.artifacts else None
+            checkpoint = self.work_dir / task.checkpoint if task.checkpoint else None
+            known = (task.kind, task.digest, task.state, folder, task.dependencies)
+            return Earlier(self, *known, task.reused_from, checkpoint, task.pair)
 
         return {task.label: earlier(task) for task in self._record.tasks}
 
@@ -81,7 +193,7 @@ class Run:
     def results(self) -> Results:
         """Of the tasks whose entries are still in the store."""
         outputs = (
-            (task.label, task.kind, self.folder.parents[1] / task.artifacts)
+            (task.label, task.kind, self.work_dir / task.artifacts)
             for task in self._record.tasks
             if task.artifacts
         )
@@ -91,7 +203,10 @@ class Run:
         """Never the second best in its place, as after `cache gc`."""
         name, folder = self.results.best_model or (None, None)
         if not folder or name != self._record.best_model:
-            raise UsageError(f"the store has no best model of the run {self.name}")
+            cause = "it has been removed, as by `cache gc`"
+            if not self._record.best_model:
+                cause = "the run made none"
+            raise UsageError(f"the store has no best model of the run {self.name}: {cause}")
         return folder
 
     def to_json(self, is_running: bool) -> dict[str, Any]:
@@ -102,6 +217,10 @@ class Run:
             "state": "running" if is_running else self.state,
             "best-model": self._record.best_model,
             "scores": self.scores,
+            "pair": self.directions[0].pair,
+            "directions": [direction.to_json() for direction in self.directions],
+            "pinned": self.is_pinned,
+            "cost": msgspec.to_builtins(self.cost),
         }
 
     @property
@@ -111,6 +230,15 @@ class Run:
         if self._record.passed is False:
             return "gate-failed"
         return "done" if self.is_complete else "stopped"
+
+
+def _identity_of_inputs(evaluation: Path) -> str | None:
+    """Identify the test set of an evaluation by its manifest, which outlasts the entry."""
+    if not (entry := Entry.remembered(evaluation)):
+        return None
+    made = entry.manifest.provenance
+    texts = [made.inputs.get("source.zst"), made.inputs.get("reference.zst"), made.files]
+    return digest.of_value(texts)[:IDENTITY_DIGITS]
 
 
 class NoRunError(UsageError):

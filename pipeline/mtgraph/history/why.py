@@ -9,7 +9,10 @@ from mtgraph.history.changes import Change, Comparison
 from mtgraph.history.outcome import Outcome, entries_of
 from mtgraph.history.runs import Earlier, Run
 from mtgraph.plan.graph import Task
+from mtgraph.store import checkpoints
 from mtgraph.store.store import Entry
+
+_NEW = "it is new: no earlier run has a result for it"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ def explain(
             roots = [root for parent in parents for root in _roots_through(parent)]
             known = _nearest_first(task, config, runs)
             since, causes = _own_causes(task, entries, comparison, known)
+            if unfinished := _unfinished(outcome, known):
+                causes = [*(cause for cause in causes if cause.how != _NEW), unfinished]
             waits_for = [parent.outcome.task.label for parent in parents]
             found[task.label] = Explanation(
                 outcome, since, causes, waits_for, list(dict.fromkeys(roots))
@@ -75,7 +80,23 @@ def _own_causes(
             return earlier.run.name, found
     if failed := next((earlier for earlier in known if earlier.state == "failed"), None):
         return failed.run.name, cause(f"it failed in the run {failed.run.name}")
-    return None, cause("it is new: no earlier run has a result for it")
+    return None, cause(_NEW)
+
+
+def _unfinished(outcome: Outcome, known: list[Earlier]) -> Change | None:
+    """Tell of an earlier attempt at this very task, and of the checkpoint that it has left."""
+    task, facts = outcome.task, []
+    same = (e for e in known if e.digest == task.digest)
+    last = next((e for e in same if e.folder or e.run.has_started(task.label)), None)
+    if last and last.state in ("skipped", "pending"):
+        facts.append(f"it was not finished in the run {last.run.name}")
+    # While a parent is pending, only the record knows where the checkpoint is.
+    checkpoint = outcome.checkpoint or (last and last.checkpoint)
+    if checkpoint and checkpoints.saved_files(checkpoint):
+        facts.append(f"it resumes from {checkpoints.described(checkpoint)}")
+    elif facts and task.step.resumes:
+        facts.append("there is no checkpoint, so it starts again")
+    return Change("entry", task.label, "; ".join(facts)) if facts else None
 
 
 def _nearest_first(task: Task, config: Config, runs: list[Run]) -> list[Earlier]:

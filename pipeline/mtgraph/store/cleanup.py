@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from mtgraph import digest
 from mtgraph.errors import DataError
@@ -15,13 +16,22 @@ from mtgraph.store.leases import Lease
 from mtgraph.store.store import Entry, Store
 
 CHECKPOINT = "checkpoint"
+ORDINARY, WITH_BEST, BEST, PINNED = range(4)
+
+
+class Worth(NamedTuple):
+    """The less an entry is worth, the sooner it goes."""
+
+    tier: int = ORDINARY
+    place: int = 0  # within the tier
 
 
 @dataclass(frozen=True)
 class PastRun:
     name: str
     started: float
-    entry_folders: set[Path | None]
+    entry_folders: set[Path]
+    worth: dict[Path, Worth]  # of those entries that are more than ordinary
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,11 @@ class Item:
     used: float  # when it was last written, or a run last had it
     runs: list[str]
     entry: Entry | None
+    worth: Worth
+
+    @property
+    def is_model(self) -> bool:
+        return bool(self.entry and self.entry.manifest.under("model"))
 
     def is_needed(self, held: list[Lease]) -> bool:
         if self.kind == CHECKPOINT:  # whose it is shows only once the task's parents have ended
@@ -47,19 +62,21 @@ class Collected:
     removed: list[Item]
     spared: list[Item]  # that would have gone, but a running graph needs them
     size: int  # of what is left
+    kept: list[Item]  # that would have gone, but for their worth
 
 
 def items(store: Store, runs: Iterable[PastRun]) -> list[Item]:
-    users = defaultdict(list)
+    users, worth = defaultdict(list), defaultdict[Path, Worth](Worth)
     for run in runs:
         for folder in run.entry_folders:
-            users[folder].append(run)
+            users[real := folder.resolve()].append(run)
+            worth[real] = max(worth[real], run.worth.get(folder, Worth()))
 
     def item(folder: Path, kind: str) -> Item:
-        size, written = _measure(folder)
-        used = max([written, *(run.started for run in users[folder])])
-        names = [run.name for run in users[folder]]
-        return Item(folder, kind, size, used, names, _described(folder))
+        (size, written), real = _measure(folder), folder.resolve()
+        used = max([written, *(run.started for run in users[real])])
+        names = [run.name for run in users[real]]
+        return Item(folder, kind, size, used, names, _described(folder), worth[real])
 
     entries = [item(folder, folder.parent.name) for folder in store.folders()]
     return entries + [item(folder, CHECKPOINT) for folder in store.checkpoints()]
@@ -87,28 +104,47 @@ def discard(store: Store, folder: Path) -> bool:
 def collect(
     store: Store, runs: Iterable[PastRun], age: float | None, most: float | None, dry_run: bool
 ) -> Collected:
-    """Removes what has not been used for `age` seconds, and then more until `most` bytes remain."""
-    removed, spared = [], []
+    """Remove what has not been used for `age` seconds, and then more until `most` bytes remain.
+
+    Age alone removes only ordinary entries, and nothing removes a pinned one.
+    """
+    removed, spared, kept = [], [], []
     since = time.time() - (math.inf if age is None else age)
     if not dry_run:
         store.sweep()
     with leases.frozen(store) as held:
-        everything = list(_in_order_of_going(items(store, runs)))
+        everything = sorted(_oldest_first(items(store, runs)), key=lambda item: item.worth)
         size = sum(item.size for item in everything)
         for item in everything:
-            if item.used >= since and (most is None or size <= most):
+            is_too_large, tier = most is not None and size > most, item.worth.tier
+            if item.used >= since and not is_too_large:
                 continue
-            if item.is_needed(held) or not (dry_run or discard(store, item.folder)):
+            if tier == PINNED or (tier != ORDINARY and not is_too_large):
+                kept.append(item)
+            elif item.is_needed(held) or not (dry_run or discard(store, item.folder)):
                 spared.append(item)
             else:
                 removed.append(item)
                 size -= item.size
     if not dry_run:
         store.empty_trash()
-    return Collected(removed, spared, size)
+    return Collected(removed, spared, size, kept)
 
 
-def _in_order_of_going(everything: list[Item]) -> Iterator[Item]:
+def remove_entries_of(
+    run: str, store: Store, runs: Iterable[PastRun], held: list[Lease]
+) -> Collected:
+    """Remove the entries that this run alone uses. The caller holds the leases frozen."""
+    everything, removed, spared = items(store, runs), list[Item](), list[Item]()
+    for item in everything:
+        if set(item.runs) == {run}:
+            is_spared = item.is_needed(held) or not discard(store, item.folder)
+            (spared if is_spared else removed).append(item)
+    size = sum(item.size for item in everything) - sum(item.size for item in removed)
+    return Collected(removed, spared, size, [])
+
+
+def _oldest_first(everything: list[Item]) -> Iterator[Item]:
     """Run by run from the oldest, and within a run what is quickest to make again."""
     by_run = defaultdict(list)
     for item in everything:

@@ -14,7 +14,7 @@ from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.executors.slurm import submission
 from mtgraph.executors.slurm.run_state import NFS_DELAY_SECONDS, RunState
-from mtgraph.history.outcome import INTERRUPTED, Outcome
+from mtgraph.history.outcome import INTERRUPTED, Outcome, checkpoint_of, entries_of
 from mtgraph.plan.graph import Task
 from mtgraph.store.full_disks import FullDiskError
 from mtgraph.tools import slurm
@@ -127,8 +127,9 @@ class JobMonitor:
         if any(parent.state == "pending" for parent in parents):
             return None
         state = job.state if job else "COMPLETED"
+        checkpoint = checkpoint_of(task, entries_of(parents), self._run_state.store)
         if state == "CANCELLED":
-            return Outcome(task, "skipped", reason=INTERRUPTED)
+            return Outcome(task, "skipped", reason=INTERRUPTED, checkpoint=checkpoint)
         if written.state != "pending" and state not in _ADVICE_BY_STATE:
             return written
         waited = time.monotonic() - self._ended.setdefault(task.label, time.monotonic())
@@ -138,4 +139,5 @@ class JobMonitor:
         advice = _ADVICE_BY_STATE.get(state, "").format(kind=task.kind)
         reason = advice or f"its job left no result{detail}"
         output = self._run_state.output(task.label)
-        return Outcome(task, "failed", reason=reason, log=output if output.exists() else None)
+        log = output if output.exists() else None
+        return Outcome(task, "failed", reason=reason, log=log, checkpoint=checkpoint)
