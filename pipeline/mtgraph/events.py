@@ -19,30 +19,37 @@ class Events:
         self._path = path
         self._last_progress = ("", 0.0)
 
-    def progress(self, activity: str, done: int, total: int | None = None) -> None:
-        """Cheap enough for a loop: updates that follow each other closely are dropped."""
+    def progress(self, activity: str, done: int, total: int | None = None, **counts: int) -> None:
+        """Cheap enough for a loop: updates that follow each other closely are dropped.
+
+        The display derives a speed from each of the `counts`, such as `tokens`.
+        """
         now = time.monotonic()
         last_activity, last_time = self._last_progress
         recent = activity == last_activity and now - last_time < _SECONDS_BETWEEN_PROGRESS
         if not recent or done == total:
             self._last_progress = (activity, now)
-            self._append("progress", activity=activity, done=done, total=total)
+            counted = {"counts": counts} if counts else {}
+            self._append("progress", activity=activity, done=done, total=total, **counted)
 
     def metrics(self, step: int, **values: float) -> None:
         self._append("metrics", step=step, values=values)
         shown = ", ".join(f"{name} {value:.4g}" for name, value in values.items())
         print(f"step {step}: {shown}", file=sys.stderr)
 
-    def note(self, message: str) -> None:
-        """Something worth knowing that needs no action."""
-        self._tell("note", message)
+    def note(self, message: str, transient: bool = False) -> None:
+        """Something worth knowing that needs no action.
 
-    def warning(self, message: str) -> None:
+        A `transient` message is about this attempt only, so a cached task does not repeat it.
+        """
+        self._tell("note", message, transient)
+
+    def warning(self, message: str, transient: bool = False) -> None:
         """Something that the user should look into, although the step goes on."""
-        self._tell("warning", message)
+        self._tell("warning", message, transient)
 
-    def _tell(self, event: str, message: str) -> None:
-        self._append(event, message=message)
+    def _tell(self, event: str, message: str, transient: bool) -> None:
+        self._append(event, message=message, **({"transient": True} if transient else {}))
         print(f"{event}: {message}", file=sys.stderr)
 
     def _append(self, event: str, **fields: object) -> None:

@@ -64,8 +64,14 @@ def test_nothing_is_stored_of_a_step_whose_input_is_altered_under_it(project):
 def test_two_runs_at_once_build_the_dataset_that_they_share_once(project):
     project.configure([project.write_pairs("a", toy.pairs(9))])
     runs = [
-        project.start("run", "run.yml", "--json", "--target=clean", f"--set=experiment.seed={seed}")
-        for seed in (1, 2)
+        project.start(
+            "run",
+            "run.yml",
+            "--json",
+            "--target=clean",
+            f"--set=experiment.clean.max-words={words}",
+        )
+        for words in (98, 99)
     ]
     datasets, cleaned = zip(
         *(json.loads(run.communicate()[0])["tasks"] for run in runs), strict=True
@@ -155,6 +161,7 @@ def test_gc_spares_what_a_running_graph_needs_until_it_is_killed(project, stuck)
     project.run("--target=dataset")
     project.configure([sets[0], "pypi_demo==1.0"])
     waiting = project.start("run", "run.yml", "--target=dataset")
+    assert "Planning" in waiting.stderr.readline()
     assert "cached" in waiting.stderr.readline()
 
     collected = project.json("cache", "gc", "--max-size=0")

@@ -22,7 +22,7 @@ def original(tmp_path_factory):
     """Two runs, which share their dataset."""
     project = Project(tmp_path_factory.mktemp("original"))
     project.configure([project.write_pairs("a", toy.pairs(9))])
-    project.run(TARGET, "--set=experiment.seed=2")
+    project.run(TARGET, "--set=experiment.clean.max-words=99")
     project.run(TARGET, "--cache=shared", "--cache-write")
     return project.folder
 
@@ -110,7 +110,7 @@ def test_a_cache_on_the_web_is_read_and_a_wrong_address_is_reported(project):
         assert project.run(TARGET, f"--cache={web.url}", "--work-dir=web").kinds("done") == set()
         assert "nothing has been written" in project.run(TARGET, f"--cache={web.url}/x").stderr
     unreachable = project.start("run", "run.yml", f"--cache={web.url}", "--work-dir=none")
-    assert unreachable.communicate()[1].startswith(f"error: {web.url}")
+    assert f"\nerror: {web.url}" in unreachable.communicate()[1]
     assert not list(project.folder.glob("none/store/*"))
 
 

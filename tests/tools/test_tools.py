@@ -63,7 +63,7 @@ def test_a_missing_program_stops_the_run_before_it_starts(project, with_hello):
     described = json.loads((with_hello / "toolchain.yml").read_text())
     described |= {"programs": {"no-such-program": "some-package"}, "headers": {"gone.h": "libgone"}}
     (with_hello / "toolchain.yml").write_text(json.dumps(described))
-    assert project.mtgraph("run", "run.yml", status=2).stderr == (
+    assert project.mtgraph("run", "run.yml", status=2).stderr.endswith(
         "error: building hello needs no-such-program, gone.h. On Debian or Ubuntu: "
         "`sudo apt-get install libgone some-package`. Or stay silent\n"
     )

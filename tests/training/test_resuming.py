@@ -1,4 +1,6 @@
 import random
+import re
+import signal
 import struct
 import time
 
@@ -43,12 +45,18 @@ def test_a_run_killed_five_times_ends_with_the_same_weights(project):
             assert run.poll() is None
             time.sleep(0.005)
         time.sleep(generator.uniform(0, 0.1))
-        if kill:
+        if kill == 1:
+            run.send_signal(signal.SIGINT)
+        elif kill:
             run.kill()
         else:  # Lightning would end such a step with exit status 0, and without a model
             psutil.Process(run.pid).children()[0].terminate()
-        run.communicate()
+        _, shown = run.communicate()
         assert run.returncode
+        if kill == 1:
+            checkpoint = f"checkpoints/{min(saved()).parent.name}"
+            assert re.search(f"stopped +train-teacher.*{checkpoint}", shown)
+            assert checkpoint in project.mtgraph("why", "run.yml", "train-teacher").stdout
     [path] = saved()
     path.with_suffix(".draft").write_bytes(path.read_bytes()[:999])  # as a kill in mid-write leaves
 
@@ -58,3 +66,6 @@ def test_a_run_killed_five_times_ends_with_the_same_weights(project):
         ours, theirs = (tasks.output("train-teacher") / name for tasks in (resumed, undisturbed))
         assert ours.read_bytes() == theirs.read_bytes(), name
     assert not saved()
+    assert re.search(r"loss [\d.]+, validation cross-entropy [\d.]+", undisturbed.stderr)
+    assert "resuming" not in project.run(*TRAIN).stderr
+    assert all(run["cost"]["core-seconds"] > 0 for run in project.json("runs")["runs"][:3])

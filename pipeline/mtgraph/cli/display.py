@@ -4,7 +4,6 @@ import contextlib
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -13,45 +12,18 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from mtgraph.cli.progress import Progress
 from mtgraph.cli.tables import STATE_STYLES, duration
 from mtgraph.events import Event
 from mtgraph.executors.machine import Hardware
 from mtgraph.executors.observers import Observer
 from mtgraph.history.outcome import Outcome
 from mtgraph.plan.graph import Task
+from mtgraph.store import checkpoints
 from mtgraph.terminal import escape_output, escaped, unescaped
 
 _SECONDS_BETWEEN_PLAIN_LINES = 30
 _MOST_WAITING_SHOWN = 8
-
-
-@dataclass
-class _Progress:
-    started: float = field(default_factory=time.monotonic)
-    printed: float = field(default_factory=time.monotonic)
-    first: Event | None = None  # the first event of the present activity
-    last: Event | None = None
-
-    def update(self, event: Event) -> None:
-        if not self.first or self.first["activity"] != event["activity"]:
-            self.first = event
-        self.last = event
-
-    @property
-    def fraction(self) -> float | None:
-        return self.last["done"] / self.last["total"] if self.last and self.last["total"] else None
-
-    def describe(self) -> str:
-        first, last = self.first, self.last
-        if not first or not last:
-            return ""
-        if self.fraction is None:
-            return f"{last['activity']} {last['done']:,}".removesuffix(" 0")
-        text = f"{last['activity']} {self.fraction:.0%}"
-        if first["done"] < last["done"] < last["total"]:
-            pace = (last["time"] - first["time"]) / (last["done"] - first["done"])
-            text += f", {duration(pace * (last['total'] - last['done']))} left"
-        return text
 
 
 class Display(Observer):
@@ -61,7 +33,8 @@ class Display(Observer):
         self._console = console
         self._width = max(len(task.label) for task in tasks)
         self._waiting = {task.label: "" for task in tasks}  # each with what it waits for
-        self._running: dict[str, _Progress] = {}
+        self._running: dict[str, Progress] = {}
+        self._printed: dict[str, float] = {}  # when each running task last had a plain line
         self._spinner = Spinner("dots", style="cyan")
 
     def announce(self, message: str) -> None:
@@ -75,7 +48,7 @@ class Display(Observer):
 
     def started(self, task: Task, hardware: Hardware) -> None:
         self._waiting.pop(task.label, None)
-        self._running[task.label] = _Progress()
+        self._running[task.label] = Progress()
         if not self._console.is_terminal:
             gpus = "".join(f", GPU {gpu}" for gpu in hardware.gpus)
             cores = "1 core" if hardware.cores == 1 else f"{hardware.cores} cores"
@@ -84,20 +57,26 @@ class Display(Observer):
     def reported(self, task: Task, event: Event) -> None:
         if event["event"] in ("note", "warning"):
             self._line(event["event"], task.label, event["message"])
-        elif event["event"] == "progress":
-            progress = self._running.setdefault(task.label, _Progress())
-            progress.update(event)
-            is_due = time.monotonic() - progress.printed > _SECONDS_BETWEEN_PLAIN_LINES
-            if is_due and not self._console.is_terminal:
-                progress.printed = time.monotonic()
-                self._line("running", task.label, progress.describe())
+            return
+        progress, now = self._running.setdefault(task.label, Progress()), time.monotonic()
+        had_validated = progress.has_validated
+        progress.update(event)
+        silence = now - self._printed.setdefault(task.label, progress.started)
+        is_due = silence > _SECONDS_BETWEEN_PLAIN_LINES or progress.has_validated != had_validated
+        if is_due and not self._console.is_terminal:
+            self._printed[task.label] = now
+            parts = filter(None, [progress.activity(), progress.measurements()])
+            self._line("running", task.label, "; ".join(parts))
 
     def finished(self, outcome: Outcome) -> None:
         label, entry = outcome.task.label, outcome.entry
         self._waiting.pop(label, None)
         self._running.pop(label, None)
         took = duration(entry.manifest.seconds) if entry and outcome.state == "done" else ""
-        self._line(outcome.state, label, outcome.reason or took)
+        detail = outcome.reason or took
+        if outcome.checkpoint:
+            detail += f"; it will resume from {checkpoints.described(outcome.checkpoint)}"
+        self._line("stopped" if outcome.was_stopped else outcome.state, label, detail)
         for message in entry.manifest.messages if entry and outcome.state == "cached" else []:
             self._line(message.level, label, message.text)
 
@@ -108,20 +87,37 @@ class Display(Observer):
         self._console.print(line, soft_wrap=True)
 
     def __rich__(self) -> RenderableType:
-        rows = Table.grid(padding=(0, 1))
+        rows: list[RenderableType] = []
         for label, progress in list(self._running.items()):
-            fraction = progress.fraction
+            fraction, row = progress.fraction, Table.grid(padding=(0, 1))
             bar = self._spinner if fraction is None else ProgressBar(1, fraction, width=12)
             elapsed = duration(time.monotonic() - progress.started)
             name = Text.assemble(("running ", "cyan"), escaped(label).ljust(self._width + 1))
-            rows.add_row(name, elapsed, bar, Text(escaped(progress.describe()), no_wrap=True))
+            row.add_row(name, elapsed, bar, Text(escaped(progress.activity()), no_wrap=True))
+            rows.append(row)
+            if measurements := progress.measurements():
+                rows.append(Text(f"{'':8}{measurements}"))
         waiting = [
             f"waiting {label:<{self._width}}  {detail}".rstrip()
             for label, detail in list(self._waiting.items())
         ]
         if len(waiting) > _MOST_WAITING_SHOWN + 1:
             waiting[_MOST_WAITING_SHOWN:] = [f"and {len(waiting) - _MOST_WAITING_SHOWN} more"]
-        return Group(rows, *(Text(escaped(line), style="dim") for line in waiting))
+        return Group(*rows, *(Text(escaped(line), style="dim") for line in waiting))
+
+
+@contextlib.contextmanager
+def planning(config_name: str) -> Iterator[None]:
+    """Say what goes on before the tasks are known, since large files take long to hash."""
+    console = Console(file=unescaped(sys.stderr), highlight=False)
+    text = Text(escaped(f"Planning {config_name}: taking the checksums of its code and files"))
+    if console.is_terminal:
+        with console.status(text, spinner_style="cyan"):
+            escape_output()
+            yield
+    else:
+        console.print(text, soft_wrap=True)
+        yield
 
 
 @contextlib.contextmanager

@@ -111,14 +111,15 @@ def _run(
     from mtgraph.history.results import Results
     from mtgraph.store.store import Store
 
-    config, store = pins.pinned(config, work_dir, offline=False), Store(work_dir)
-    for note in config.notes:
-        print(note, file=sys.stderr)
-    if config.sections.previous_group_ids:
-        problem = "only Taskcluster can reuse its groups; here, that is what --reuse does"
-        warning = config.document.describe(["previous-group-ids"], problem)
-        print(f"warning: {warning}", file=sys.stderr)
-    tasks = tasks_of(config, store, reuse, keep)
+    with display.planning(config.document.name):
+        config, store = pins.pinned(config, work_dir, offline=False), Store(work_dir)
+        for note in config.notes:
+            print(note, file=sys.stderr)
+        if config.sections.previous_group_ids:
+            problem = "only Taskcluster can reuse its groups; here, that is what --reuse does"
+            warning = config.document.describe(["previous-group-ids"], problem)
+            print(f"warning: {warning}", file=sys.stderr)
+        tasks = tasks_of(config, store, reuse, keep)
     with display.watching(tasks) as observer:
         if on == Venue.SLURM:
             outcomes = run_on_slurm(config, tasks, store, observer, detach)

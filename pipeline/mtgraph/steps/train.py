@@ -10,6 +10,7 @@ _ENDINGS = {"max-hours": "the time budget was spent", "patience": "validation st
 
 
 def run(settings: Settings, job: Job) -> None:
+    job.events.progress("loading the model and its data", 0)
     engine: Engine = job.use("engine")
     record(engine.fit(training_job(settings, job)), settings, job)
 

@@ -75,7 +75,8 @@ def describe(
         for path in sorted(output.rglob("*"))
         if path.is_file() and not trash.is_removed(path)
     }
-    messages = [Message(event["event"], event["message"]) for event in events if "message" in event]
+    lasting = (event for event in events if "message" in event and not event.get("transient"))
+    messages = [Message(event["event"], event["message"]) for event in lasting]
     return Manifest(FORMAT, files, provenance, messages, round(seconds, 2))
 
 

@@ -13,6 +13,7 @@ from mtgraph.training.divergence import DivergedError
 from mtgraph.training.lightning_module import TranslationModule
 
 _UPDATES_BETWEEN_POINTS = 50
+_EARLY_UPDATES = (1, 5, 20)  # whose loss is reported too, since the first point can take minutes
 
 
 class AfterUpdate(Callback):
@@ -49,12 +50,20 @@ class MetricsLogger(AfterUpdate):
         if not trainer.is_global_zero:
             return
         done = round(min(1.0, module.share_done) * module.total_tokens)
-        self._events.progress("training", done, module.total_tokens)
+        self._events.progress("training", done, module.total_tokens, tokens=progress.tokens)
         if progress.updates % _UPDATES_BETWEEN_POINTS == 0 or progress.ended_by:
             module.read_back()
             loss = progress.recent_loss / progress.recent_tokens
             progress.recent_loss, progress.recent_tokens = 0.0, 0
             self._add(loss=loss, learning_rate=trainer.optimizers[0].param_groups[0]["lr"])
+        elif progress.updates in _EARLY_UPDATES:
+            module.read_back()
+            loss = progress.recent_loss / progress.recent_tokens
+            self._events.metrics(progress.updates, loss=loss)
+
+    def on_validation_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if trainer.is_global_zero:
+            self._events.progress("validating", 0)
 
     def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if trainer.is_global_zero and not trainer.sanity_checking:

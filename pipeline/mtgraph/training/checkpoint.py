@@ -25,7 +25,9 @@ class Checkpoint(AfterUpdate):
     def resume(self, events: Events | None) -> None:
         if not (loaded := checkpoint_file.load(self._path, Progress)):
             if events and self._path.exists():
-                events.warning("the checkpoint is damaged, so training starts again")
+                events.warning(
+                    "the checkpoint is damaged, so training starts again", transient=True
+                )
             return
         progress, groups = loaded
         self.module.progress = progress
@@ -34,7 +36,7 @@ class Checkpoint(AfterUpdate):
         self._optimizer_state = groups["optimizer"]
         self._pace.restart(progress.tokens)
         if events:
-            events.note(f"resuming from update {progress.updates}")
+            events.note(f"resuming from update {progress.updates}", transient=True)
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         """Finish resuming: the optimiser exists only now."""

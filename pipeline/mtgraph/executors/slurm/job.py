@@ -20,7 +20,7 @@ from mtgraph.executors.trackers import Trackers
 from mtgraph.executors.wrapper import RunContext, TaskWrapper
 from mtgraph.history.outcome import Outcome, entries_of
 from mtgraph.plan.graph import Task
-from mtgraph.store import full_disks, trash
+from mtgraph.store import checkpoints, full_disks
 from mtgraph.store.shared_cache import SharedCache
 from mtgraph.tools import slurm
 
@@ -100,13 +100,8 @@ def _requeue_in_time(job: str, checkpoint: Path, time_is_short: threading.Event)
         print(f"warning: this job cannot be requeued: {error}", file=sys.stderr)
 
 
-def _last_saved(checkpoint: Path) -> float:
-    times = [0.0]
-    for path in trash.listed(checkpoint):
-        with contextlib.suppress(FileNotFoundError):
-            if path.suffix != ".draft":
-                times.append(path.stat().st_mtime)
-    return max(times)
+def _last_saved(checkpoint: Path) -> int:
+    return max(checkpoints.saved_files(checkpoint).values(), default=0)
 
 
 class _EventWriter(Observer):
@@ -119,7 +114,6 @@ class _EventWriter(Observer):
         self.reported(task, {"event": "started", **dataclasses.asdict(hardware)})
 
     def reported(self, task: Task, event: Event) -> None:
-        if event["event"] != "metrics":
-            path = self._state.events(task.label)
-            with full_disks.writing("its events", path), path.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(event) + "\n")
+        path = self._state.events(task.label)
+        with full_disks.writing("its events", path), path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(event) + "\n")

@@ -17,7 +17,7 @@ def report(line: str, events: Events, pairs: int, epochs: int) -> dict[str, floa
     """Report a line of the log as events, and return its point of the curve if it has one."""
     if update := _UPDATE.search(line):
         done = (int(update["epoch"]) - 1) * pairs + int(update["pairs"].replace(",", ""))
-        events.progress("training", done, max(done, epochs * pairs))
+        events.progress("training", done, max(done, epochs * pairs), pairs=done)
         step = int(update["update"])
         values = {"loss": float(update["loss"]), "learning_rate": float(update["rate"])}
     elif validation := _VALIDATION.search(line):

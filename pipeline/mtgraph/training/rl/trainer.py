@@ -115,7 +115,7 @@ class RLTrainer:
             if is_last or self._step % tuning.validate_every == 0:
                 self._validate()
             if self._is_rank_zero:
-                self.events.progress("tuning", self._step, self._steps)
+                self.events.progress("tuning", self._step, self._steps, steps=self._step)
             if is_last:
                 return
 
@@ -152,12 +152,14 @@ class RLTrainer:
     def _resume(self) -> bool:
         if not (loaded := checkpoint_file.load(self._path, Progress)):
             if self._is_rank_zero and self._path.exists():
-                self.events.warning("the checkpoint is damaged, so tuning starts again")
+                self.events.warning(
+                    "the checkpoint is damaged, so tuning starts again", transient=True
+                )
             return False
         self._progress, groups = loaded
         self._learner.controls, self._best = self._progress.controls, groups["best"]
         checkpoint_file.assign(self._trained, groups["policy"])
         checkpoint_file.restore_optimizer(self._learner.optimizer, groups["optimizer"])
         if self._is_rank_zero:
-            self.events.note(f"resuming from step {self._step}")
+            self.events.note(f"resuming from step {self._step}", transient=True)
         return True
