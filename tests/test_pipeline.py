@@ -83,7 +83,14 @@ def test_the_report_keeps_text_as_text(first):
     assert "<b>" not in page
     summary = (first.output("report") / "summary.md").read_text()
     assert summary.startswith("## `` <b>toy</b> {src} | `@all` ``")
-    assert "| train-teacher | `held-out` |" in summary
+    identity = json.loads((first.outputs("evaluate")[0] / "metrics.json").read_text())["dataset-id"]
+    assert f"| train-teacher | `held-out@{identity}` |" in summary
+    # Either the tuning has scores of its own, or the summary says why not.
+    is_rejected = first.stats("rl-finetune")["chosen-step"] == 0
+    assert ("rl-finetune was rejected" in summary, "| rl-finetune |" in summary) == (
+        is_rejected,
+        not is_rejected,
+    )
 
 
 def test_a_second_run_executes_nothing_and_prints_a_command_that_works(project, first):

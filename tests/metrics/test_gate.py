@@ -17,13 +17,14 @@ from mtgraph.config.settings.report import ReportedModel
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.executors import in_process
+from mtgraph.filters.lineage import Lineage
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.plan.load import load
 from mtgraph.report import markdown, page
 from mtgraph.steps import report
 from mtgraph.tools import releases
 from support import browser, toy
-from support.project import REPOSITORY, TINY_TEACHER, Project
+from support.project import REPOSITORY, TINY_TEACHER, Project, Tasks
 from support.s3 import SECRET
 
 HOSTILE = "<script>alert(1)</script> <img src=x> 1987 www.a.org/b"
@@ -71,6 +72,7 @@ def test_the_first_model_meets_only_the_floors_and_is_published_whole(project, f
     subprocess.run(["sha256sum", "--check", "--quiet", "SHA256SUMS"], cwd=release, check=True)
     for name in ("exports/marian/model.npz", "corpora/test-0.de.zst", "report.html", "gate.json"):
         assert (release / name).is_file()
+    assert Lineage.load(release / "lineage").test_sets()[0].pairs == first.pairs("merge", "test-0")
     assert "| `file_train.[LANG]` | 901 |" in (release / "README.md").read_text()
     assert yaml.safe_load((release / "config.yml").read_text())["experiment"]["seed"] == 1
     assert "merge" in {
@@ -141,6 +143,35 @@ def test_an_identical_model_passes_and_a_damaged_one_fails_cached_or_not(project
     project.run(*as_it_is("damaged"), "--set=gate={baseline: 'run:latest'}", status=3)
     against_run = project.run(f"--set=gate.baseline=run:{name}", "--target=gate")
     assert against_run.kinds("done") == set()
+
+
+def test_a_model_that_forgets_fails_on_a_test_set_that_its_config_does_not_name(project, first):
+    old_tests = first.pairs("merge", "test-0")
+    # The new data turns every translation round, and five of its sources are old test sentences.
+    pairs = [(s, " ".join(t.split()[::-1])) for s, t in toy.pairs(200, 1000) + old_tests[:5]]
+    config = yaml.safe_load((project.folder / "run.yml").read_text())
+    config |= {
+        "experiment": {"src": "en", "trg": "de"},
+        "datasets": {"train": [{"name": project.write_pairs("few", pairs), "trusted": True}]},
+        "teacher": {"model": "run:latest", "epochs": 10, "learning-rate": 0.01},
+        "gate": {"baseline": "run:latest"},
+    }
+    (project.folder / "tune.yml").write_text(yaml.safe_dump(config))
+    tasks = Tasks(project.mtgraph("run", "tune.yml", "--json", "--target=report", status=3))
+
+    trained = {src for src, _ in tasks.pairs("merge")} & {src for src, _ in old_tests}
+    checks = {(c["dataset"], c["measure"]): c for c in verdict(tasks)["checks"]}
+    old = checks["baseline's file_test.[LANG]", "chrf"]
+    assert (old["passed"], old["sentences-needed"]) == (False, None)
+    assert 0 < old["left-out"] == len(trained) == len(old_tests) - old["sentences"]
+    assert verdict(tasks)["cautions"] == []
+    summary = (tasks.output("report") / "summary.md").read_text()
+    assert f"| train-teacher | `baseline's file_test.[LANG]@{old['dataset-id']}` |" in summary
+    assert "Translate with" not in tasks.stderr
+
+    other_way = ["--set=experiment={src: de, trg: en}", "--set=teacher={}"]
+    planned = Tasks(project.mtgraph("plan", "tune.yml", "--json", *other_way))
+    assert "pretrained" not in {task["kind"] for task in planned}
 
 
 def test_a_new_metric_translates_nothing_again(project, first):
@@ -263,7 +294,8 @@ def test_publishing_to_s3_and_starting_from_there(project, first, s3, tmp_path):
     source, target = toy.pairs(1)[0]
     assert cloud.mtgraph("translate", place, stdin=source).stdout == f"{target}\n"
     changes = [*as_it_is(f"'{place}'"), f"--set=gate.baseline={place}", "--target=gate"]
-    assert verdict(cloud.run(*changes))["has-baseline"]
+    judged = verdict(cloud.run(*changes))
+    assert (judged["has-baseline"], judged["cautions"]) == (True, [])
     assert project.plan(*changes).kinds("pending") == set()  # with no way to reach the server
 
     files = (path for folder in (project.folder, tmp_path) for path in folder.rglob("*"))

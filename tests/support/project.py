@@ -22,6 +22,9 @@ OCCASIONAL_KINDS = {
     "metric-model",
     "reward-model",
     "publish",
+    "earlier-data",
+    "lineage",
+    "evaluate-earlier",
 }
 TINY_TEACHER = {
     "model": "nano",

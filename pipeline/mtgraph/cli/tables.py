@@ -13,6 +13,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from mtgraph.cli import verdicts
 from mtgraph.config import swept_values
 from mtgraph.config.measures import HEADLINE, METRICS
 from mtgraph.config.settings.choose_variant import Ranking
@@ -20,7 +21,7 @@ from mtgraph.history.outcome import Outcome
 from mtgraph.history.results import Results
 from mtgraph.history.why import Explanation
 from mtgraph.terminal import escaped, unescaped
-from mtgraph.text.wording import counted
+from mtgraph.text.wording import counted, set_name
 
 STATE_STYLES = {
     "cached": "blue",
@@ -110,13 +111,16 @@ def print_yield(results: Results, file: TextIO) -> None:
     if results.scores:
         console.print()
         _print_scores(results, file)
-    if results.gate:
-        _print_verdict(console, results.gate)
+    for text, state in verdicts.judgement(results):
+        console.print(text, style=state and STATE_STYLES[state])
     if results.report:
         console.print(f"\nReport: {_shown(results.report)}")
     if results.best_model:
         name, folder = results.best_model
-        console.print(f"\nTranslate with {name}, the best model on validation:")
+        if reservation := verdicts.reservation(results):
+            console.print(f"\n{name} {reservation}. To see what it writes:")
+        else:
+            console.print(f"\nTranslate with {name}, the best model on validation:")
         console.print(f"  echo 'Your text.' | {_command()} translate {_shown(folder)}")
 
 
@@ -130,24 +134,16 @@ def _print_failure(outcome: Outcome) -> None:
         console.print(f"The whole log: {_shown(outcome.log)}")
 
 
-def _print_verdict(console: Console, path: Path) -> None:
-    import msgspec
-
-    from mtgraph.metrics.gate import Verdict
-
-    verdict = msgspec.json.decode(path.read_bytes(), type=Verdict)
-    word, style = ("passed", "done") if verdict.passed else ("failed", "failed")
-    alone = "" if verdict.has_baseline else ", with no baseline to compare it with"
-    console.print(f"\n{verdict.model} {word} the gate{alone}", style=STATE_STYLES[style])
-    for check in verdict.failures:
-        console.print(f"  {check.dataset}: {check.finding}")
-
-
 def _print_scores(results: Results, file: TextIO) -> None:
     shown = [name for name in HEADLINE if name in results.scores[0]]
     rows = (
-        [_model(row, results), row["dataset"], *(METRICS[m].shown(row[m]["score"]) for m in shown)]
+        [
+            _model(row, results),
+            set_name(row["dataset"], row.get("dataset-id")),
+            *(METRICS[m].shown(row[m]["score"]) for m in shown),
+        ]
         for row in (results.scores_of_best_variant if results.ranking else results.scores)
+        if row["model"] not in results.rejected
     )
     print_table(["model", "test set"], [METRICS[name].title for name in shown], rows, file)
 

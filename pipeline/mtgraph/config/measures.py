@@ -43,3 +43,14 @@ MEASURES = METRICS | BEHAVIOUR
 
 TOLERANCES = {"bleu": 0.5, "chrf": 0.5}
 LEVEL = 0.05
+# The standard deviation between small models that differ only in their seeds.
+SEED_SPREAD = {"bleu": 0.5, "chrf": 0.5}
+# A drop is large if it exceeds its tolerance by this much.
+MARGINS = dict.fromkeys(MEASURES, 5.0) | {"chrf": 2.5, "chrf++": 2.5, "comet": 0.025}
+MARGINS["length-ratio"] = 0.1
+
+
+def large_drops(tolerances: dict[str, float]) -> dict[str, float]:
+    """Return the drops to rule out by default: chrF's, or without it every gated measure's."""
+    names = ["chrf"] if "chrf" in tolerances else tolerances
+    return {name: tolerances[name] + MARGINS[name] for name in names}

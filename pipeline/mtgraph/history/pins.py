@@ -5,9 +5,10 @@ import json
 from pathlib import Path
 
 from mtgraph.config.reading.document import EntryError
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.history import runs
+from mtgraph.history import model_data, runs
 from mtgraph.plan import addresses, pinning
 from mtgraph.store import full_disks
 
@@ -19,13 +20,15 @@ def pinned(config: Config, work_dir: Path, offline: bool) -> Config:
     with contextlib.suppress(OSError, ValueError):
         known = json.loads(path.read_bytes())
 
-    def of_run(name: str) -> str | None:
+    pair = LanguagePair(config.sections.experiment.src, config.sections.experiment.trg)
+
+    def of_run(name: str) -> pinning.RunModel | None:
         if name == addresses.MAIN:  # only Taskcluster knows that
             return None
         try:
             # Or a model that failed would be its own baseline next time, and pass.
-            run = runs.find(work_dir, name.removeprefix(addresses.RUN), only_done=True)
-            return str(run.best_model())
+            run = runs.find(work_dir, name.removeprefix(addresses.RUN), only_done=True, pair=pair)
+            return pinning.RunModel(str(run.best_model()), model_data.of_best_model(run))
         except runs.NoRunError:
             return None
         except UsageError as error:

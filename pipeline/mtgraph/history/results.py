@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from mtgraph.config.settings.gate import VERDICT
 from mtgraph.errors import DataError
 from mtgraph.history.outcome import Outcome
 from mtgraph.steps.job import STATS
-from mtgraph.training.selection import best_on_validation
+from mtgraph.training.selection import best_on_validation, rejected_tunings
 
 _CANDIDATE_KINDS = {role.kind for role in roles.ROLES if not role.is_reversed}
 
@@ -26,41 +26,54 @@ class Results:
     report: Path | None
     gate: Path | None  # its verdict
     ranking: Ranking | None = None  # of the variants of a sweep
+    copying: dict[str, float] = field(default_factory=dict)  # its chrF, by the test set's identity
+    rejected: dict[str, str] = field(default_factory=dict)  # by their guards, and why
 
     @classmethod
     def of_outcomes(cls, outcomes: Iterable[Outcome]) -> Self:
-        return cls.of((o.task.label, o.task.kind, o.entry.output) for o in outcomes if o.entry)
+        return cls.of(
+            (o.task.label, o.task.kind, o.entry.output, o.task.variant) for o in outcomes if o.entry
+        )
 
     @classmethod
-    def of(cls, outputs: Iterable[tuple[str, str, Path]]) -> Self:
-        """From each finished task's label, kind and output folder."""
-        models: dict[str, Path] = {}
-        scores, report, gate, choice, is_sweep = [], None, None, None, False
-        for label, kind, folder in outputs:
+    def of(cls, outputs: Iterable[tuple[str, str, Path, swept_values.Values]]) -> Self:
+        """From each finished task's label, kind, output folder and swept values."""
+        candidates, scores, report, gate, choice = [], [], None, None, None
+        copying: dict[str, float] = {}
+        for label, kind, folder, variant in outputs:
             if kind in _CANDIDATE_KINDS:
                 # The label is KIND-SRC-TRG. A number marks a further model of an ensemble, and a
                 # word one that was fetched for another role, such as the baseline.
-                _, _, *suffix = label.removeprefix(f"{kind}-").split("-")
-                is_sweep |= "--" in label
+                _, _, *suffix = label.removeprefix(f"{kind}-").partition("--")[0].split("-")
                 if all(map(str.isdecimal, suffix)):
-                    models["-".join([kind, *suffix])] = folder
+                    candidates.append(("-".join([kind, *suffix]), folder, variant))
             elif kind == "evaluate":
                 scores.append(_read(folder / "metrics.json") | {"folder": folder})
+            elif kind == "evaluate-earlier":
+                paths = sorted(folder.glob("sets/*/metrics.json"))
+                scores += [_read(path) | {"folder": path.parent} for path in paths]
+            elif kind == "lookup":
+                if "dataset-id" in (row := _read(folder / "systems/copy/metrics.json")):
+                    copying[row["dataset-id"]] = row["chrf"]["score"]
             elif kind == "report":
                 report = folder / "report.html"
             elif kind == "gate":
                 gate = folder / VERDICT
             elif kind == roles.RANKING_KIND:
                 choice = folder
-        if choice:
-            path = choice / choose_variant.RANKING
-            content = json.dumps(_read(path)).encode()
-            ranking = versioned.decode(content, Ranking, choose_variant.FORMAT, path)
-            return cls(scores, (ranking.variants[0].model, choice / "model"), report, gate, ranking)
-        if is_sweep:  # Until its variants are ranked, none is the best.
-            return cls(scores, None, report, gate)
-        best = best_on_validation({name: _read(out / STATS) for name, out in models.items()})
-        return cls(scores, (best, models[best] / "model") if best in models else None, report, gate)
+
+        ranking = _ranking(choice) if choice else None
+        if not ranking and any(variant for _, _, variant in candidates):
+            return cls(scores, None, report, gate)  # Until a sweep is ranked, no model is the best.
+        chosen = ranking.variants[0].variant if ranking else {}
+        models = {
+            name: out for name, out, own in candidates if swept_values.belongs_to(own, chosen)
+        }
+        stats = {name: _read(out / STATS) for name, out in models.items()}
+        best = ranking.variants[0].model if ranking else best_on_validation(stats)
+        output = choice or models.get(best)
+        best_model = (best, output / "model") if output else None
+        return cls(scores, best_model, report, gate, ranking, copying, rejected_tunings(stats))
 
     @property
     def passed(self) -> bool | None:
@@ -84,10 +97,21 @@ class Results:
             if swept_values.belongs_to(r.get("variant", {}), self.best_variant)
         ]
 
+    @property
+    def worse_than_copying(self) -> list[tuple[dict[str, Any], float]]:
+        """The best model's scores that are under the chrF of copying the source, with that chrF."""
+        both = ((row, self.copying.get(row.get("dataset-id", ""))) for row in self.scores_of_best)
+        return [(row, chrf) for row, chrf in both if chrf and row["chrf"]["score"] < chrf]
+
 
 def fails_gate(output: Path) -> bool:
     """Of the output folder of `gate` or `report`."""
     return (output / VERDICT).exists() and not _read(output / VERDICT)["passed"]
+
+
+def _ranking(output: Path) -> Ranking:
+    path = output / choose_variant.RANKING
+    return versioned.decode(json.dumps(_read(path)).encode(), Ranking, choose_variant.FORMAT, path)
 
 
 def _read(path: Path) -> Any:

@@ -11,12 +11,14 @@ import msgspec
 
 from mtgraph import digest, versioned
 from mtgraph.config import roles, swept_values
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.history import cost, record
 from mtgraph.history.cost import Cost
 from mtgraph.history.results import Results
 from mtgraph.store.store import OUTPUT, Entry
 from mtgraph.suggest import unknown
+from mtgraph.text.languages import canonical
 
 PIN = "pinned"  # An empty file of this name in its folder pins a run.
 IDENTITY_DIGITS = 6
@@ -34,6 +36,7 @@ class _Task(msgspec.Struct, rename="kebab"):
     seconds: float | None = None
     checkpoint: str | None = None
     pair: str | None = None
+    variant: dict[str, Any] = {}
 
 
 class _Direction(msgspec.Struct, rename="kebab"):
@@ -68,6 +71,7 @@ class Earlier:
     reused_from: str | None
     checkpoint: Path | None  # that it left, which may be gone too
     pair: str | None
+    variant: dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +102,9 @@ class Direction:
     def stored_scores(self) -> list[dict[str, Any]]:
         """The best model's evaluations that are still in the store, even if the model is not."""
         outputs = (
-            (label, t.kind, t.folder / OUTPUT) for label, t in self.tasks.items() if t.folder
+            (label, t.kind, t.folder / OUTPUT, t.variant)
+            for label, t in self.tasks.items()
+            if t.folder
         )
         return [
             row
@@ -181,7 +187,7 @@ class Run:
             folder = (self.work_dir / task.artifacts).parent if task.artifacts else None
             checkpoint = self.work_dir / task.checkpoint if task.checkpoint else None
             known = (task.kind, task.digest, task.state, folder, task.dependencies)
-            return Earlier(self, *known, task.reused_from, checkpoint, task.pair)
+            return Earlier(self, *known, task.reused_from, checkpoint, task.pair, task.variant)
 
         return {task.label: earlier(task) for task in self._record.tasks}
 
@@ -193,7 +199,7 @@ class Run:
     def results(self) -> Results:
         """Of the tasks whose entries are still in the store."""
         outputs = (
-            (task.label, task.kind, self.work_dir / task.artifacts)
+            (task.label, task.kind, self.work_dir / task.artifacts, task.variant)
             for task in self._record.tasks
             if task.artifacts
         )
@@ -256,19 +262,23 @@ def listed(work_dir: Path) -> list[Run]:
     return sorted(runs, key=lambda run: run.started)
 
 
-def find(work_dir: Path, name: str, only_done: bool = False) -> Run:
+def find(
+    work_dir: Path, name: str, only_done: bool = False, pair: LanguagePair | None = None
+) -> Run:
     """By its name or either end of that, by its folder, or as `latest` or `previous`.
 
     Those two count only the runs that evaluated a model, and with `only_done` those of them that
-    came to their end and passed any gate. A work directory means its latest.
+    came to their end and passed any gate, and with `pair` those of that direction. A work
+    directory means its latest.
     """
     if (path := Path(name) / record.FILE_NAME).is_file():
         return Run(path.resolve())
     if (Path(name) / "runs").is_dir():
-        return find(Path(name).resolve(), "latest", only_done)
+        return find(Path(name).resolve(), "latest", only_done, pair)
     runs = listed(work_dir)
     if back := _FROM_THE_END.get(name):
         scored = [run for run in runs if run.scores and (run.state == "done" or not only_done)]
+        scored = [run for run in scored if not pair or _translates(run, pair)]
         if len(scored) < back:
             raise NoRunError(f"{work_dir} has no {name} run with scores")
         return scored[-back]
@@ -280,3 +290,11 @@ def find(work_dir: Path, name: str, only_done: bool = False) -> Run:
         problem = unknown("run", name, [*_FROM_THE_END, *(run.name for run in runs[-5:])])
         raise UsageError(f"{work_dir}: {problem}")
     return matches[0]
+
+
+def _translates(run: Run, pair: LanguagePair) -> bool:
+    theirs = run.config["experiment"]
+    return [canonical(theirs["src"]), canonical(theirs["trg"])] == [
+        canonical(pair.src),
+        canonical(pair.trg),
+    ]

@@ -12,6 +12,8 @@ from mtgraph.metrics.comet import Comet
 from mtgraph.metrics.measured import Measured, metric
 from mtgraph.metrics.measures.base import Sample, TestSet
 
+_IDENTITY_DIGITS = 6
+
 
 def measure(
     translations: Sequence[str], test: TestSet, metrics: Sequence[str], comet: Comet | None = None
@@ -22,6 +24,12 @@ def measure(
         rows, signatures[name] = metric(name).measure(sample)
         statistics[name] = np.array(rows, np.float64)
     return Measured(statistics, signatures, digest.of_value(list(map(list, test.references))))
+
+
+def identity(test: TestSet) -> dict[str, Any]:
+    """Returns the fields of `metrics.json` that tell test sets of one name apart, in any order."""
+    rows = sorted(map(list, zip(test.sources or (), *test.references, strict=True)))
+    return {"dataset-id": digest.of_value(rows)[:_IDENTITY_DIGITS], "sentences": len(rows)}
 
 
 def summary(measured: Measured) -> dict[str, dict[str, Any]]:

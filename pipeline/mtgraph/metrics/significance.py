@@ -21,13 +21,30 @@ def interval(name: str, statistics: Statistics) -> list[float]:
     return [round(float(bound), 4) for bound in np.percentile(scores, [2.5, 97.5])]
 
 
+def standard_error(name: str, first: Statistics, second: Statistics) -> float:
+    """Returns that of the difference between two systems, by the paired bootstrap."""
+    generator, size = np.random.default_rng(_SEED), len(first)
+    score, merit = metric(name).score, MEASURES[name].merit
+    resamples = (generator.integers(size, size=size) for _ in range(TRIALS))
+    differences = [
+        merit(score(np.einsum("i,ij", times, first)))
+        - merit(score(np.einsum("i,ij", times, second)))
+        for times in (np.bincount(rows, minlength=size) for rows in resamples)
+    ]
+    return float(np.std(differences))
+
+
 def p_values(
-    name: str, first: Statistics, second: Statistics, trials: int = TRIALS
+    name: str, first: Statistics, second: Statistics, trials: int = TRIALS, seed_spread: float = 0
 ) -> tuple[float, float]:
     """Returns the one-sided p-values of the second system being worse, and of it being better.
 
     The test is paired approximate randomisation (Riezler and Maxwell, 2005), which swaps each
     sentence's translations at random. Unlike the bootstrap, it keeps its level for rare faults.
+
+    Two trainings of one recipe also differ by their seeds, however many sentences they are tested
+    on. So each trial adds the difference of two draws with the standard deviation `seed_spread`,
+    scaled by the share of the sentences that changed: a seed cannot explain a fault in a few.
     """
     generator, score, merit = np.random.default_rng(_SEED), metric(name).score, MEASURES[name].merit
     changes = (second - first)[(second != first).any(axis=1)]
@@ -39,6 +56,8 @@ def p_values(
     observed = gain(np.zeros_like(before))
     swaps = (generator.random(len(changes)) < 0.5 for _ in range(trials))
     gains = np.array([observed, *(gain(changes[swapped].sum(axis=0)) for swapped in swaps)])
+    luck = np.sqrt(2) * seed_spread * len(changes) / max(1, len(first))
+    gains[1:] += generator.normal(0, luck, trials)
     return float(np.mean(gains <= observed + 1e-12)), float(np.mean(gains >= observed - 1e-12))
 
 

@@ -1,20 +1,26 @@
 """How the models are judged: each on each test set, and the best one by the gate."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from mtgraph.config import locations, measures, presets, registry, roles
+from msgspec import structs
+
+from mtgraph.config import locations, measures, model_data, presets, registry, roles
+from mtgraph.config.sections.datasets import TestEntry
 from mtgraph.config.sections.evaluation import Gate
 from mtgraph.config.sections.teacher import Teacher
-from mtgraph.config.settings import gate, report
+from mtgraph.config.settings import gate, lineage, report
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.validated import Config
-from mtgraph.plan import fetching
+from mtgraph.plan import earlier, fetching
 from mtgraph.plan.data import Data, TestSet
+from mtgraph.plan.earlier import EarlierData
 from mtgraph.plan.fetching import Fetch
 from mtgraph.plan.references import Corpus, Model
 from mtgraph.plan.spec import Resources
 
 _BASELINE_SUFFIX = "-baseline"
+_BASELINE_TESTS = TestEntry(name="the baseline's test sets")
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,28 @@ class Evaluation:
     baseline: Fetch | None
     candidates: list[str]  # the names of the models among which the best is chosen
     gate: gate.Settings | None
+    start_data: EarlierData | None
+    baseline_data: EarlierData | None
+    lineage: lineage.Settings | None  # if an earlier model's data is known, or a later one needs it
+    earlier_trials: list[Trial]  # on all the baseline's own test sets, as one text
+    publishes_lineage: bool
+
+    @property
+    def earlier_data(self) -> list[EarlierData]:
+        return list(filter(None, [self.start_data, self.baseline_data]))
+
+    @property
+    def decodings(self) -> list[Trial]:
+        return self.trials + self.earlier_trials
+
+    @property
+    def compared_models(self) -> list[Model]:
+        """The baseline and whatever may be compared with it."""
+        return [m for m in self.models if not m.role.is_reversed] if self.baseline else []
+
+    @property
+    def lineage_files(self) -> list[str]:
+        return list(lineage.FILES)
 
     @property
     def metrics_without_models(self) -> list[str]:
@@ -96,11 +124,11 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
         baseline_name = models[0].name
 
     marian = sections.teacher.marian_toolchain if sections.marian_args.decoding_teacher else None
-    trials = [
-        Trial(model, test, marian if model.family_name == "native" else None)
-        for model in models
-        for test in data.test_sets
-    ]
+
+    def trial(model: Model, test: TestSet) -> Trial:
+        return Trial(model, test, marian if model.family_name == "native" else None)
+
+    trials = [trial(model, test) for model in models for test in data.test_sets]
     judging = None
     if limits := sections.gate or (Gate() if sections.publish else None):
         sets = [
@@ -111,8 +139,74 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
             )
             for test in data.test_sets
         ]
-        judging = gate.Settings(candidates, baseline_name, sets, limits.tolerances, limits.level)
-    return Evaluation(models, trials, metrics, comet, baseline, candidates, judging)
+        judging = gate.Settings(
+            candidates,
+            baseline_name,
+            sets,
+            limits.tolerances,
+            limits.level,
+            _seed_spread(config, limits),
+            _large_drops(config, limits),
+        )
+
+    start_data, baseline_data = earlier.of_start(config), None
+    if baseline and limits and limits.baseline:
+        baseline_data = earlier.of_baseline(config, limits.baseline)
+    uses_earlier = not limits or limits.baseline_test_sets
+    # A start is the best model only where nothing is trained.
+    trains = any(model.role.kind != roles.PRETRAINED.kind for model in models)
+    contenders = [m for m in models if not (m.role.is_reversed or (trains and _is_start(m)))]
+    corpus = replace(data.merged, task=f"lineage-{data.merged.src}-{data.merged.trg}")
+    corpus = replace(corpus, name=lineage.EARLIER_TESTS)
+    joined = TestSet(0, _BASELINE_TESTS.name, "baseline-tests", corpus, _BASELINE_TESTS, {})
+    recording, publishes_lineage = None, _publishes_lineage(config)
+    if start_data or baseline_data or publishes_lineage:
+        names, has_start = [test.name for test in data.test_sets], any(map(_is_start, models))
+        recording = lineage.Settings(corpus.src, corpus.trg, names, trains, has_start, uses_earlier)
+    return Evaluation(
+        models=models,
+        trials=trials,
+        metrics=metrics,
+        comet=comet,
+        baseline=baseline,
+        candidates=candidates,
+        gate=judging,
+        start_data=start_data,
+        baseline_data=baseline_data,
+        lineage=recording,
+        earlier_trials=[trial(m, joined) for m in contenders if baseline_data and uses_earlier],
+        publishes_lineage=publishes_lineage,
+    )
+
+
+def _is_start(model: Model) -> bool:
+    return model.role == roles.PRETRAINED
+
+
+def _seed_spread(config: Config, limits: Gate) -> dict[str, float]:
+    """Own tolerances say what a config accepts, and a tuned baseline was not trained anew."""
+    if limits.seed_spread is not None:
+        return limits.seed_spread
+    has_tolerances = "tolerances" in (config.document.data.get("gate") or {})
+    tunes_baseline = config.sections.teacher.model == limits.baseline
+    return {} if has_tolerances or tunes_baseline else measures.SEED_SPREAD
+
+
+def _large_drops(config: Config, limits: Gate) -> dict[str, float]:
+    for name, drop in limits.large_drops.items():
+        if drop <= limits.tolerances.get(name, drop):
+            problem = f"{name} needs a tolerance in gate.tolerances, and a smaller one"
+            raise config.document.error(("gate", "large-drops", name), problem)
+    return limits.large_drops or measures.large_drops(limits.tolerances)
+
+
+def _publishes_lineage(config: Config) -> bool:
+    """Whoever has written that no corpora are to be published means the test sets too."""
+    if not (publish := config.sections.publish):
+        return False
+    if publish.test_sets is not None:
+        return publish.test_sets
+    return publish.corpora or "corpora" not in config.document.data["publish"]
 
 
 def _baseline(config: Config) -> Fetch | None:
@@ -127,4 +221,10 @@ def _baseline(config: Config) -> Fetch | None:
     if (str(path) == destination or is_empty) and not (path / locations.LATEST).exists():
         return None  # nothing is published there yet
     pair = sections.experiment.src, sections.experiment.trg
-    return fetching.translation_model(config, key, Teacher(model=written), pair, _BASELINE_SUFFIX)
+    fetch = fetching.translation_model(config, key, Teacher(model=written), pair, _BASELINE_SUFFIX)
+    if (found := earlier.pair_on_disk(fetch.address)) and not model_data.is_same_pair(
+        found, LanguagePair(*pair)
+    ):
+        problem = f"this model translates {found.src} to {found.trg}, not {' to '.join(pair)}"
+        raise config.document.error(key, problem)
+    return replace(fetch, settings=structs.replace(fetch.settings, needs_pair=True))

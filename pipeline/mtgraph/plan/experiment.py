@@ -89,7 +89,7 @@ class Experiment:
     @property
     def decodings(self) -> list[Trial]:
         """All that the `decode` kind translates."""
-        return [*self.evaluation.trials, *filter(None, [self.validation_trial])]
+        return [*self.evaluation.decodings, *filter(None, [self.validation_trial])]
 
     @property
     def export_formats(self) -> list[str]:
@@ -110,6 +110,7 @@ class Experiment:
             for path in [*dataset.files.values(), *dataset.references]
         ]
         paths += [(fetch.key, path) for fetch in self.fetches for path in fetch.files.values()]
+        paths += [(e.key, path) for e in self.evaluation.earlier_data for path in e.files.values()]
         code = self.tuning.function_files.values() if self.tuning else ()
         return paths + [(("rl", "function"), path) for path in code]
 

@@ -3,19 +3,29 @@
 import copy
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
 
 from mtgraph.config import locations, storage
 from mtgraph.config.reading.document import EntryError
+from mtgraph.config.sections.evaluation import ModelData
 from mtgraph.config.validated import Config
 from mtgraph.plan import load
 from mtgraph.plan.sweep import experiments_of
 
-# Returns an address that stays, or nothing if there is no such model yet.
-Resolve = Callable[[str], str | None]
+
+class RunModel(NamedTuple):
+    address: str  # one that stays
+    data: ModelData | None  # if it is still kept
 
 
-def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:
+# Both return nothing if there is no such model yet.
+OfRun = Callable[[str], RunModel | None]
+OfPublished = Callable[[str], str | None]
+
+
+def pinned(config: Config, of_run: OfRun, of_published: OfPublished) -> Config:
     """`of_run` is given `main` or `run:NAME`, and `of_published` a location."""
     document, notes = copy.deepcopy(config.document), []
     fetches = {(f.key, f.address): f for each in experiments_of(config) for f in each.fetches}
@@ -24,9 +34,16 @@ def pinned(config: Config, of_run: Resolve, of_published: Resolve) -> Config:
             continue
         (section, key), location = fetch.key, locations.split(address.name).location
         with config.document.reading(section, key):
-            fixed = of_run(address.name) if address.place == "run" else of_published(location)
+            if address.place == "run":
+                fixed, data = of_run(address.name) or (None, None)
+            else:
+                fixed, data = of_published(location), None
             if not fixed and address.place == "run" and section != "gate":
-                raise EntryError(f"{address.name} has no model yet")
+                raise EntryError(f"{address.name} has no model yet for {fetch.pair}")
+        if data:
+            known = document.data.get("earlier-data") or {}
+            written = {k: v for k, v in msgspec.to_builtins(data).items() if v is not None}
+            document.data["earlier-data"] = known | {fixed: written}
         if fixed:
             _replace(document.data, str(section), str(key), address.name, fixed)
             notes.append(f"{section}.{key}: {address.name} is {fixed}")

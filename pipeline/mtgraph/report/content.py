@@ -11,6 +11,7 @@ from mtgraph.corpus.segments import Pair
 from mtgraph.metrics import significance
 from mtgraph.metrics.gate import Verdict
 from mtgraph.metrics.measured import Measured
+from mtgraph.text.wording import set_name
 from mtgraph.training.selection import best_on_validation
 
 Json = dict[str, Any]
@@ -57,6 +58,11 @@ class TestSet:
     naive: list[System]
     reversed_models: list[System]  # their references are the sources, so they compare with nothing
     closeness: list[float]  # of each source to its nearest training pair
+    trained_on: int  # the number of its sentences that the best model or its start has learned
+
+    @property
+    def title(self) -> str:
+        return set_name(self.name, self.models[0].scores.get("dataset-id"))
 
     @property
     def systems(self) -> list[System]:
@@ -72,6 +78,17 @@ class TestSet:
 
 
 @dataclass(frozen=True)
+class EarlierSet:
+    """One of the baseline's own test sets, without the sentences that a model has trained on."""
+
+    systems: list[System]
+
+    @property
+    def title(self) -> str:
+        return set_name(self.systems[0].scores["dataset"], self.systems[0].scores["dataset-id"])
+
+
+@dataclass(frozen=True)
 class Content:
     record: Json
     src: str
@@ -82,6 +99,8 @@ class Content:
     candidates: list[str]
     reward_model: Json | None
     test_sets: list[TestSet]
+    earlier_sets: list[EarlierSet]
+    rejected: dict[str, str]  # the tuned models that their guards rejected, and why
     gate: Verdict | None
     reused: list[Reused]
     sweep: Ranking | None = None
@@ -118,6 +137,13 @@ class Content:
         if pretrained and pretrained.name != self.best:
             return pretrained.name
         return self.test_sets[0].naive[0].name
+
+    @property
+    def worse_than_copying(self) -> list[TestSet]:
+        def chrf(system: System) -> float:
+            return float(system.scores["chrf"]["score"])
+
+        return [test for test in self.test_sets if chrf(test[self.best]) < chrf(test["copy"])]
 
     @property
     def _candidate_stats(self) -> dict[str, Json]:

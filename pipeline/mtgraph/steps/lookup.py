@@ -4,7 +4,7 @@ from mtgraph.config.settings.lookup import Settings
 from mtgraph.corpus.segments import Corpus, batched
 from mtgraph.metrics import nearest
 from mtgraph.metrics.files import read_test_set
-from mtgraph.metrics.measuring import measure, summary
+from mtgraph.metrics.measuring import identity, measure, summary
 from mtgraph.steps.job import Job
 
 
@@ -24,5 +24,5 @@ def run(settings: Settings, job: Job) -> None:
         (folder / "hypotheses.txt").write_text("\n".join([*translations, ""]), encoding="utf-8")
         measured = measure(translations, test, settings.metrics)
         measured.save(folder)
-        job.write_json(f"systems/{name}/metrics.json", summary(measured))
+        job.write_json(f"systems/{name}/metrics.json", identity(test) | summary(measured))
     job.write_json("closeness.json", closeness)

@@ -1,19 +1,22 @@
 """Gathers what the other tasks have counted and measured into a page and a summary."""
 
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 import msgspec
 
 from mtgraph.config.settings.choose_variant import RANKING, Ranking
 from mtgraph.config.settings.gate import VERDICT
+from mtgraph.config.settings.lineage import COMPARISON
 from mtgraph.config.settings.report import ReportedModel, Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.metrics import gate
 from mtgraph.metrics.measured import Measured
 from mtgraph.report import markdown, page
-from mtgraph.report.content import Content, Model, System, TestSet, TrainingSet
+from mtgraph.report.content import Content, EarlierSet, Model, System, TestSet, TrainingSet
 from mtgraph.steps.job import RUN_RECORD, STATS, Job
+from mtgraph.training.selection import rejected_tunings
 
 _NAIVE_TITLES = {"copy": "copying the source", "nearest": "nearest training pair"}
 
@@ -24,6 +27,8 @@ def run(settings: Settings, job: Job) -> None:
         verdict = msgspec.json.decode(path.read_bytes(), type=gate.Verdict)
         shutil.copyfile(path, job.outputs / VERDICT)
     models = [_model(model, settings, job) for model in settings.models]
+    rejected = rejected_tunings({model.name: model.stats for model in models})
+    scored = [model for model in models if model.name not in rejected]
     content = Content(
         record=job.read_json(RUN_RECORD),
         src=settings.src,
@@ -34,8 +39,10 @@ def run(settings: Settings, job: Job) -> None:
         candidates=settings.candidates,
         reward_model=job.read_json(f"reward-model/{STATS}") if has_reward_model else None,
         test_sets=[
-            _test_set(*each, models, settings, job) for each in enumerate(settings.test_sets)
+            _test_set(*each, scored, settings, job) for each in enumerate(settings.test_sets)
         ],
+        earlier_sets=_earlier_sets(scored, job),
+        rejected=rejected,
         gate=verdict,
         reused=settings.reused,
         sweep=_ranking(job.inputs / RANKING),
@@ -67,20 +74,32 @@ def _model(model: ReportedModel, settings: Settings, job: Job) -> Model:
 
 
 def _test_set(index: int, name: str, models: list[Model], settings: Settings, job: Job) -> TestSet:
-    def system(name: str, title: str, folder: Path) -> System:
-        lines = (folder / "hypotheses.txt").read_text(encoding="utf-8").split("\n")[:-1]
-        scores = job.read_json(folder / "metrics.json")
-        return System(name, title, lines, Measured.load(folder), scores)
-
     def of_model(model: Model) -> System:
-        return system(model.name, model.title, job.inputs / model.name / str(index))
+        return _system(model.name, model.title, job.inputs / model.name / str(index), job)
 
     naive = sorted((job.inputs / f"lookup/{index}/systems").iterdir(), reverse=True)
     return TestSet(
         name=name,
         pairs=list(Corpus.at(job.inputs / "merge", settings, f"test-{index}")),
         models=[of_model(model) for model in models if not model.is_reversed],
-        naive=[system(folder.name, _NAIVE_TITLES[folder.name], folder) for folder in naive],
+        naive=[_system(folder.name, _NAIVE_TITLES[folder.name], folder, job) for folder in naive],
         reversed_models=[of_model(model) for model in models if model.is_reversed],
         closeness=job.read_json(f"lookup/{index}/closeness.json"),
+        trained_on=len(job.read_json(COMPARISON)["overlaps"][index]["with-candidate"])
+        if (job.inputs / COMPARISON).exists()
+        else 0,
     )
+
+
+def _earlier_sets(models: list[Model], job: Job) -> list[EarlierSet]:
+    """Gather the scores on the baseline's own test sets, of the models that have any."""
+    found = defaultdict(list)
+    for model in models:
+        for path in (job.inputs / model.name).glob("sets/*/metrics.json"):
+            found[int(path.parent.name)].append(_system(model.name, model.title, path.parent, job))
+    return [EarlierSet(found[index]) for index in sorted(found)]
+
+
+def _system(name: str, title: str, folder: Path, job: Job) -> System:
+    lines = (folder / "hypotheses.txt").read_text(encoding="utf-8").split("\n")[:-1]
+    return System(name, title, lines, Measured.load(folder), job.read_json(folder / "metrics.json"))

@@ -64,6 +64,17 @@ def fetch_model(address: str, folder: Path) -> None:
                 raise DataError(f"{location}@{version}: {name} does not match its checksum")
 
 
+def fetch_file(address: str, name: str, folder: Path) -> Path | None:
+    """Copies a file of a published version into a folder, if the version has it, and checks it."""
+    location, version = locations.split(address)
+    with storage.opened(location) as (system, root):
+        if not (checksum := _read_sums(system, f"{root}/{version}").get(name)):
+            return None
+        if not _copy_checked(system, f"{root}/{version}/{name}", folder / name, checksum, folder):
+            raise DataError(f"{address}: {name} does not match its checksum")
+    return folder / name
+
+
 def _copy_checked(system: Any, remote: str, path: Path, checksum: str, within: Path) -> bool:
     if ".." in PurePosixPath(path).parts[len(within.parts) :] or not path.is_relative_to(within):
         raise DataError(f"{remote}: its name leads out of its folder")

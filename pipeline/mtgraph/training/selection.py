@@ -21,3 +21,11 @@ def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
     }
     fetched = next((name for name, own in stats.items() if "chosen-step" not in own), "")
     return max(scores, key=scores.__getitem__, default=fetched)
+
+
+def rejected_tunings(stats: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
+    """Return why each tuning was rejected whose guards accepted no step.
+
+    Such a task leaves the model that it began with, so its scores are not those of a tuned model.
+    """
+    return {name: own["verdict"] for name, own in stats.items() if own.get("chosen-step") == 0}

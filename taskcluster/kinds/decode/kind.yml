@@ -1,7 +1,7 @@
 title: Translate a test set
 loader: mtgraph_taskgraph.loader:steps
 step: translate
-kind-dependencies: [docker-image, toolchain, merge, models]
+kind-dependencies: [docker-image, toolchain, merge, lineage, models]
 
 tasks:
   "{trial.name}":

@@ -1,7 +1,7 @@
 title: Publish the model
 loader: mtgraph_taskgraph.loader:steps
 step: publish
-kind-dependencies: [docker-image, merge, models, choose-variant, export, gate, report]
+kind-dependencies: [docker-image, merge, lineage, models, choose-variant, export, gate, report]
 
 tasks:
   "{pair}":
@@ -21,6 +21,10 @@ tasks:
         only-if: export-formats
         into: release/exports
         files: "{export-formats}"
+      - task: lineage-{pair}
+        only-if: evaluation.publishes-lineage
+        into: release/lineage
+        files: "{evaluation.lineage-files}"
       - for-each: {corpus: published-corpora}
         files: {"release/corpora/{corpus.name}": "{corpus}"}
     online: true

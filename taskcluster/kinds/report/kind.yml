@@ -1,7 +1,7 @@
 title: Write the report
 loader: mtgraph_taskgraph.loader:steps
 step: report
-kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, models, choose-variant, reward-model, evaluate, lookup, gate]
+kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, models, choose-variant, reward-model, lineage, evaluate, evaluate-earlier, lookup, gate]
 
 tasks:
   "{pair}":
@@ -32,6 +32,11 @@ tasks:
         for-each: {trial: evaluation.trials}
         into: "{trial.model.name}/{trial.test.index}"
         files: [metrics.json, hypotheses.txt, sentences.safetensors]
+      - task: evaluate-earlier-{trial.model.slug}
+        for-each: {trial: evaluation.earlier-trials}
+        into: "{trial.model.name}"
+        files: [sets]
+      - {task: "lineage-{pair}", only-if: evaluation.lineage, files: [comparison.json]}
       - task: lookup-{test.slug}
         for-each: {test: data.test-sets}
         into: lookup/{test.index}

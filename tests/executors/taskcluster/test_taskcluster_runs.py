@@ -309,7 +309,7 @@ def test_rl_finetune_starts_from_the_model_and_its_result_can_be_evaluated(
         "export-en-de",
         "report-en-de",
     }
-    assert b"| rl-finetune |" in artifact(deployment, group, "report-en-de", "summary.md")
+    assert b"rl-finetune" in artifact(deployment, group, "report-en-de", "summary.md")
 
     again = deployment.press(
         "evaluate", pull_request, {"decoding": {"beam-size": 1}}, tasks["rl-finetune-en-de"]
@@ -453,7 +453,7 @@ def test_the_main_branch_publishes_and_becomes_the_baseline(deployment, project,
     second = deployment.press("train", push, config)
     assert "pretrained-en-de-baseline" in finish(deployment, second)
     verdict = json.loads(artifact(deployment, second, "gate-en-de", "gate.json"))
-    assert (verdict["passed"], verdict["has-baseline"]) == (True, True)
+    assert (verdict["passed"], verdict["has-baseline"], verdict["cautions"]) == (True, True, [])
     assert deployment.created_by(deployment.press("train", push, config)) == {}
 
 

@@ -21,6 +21,8 @@ class Publish(Section, frozen=True):
     """The version's name. By default it is named after the model's content."""
     corpora: bool = False
     """Whether the training, validation and test sets are published too."""
+    test_sets: bool | None = None
+    """Whether its test sets are published, for a later gate. They are unless `corpora: false`."""
 
 
 class Tracking(Section, frozen=True):

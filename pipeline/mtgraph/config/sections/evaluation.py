@@ -49,3 +49,25 @@ class Gate(Section, frozen=True):
     """How much worse than the baseline's each score may be."""
     level: Annotated[float, Number(0.001, 0.5)] = measures.LEVEL
     """The greatest chance that a model as good as the baseline fails."""
+    seed_spread: Annotated[dict[str, float] | None, _by_measure(Number(0))] = None
+    """The standard deviation of each score between trainings that differ only in their seeds. It
+    is 0.5 for BLEU and chrF, unless the config sets `tolerances` or fine-tunes the baseline."""
+    large_drops: Annotated[dict[str, float], _by_measure(Number(0))] = {}
+    """The drops that a comparison must rule out. By default, chrF's tolerance plus 2.5."""
+    baseline_test_sets: bool = True
+    """Whether the models are also compared on the baseline's own test sets."""
+
+
+class ModelData(Section, frozen=True):
+    """Where a run has left the data of its model."""
+
+    src: str
+    """The source language, as that run wrote it."""
+    trg: str
+    """Its target language."""
+    test_sets: list[str] = []
+    """The names of its test sets, in their order."""
+    corpora: str | None = None
+    """The output folder of its `merge` task, or that folder's URL."""
+    lineage: str | None = None
+    """Likewise for its `lineage` task."""

@@ -10,7 +10,7 @@ from mtgraph.config.schema.declaration import Section
 from mtgraph.config.schema.validators import Anything, Argument, Choice, Normalised, Text
 from mtgraph.config.sections.datasets import Datasets
 from mtgraph.config.sections.delivery import Export, Publish, Tracking
-from mtgraph.config.sections.evaluation import Decoding, Evaluation, Gate
+from mtgraph.config.sections.evaluation import Decoding, Evaluation, Gate, ModelData
 from mtgraph.config.sections.experiment import ExperimentSection
 from mtgraph.config.sections.machines import Cache, Resources, Slurm, Taskcluster
 from mtgraph.config.sections.rl import Rl
@@ -60,6 +60,8 @@ class Sections(Section, frozen=True):
     """What is measured on the test sets."""
     gate: Gate | None = None
     """What the best model must reach. Without this section, nothing is required."""
+    earlier_data: dict[str, ModelData] | None = None
+    """Where the data of a model is, by its address. Pinning `run:NAME` or `main` fills this in."""
     publish: Publish | None = None
     """Where a model that passes the gate goes. Without this section, it is not published."""
     export: Export = Export()

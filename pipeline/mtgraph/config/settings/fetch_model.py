@@ -12,3 +12,4 @@ class Settings(Record, frozen=True):
     src_token: str | None = None
     trg_token: str | None = None
     vocabulary: list[str] = []  # URLs, where a Marian model's is not beside it
+    needs_pair: bool | None = None  # whether a model of another language pair is an error

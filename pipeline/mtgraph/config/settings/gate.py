@@ -15,3 +15,5 @@ class Settings(Record, frozen=True):
     sets: list[TestSet]
     tolerances: dict[str, float]
     level: float
+    seed_spread: dict[str, float]
+    large_drops: dict[str, float]

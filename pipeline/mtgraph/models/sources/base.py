@@ -69,11 +69,14 @@ class Request:
         return pins
 
     def check_languages(self, src: str | None, trg: str | None) -> None:
-        """Starting from another pair's model can be meant, so it is no error."""
+        """Starting from another pair's model can be meant, but comparing with one cannot."""
         ours = self.settings.src, self.settings.trg
         for wanted, found in zip(ours, (src, trg), strict=True):
             if found and languages.canonical(found) and languages.distance(wanted, found) is None:
-                self.events.warning(f"the model translates {src} to {trg}, not {' to '.join(ours)}")
+                problem = f"the model translates {src} to {trg}, not {' to '.join(ours)}"
+                if self.settings.needs_pair:
+                    raise DataError(f"{problem}, so it cannot be the baseline")
+                self.events.warning(problem)
                 return
 
     def _unpacked(self, packed: Path, name: str) -> Path:

@@ -38,6 +38,8 @@ def _prompting(request: Request, model_type: str, tokenizer: Any) -> Prompting:
     asked = settings.prefix is not None or settings.src_token or settings.trg_token
     if not asked and (request.output / description.FILE_NAME).exists():
         earlier = description.read(request.output)
+        if settings.needs_pair:
+            request.check_languages(earlier.src, earlier.trg)
         if earlier.prompting and (earlier.src, earlier.trg) == (settings.src, settings.trg):
             return earlier.prompting  # as it was fine-tuned
     try:

@@ -1,0 +1,24 @@
+title: Score on the baseline's test sets
+loader: mtgraph_taskgraph.loader:steps
+step: evaluate-earlier
+kind-dependencies: [docker-image, toolchain, metric-model, lineage, decode]
+
+tasks:
+  "{trial.model.slug}":
+    description: Score the {trial.model.name} model on the baseline's own test sets
+    for-each: {trial: evaluation.earlier-trials}
+    toolchains: "{evaluation.toolchains}"
+    settings:
+      src: "{src}"
+      trg: "{trg}"
+      pair: "{pair}"
+      model: "{trial.model.name}"
+      metrics: "{evaluation.metrics}"
+    inputs:
+      - {task: "decode-{trial.name}", files: [hypotheses.txt]}
+      - {task: "lineage-{pair}", files: [comparison.json]}
+      - files: {source.zst: "{trial.corpus.source}", reference.zst: "{trial.corpus.target}"}
+      - only-if: evaluation.comet
+        files: {comet: "{evaluation.comet.folder}"}
+    resources: "{evaluation.resources}"
+    worker: {hours: 2}
