@@ -1,5 +1,6 @@
 """Finds the tasks of earlier runs that can stand in for those of a new one."""
 
+import functools
 import json
 import logging
 from collections.abc import Mapping
@@ -31,7 +32,7 @@ def before_start_stage(
     """Find stand-ins for the kinds before `start-stage`. A later group overrides an earlier one."""
     reused: Reused = {}
     for group in config.values["previous-group-ids"] if config.start_stage else []:
-        kinds = stages.ancestors(config.start_stage)
+        kinds = stages.before(config.start_stage)
         tasks = tasks_of(group)
         _require_same_sets(config, group, kinds)
         definitions = taskcluster.get_task_definitions(list(tasks.values()))
@@ -40,6 +41,7 @@ def before_start_stage(
             for label, task_id in tasks.items()
             if task_id in definitions and definitions[task_id]["tags"]["kind"] in kinds
         }
+        _leave_out_what_follows(config.start_stage, earlier, tasks, definitions)
         statuses = taskcluster.status_task_batched(list(earlier.values()))
         for label, task_id in earlier.items():
             if not _is_trusted(definitions[task_id], parameters):
@@ -53,6 +55,22 @@ def before_start_stage(
             else:
                 reused |= stand_in(task_id)
     return reused
+
+
+def _leave_out_what_follows(
+    start: str, earlier: dict[str, str], tasks: dict[str, str], definitions: dict[str, Any]
+) -> None:
+    """With back-translation, one kind can have tasks both before and after the start stage."""
+    known = {label: definitions[id_] for label, id_ in tasks.items() if id_ in definitions}
+
+    @functools.cache
+    def follows(label: str) -> bool:
+        order = known[label]["extra"].get("mtgraph", {})
+        parents = order.get("parents", {}).keys() & known.keys()
+        return known[label]["tags"]["kind"] == start or any(map(follows, parents))
+
+    for label in list(filter(follows, earlier)):
+        del earlier[label]
 
 
 def tasks_of(group: str) -> dict[str, str]:

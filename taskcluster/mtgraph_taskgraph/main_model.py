@@ -11,6 +11,7 @@ from mtgraph import digest
 from mtgraph.config.reading.document import EntryError
 from mtgraph.config.sections.evaluation import ModelData
 from mtgraph.config.settings import choose_variant, lineage
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.validated import Config
 from mtgraph.plan import addresses
 from mtgraph.plan.pinning import RunModel
@@ -18,18 +19,20 @@ from mtgraph.plan.references import slug_of
 from mtgraph_taskgraph import earlier_runs
 
 
-def route(config: Config, graph_config: GraphConfig) -> str:
+def route(config: Config, pair: str, graph_config: GraphConfig) -> str:
     """Of the report, which is indexed only if it succeeds. Only level 3 can write there."""
-    experiment, domain = config.sections.experiment, graph_config["trust-domain"]
-    name = f"{slug_of(config.name)[:40]}-{digest.of_value(config.name)[:6]}"
-    return f"{domain}.v2.{domain}.latest.model.{experiment.src}-{experiment.trg}.{name}"
+    name, domain = config.sections.experiment.name or pair, graph_config["trust-domain"]
+    unique = f"{slug_of(name)[:40]}-{digest.of_value(name)[:6]}"
+    return f"{domain}.v2.{domain}.latest.model.{pair}.{unique}"
 
 
-def address(written: str, config: Config, graph_config: GraphConfig) -> RunModel | None:
+def address(
+    written: str, pair: LanguagePair, config: Config, graph_config: GraphConfig
+) -> RunModel | None:
     if written != addresses.MAIN:
         raise EntryError("Taskcluster has no local runs; use `main`, or a published model")
     try:
-        report = taskcluster.find_task_id(route(config, graph_config))
+        report = taskcluster.find_task_id(route(config, f"{pair.src}-{pair.trg}", graph_config))
     except KeyError:
         return None
     except TaskclusterRestFailure as error:

@@ -26,5 +26,11 @@ def register(graph_config: GraphConfig) -> None:
 def _load_kind(root: str, graph_config: GraphConfig, name: str) -> Kind:
     """Taskgraph orders the kinds before any loader runs, and knows them only by their folders."""
     kind = _load_kind_yml(root, graph_config, name)
-    kind.config["kind-dependencies"] = stages.folders_of(kind.config.get("kind-dependencies", []))
+    loop = stages.loop_of(name)
+    members = [kind, *(_load_kind_yml(root, graph_config, folder) for folder in loop)]
+    needed = [parent for each in members for parent in each.config.get("kind-dependencies", [])]
+    kind.config["kind-dependencies"] = [
+        folder for folder in stages.folders_of(needed) if folder not in (name, *loop)
+    ]
+    kind.config["loop"] = members[1:]
     return kind

@@ -24,7 +24,7 @@ def closing_words(folder, chrf, tuning=None):
     for name, stats in models.items():
         outputs.append(task(f"{name}-en-de", name, "stats.json", stats))
         outputs.append(task(f"evaluate-{name}", "evaluate", "metrics.json", scores(name, chrf)))
-    tables.print_yield(Results.of(outputs), shown := io.StringIO())
+    tables.print_yields({"en-de": Results.of(outputs)}, shown := io.StringIO())
     return shown.getvalue()
 
 

@@ -13,6 +13,7 @@ from mtgraph.config.settings.dataset import Settings
 from mtgraph.corpus import modifiers
 from mtgraph.corpus.importers import sacrebleu
 from mtgraph.corpus.importers.base import Request
+from mtgraph.corpus.segments import read_segments
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from support import toy
@@ -135,12 +136,21 @@ def test_a_hub_dataset_is_read_at_its_recorded_revision(project, mirror):
     assert tasks.stats("dataset")["fetched"] == {"org/set": sha}
     assert tasks.stats("dataset")["licence"] == "mit"
 
+    project.configure(["hfp_org/set:train:a:b"], datasets={"mono-trg": ["hf_org/set:train:b"]})
+    [text] = (task for task in project.run("--target", "dataset") if "-hf-" in task["label"])
+    assert list(read_segments(tasks.output_of(text) / "text.zst")) == DE.splitlines()
+
 
 def test_discovery_writes_a_config_without_the_test_sets(project, mirror, public_data):
     reply = json.loads((public_data / "formats/opus/opusapi-reply.en-ca.json").read_text())
     reply["corpora"].append({"corpus": "Tatoeba", "version": "v1", "alignment_pairs": ""})
     mirror.files["/opus.nlpl.eu/opusapi/"] = json.dumps(reply).encode()
+    listing = '<!DOCTYPE html><a href="news.2024.ca.shuffled.deduped.gz">news</a>'
+    mirror.files["/data.statmt.org/news-crawl/ca/"] = listing.encode()
+    mirror.files["/data.hplt-project.org/three/sorted/cat_Latn.map"] = b"https://a.org/9_1.zst\n"
     said = project.mtgraph("init", "-o", "found.yml", "--src", "en", "--trg", "ca", "--discover")
+    suggested = "  #   - news-crawl_news.2024\n  #   - hplt_mono/v3.0\n"
+    assert suggested in (project.folder / "found.yml").read_text()
     assert "5,802,549" in said.stdout
     train = yaml.safe_load((project.folder / "found.yml").read_text())["datasets"]["train"]
     assert train == ["opus_CCAligned/v1", "opus_Books/v1"]

@@ -25,6 +25,14 @@ OCCASIONAL_KINDS = {
     "earlier-data",
     "lineage",
     "evaluate-earlier",
+    "score-mono",
+}
+MONOLINGUAL_KINDS = {
+    "clean-mono",
+    "merge-mono",
+    "train-backward",
+    "back-translate",
+    "merge-synthetic",
 }
 TINY_TEACHER = {
     "model": "nano",

@@ -1,12 +1,14 @@
 """`init` and `check`."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from mtgraph.cli.options import Assignments, ConfigName
+from mtgraph.errors import MtgraphError
 
 
 def init(
@@ -15,8 +17,12 @@ def init(
     files: Annotated[
         list[Path] | None, typer.Argument(help="Your parallel text: files, folders or globs.")
     ] = None,
+    mono: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Repeatable. Your text in the target language alone."),
+    ] = None,
     discover: Annotated[
-        bool, typer.Option("--discover", help="Add OPUS's corpora for the pair.")
+        bool, typer.Option("--discover", help="Add OPUS's corpora, and list monolingual ones.")
     ] = False,
     output: Annotated[Path, typer.Option("--output", "-o", help="The file to write.")] = Path(
         "mtgraph.yml"
@@ -26,17 +32,24 @@ def init(
     from mtgraph.config import starter
 
     pair = starter.languages_of(src, trg)
-    corpora = []
+    corpora, public_text = [], []
     if discover:
-        from mtgraph.corpus import opus_catalogue
+        from mtgraph.corpus import opus_catalogue, text_catalogue
 
         corpora = opus_catalogue.discover(*pair)
         for corpus in corpora:
             left_out = f"  left out: holds {corpus.test_sets}" if corpus.test_sets else ""
             print(f"{corpus.pairs:>13,}  {corpus.name}{left_out}")
-    starter.write(
-        output, src, trg, files or [], [(c.name, c.pairs) for c in corpora if not c.test_sets]
-    )
+        try:
+            public_text = text_catalogue.discover(pair[1])
+        except MtgraphError as error:
+            print(f"warning: no monolingual sets are listed: {error}", file=sys.stderr)
+        for name in public_text:
+            print(f"{'monolingual':>13}  {name}  in the config as a comment")
+    usable = [(corpus.name, corpus.pairs) for corpus in corpora if not corpus.test_sets]
+    starter.write(output, src, trg, files or [], usable, mono or [], public_text)
+    if not mono:
+        print(f"Do you have text in {trg} alone? The model can learn from it: see mono-trg there.")
     print(f"Wrote {output}. Next: mtgraph run {shlex.quote(str(output))}")
 
 
@@ -48,12 +61,17 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
 
     loaded = load(config, assignments or [])
     experiment, *others = experiments_of(loaded)
-    print(f"{loaded.document.name} is valid: {experiment.src} to {experiment.trg}")
+    both = ", and back" if experiment.other_direction else ""
+    print(f"{loaded.document.name} is valid: {experiment.src} to {experiment.trg}{both}")
     otherwise = "held out from training" if experiment.data.training_sets else "none"
     for role, title in (("train", "training"), ("devtest", "validation"), ("test", "test")):
         names = [dataset.name for dataset in experiment.data.given[role]]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
         print(f"  {title + ':':<12}{shown or otherwise}")
+    for text in experiment.data.monolingual:
+        names = [each.dataset.name for each in text.sets]
+        shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
+        print(f"  {f'{text.language} alone:':<12}{shown}")
     for dataset in experiment.data.datasets:
         if dataset.settings.folder:
             files = counted(len(dataset.files), "file")

@@ -74,7 +74,7 @@ def runs(
                 print(f"\n{heading}" if number else heading)
             _print_runs(ranked, about, differing, sort)
         if name:
-            tables.print_yield(chosen[0].results, sys.stdout)
+            tables.print_yields({each.pair: each.results for each in directions}, sys.stdout)
 
 
 def _of_pin(run: "Run") -> str:

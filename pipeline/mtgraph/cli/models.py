@@ -23,7 +23,9 @@ Model = Annotated[
 ]
 Pair = Annotated[
     tuple[str, str] | None,
-    typer.Option(metavar="SRC TRG", help="The languages of a model that mtgraph did not make."),
+    typer.Option(
+        metavar="SRC TRG", help="The languages of another program's model, or a run's direction."
+    ),
 ]
 Int8 = Annotated[
     bool, typer.Option("--int8", help="Weights of 8 bits: faster, and nearly as good.")

@@ -130,10 +130,11 @@ def _run(
         print_json({"tasks": [outcome.to_json() for outcome in outcomes]})
     if any(outcome.state == "pending" for outcome in outcomes):
         raise typer.Exit(0 if detach else _INTERRUPTED)
-    tables.print_results(outcomes, sys.stderr if as_json else sys.stdout)
+    results = Results.by_direction(outcomes, config.values)
+    tables.print_results(outcomes, results, sys.stderr if as_json else sys.stdout)
     if any(outcome.was_interrupted for outcome in outcomes):
         raise typer.Exit(_INTERRUPTED)
     if any(outcome.state == "failed" for outcome in outcomes):
         raise typer.Exit(1)
-    if Results.of_outcomes(outcomes).passed is False:
+    if any(own.passed is False for own in results.values()):
         raise typer.Exit(GateError.exit_status)

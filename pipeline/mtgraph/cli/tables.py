@@ -87,22 +87,31 @@ def print_table(
         console.print("  ".join(cells).rstrip(), style=None if number else "bold")
 
 
-def print_results(outcomes: list[Outcome], file: TextIO) -> None:
+def print_results(outcomes: list[Outcome], results: dict[str, Results], file: TextIO) -> None:
     for outcome in outcomes:
         if outcome.state == "failed":
             _print_failure(outcome)
 
-    console, results = _console(file), Results.of_outcomes(outcomes)
+    console = _console(file)
     console.print(f"\n{_tally(outcomes)}")
-    print_yield(results, file)
-    if not results.best_model and all(outcome.entry for outcome in outcomes):
+    print_yields(results, file)
+    if not any(own.best_model for own in results.values()) and all(
+        outcome.entry for outcome in outcomes
+    ):
         console.print()
         for last in outcomes:
             if last.entry and last.task.kind == outcomes[-1].task.kind:
                 console.print(f"{last.task.label}: {_shown(last.entry.output)}")
 
 
-def print_yield(results: Results, file: TextIO) -> None:
+def print_yields(by_direction: dict[str, Results], file: TextIO) -> None:
+    for pair, results in by_direction.items():
+        if len(by_direction) > 1 and (results.scores or results.best_model):
+            _console(file).print(f"\nFrom {pair.replace('-', ' to ')}", style="bold")
+        _print_yield(results, file)
+
+
+def _print_yield(results: Results, file: TextIO) -> None:
     console = _console(file)
     if results.ranking:
         console.print()

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from mtgraph.config import stages
+from mtgraph.config.sections.teacher import Hyperparameters
 
 Status = Literal["honoured", "approximated", "not done yet"]
 
@@ -30,7 +31,6 @@ def _row(keys: str, status: Status, meaning: str, under: str = "") -> Row:
 
 
 _EXPERIMENT = "experiment."
-_MONOLINGUAL = "monolingual data and back-translation are not used"
 _STUDENTS = "no student is distilled or quantised"
 
 TABLE = [
@@ -67,31 +67,58 @@ TABLE = [
         "text is normalised to NFC, and the vocabulary changes nothing",
         _EXPERIMENT,
     ),
-    _row("teacher-mode", "approximated", "training has one stage", _EXPERIMENT),
+    _row(
+        "teacher-mode",
+        "approximated",
+        "training has one stage, with tagged synthetic pairs",
+        _EXPERIMENT,
+    ),
     _row("best-model", "honoured", "", _EXPERIMENT),
     _row("teacher-ensemble", "honoured", "the best teacher goes on, not all together", _EXPERIMENT),
     _row(
         "continuation experiment.pretrained-models",
         "approximated",
         "the first teacher named is used or fine-tuned, with a new optimiser even for `continue`; "
-        "other models, corpora, and a vocabulary without a teacher are not used",
+        "so is the backward model, which must be a transformer with self-attention; "
+        "students, corpora, and a vocabulary without a model are not used",
     ),
-    _row("vocab backward-model", "not done yet", "the vocabulary is learned anew", _EXPERIMENT),
+    _row("vocab", "not done yet", "the vocabulary is learned anew", _EXPERIMENT),
+    _row("mono-trg", "honoured", "it is back-translated", "datasets."),
+    _row("mono-src", "honoured", "for the other direction, and for further rounds", "datasets."),
     _row(
-        "datasets.mono-src datasets.mono-trg marian-args.training-backward "
-        "marian-args.decoding-backward marian-args.training-teacher-finetuned",
-        "not done yet",
-        _MONOLINGUAL,
-    ),
-    _row(
-        "mono-max-sentences-src mono-max-sentences-trg monocleaner hplt-min-doc-score",
-        "not done yet",
-        _MONOLINGUAL,
+        "mono-max-sentences-src mono-max-sentences-trg hplt-min-doc-score",
+        "honoured",
+        "",
         _EXPERIMENT,
     ),
     _row(
+        "monocleaner",
+        "approximated",
+        "the thresholds apply to a KenLM model of the parallel corpus, which has its own scale",
+        _EXPERIMENT,
+    ),
+    _row(
+        "experiment.backward-model",
+        "approximated",
+        "it is `backward.model`, and must be a transformer with self-attention",
+    ),
+    _row(
+        "training-backward",
+        "approximated",
+        "Marian trains the `base` transformer, and not a recurrent model",
+        "marian-args.",
+    ),
+    _row(
+        "decoding-backward",
+        "approximated",
+        "mtgraph back-translates, with this `beam-size`; the other options are not used",
+        "marian-args.",
+    ),
+    _row("taskcluster.split-chunks", "approximated", "it is `back-translation.shards`"),
+    _row("marian-args.training-teacher-finetuned", "not done yet", "training has one stage"),
+    _row(
         "experiment.student-model experiment.teacher-decoder experiment.split-length "
-        "taskcluster.split-chunks marian-args.training-student "
+        "marian-args.training-student "
         "marian-args.training-student-finetuned",
         "not done yet",
         _STUDENTS,
@@ -114,7 +141,11 @@ _RENAMED = {
     "marian-args.training-teacher-base": "marian-args.training-teacher",
 }
 # Those that mean something in any config.
-_NATIVE = {"marian-args.training-teacher"}
+_NATIVE = {
+    "marian-args.training-teacher",
+    "marian-args.training-backward",
+    "experiment.monocleaner",
+}
 FOREIGN_KEYS = [
     key
     for row in TABLE
@@ -126,6 +157,12 @@ _CONTINUED_TEACHER = [
     "continuation.teacher",
     "experiment.pretrained-models.train-teacher-model",
     "experiment.pretrained-models.train-teacher",
+]
+_CONTINUED_BACKWARD = [
+    "continuation.models.backwards",
+    "continuation.backwards",
+    "experiment.pretrained-models.backtranslations-train-backwards-model",
+    "experiment.pretrained-models.train-backwards",
 ]
 _VOCABULARY_SIZE = 32_000
 
@@ -158,6 +195,8 @@ def translated(data: Any) -> Any:
             del data[key]
     if not data.get("previous-group-ids"):  # as there, a start stage alone does nothing
         data.pop("start-stage", None)
+    if _value(data, "datasets.mono-trg"):
+        _add_back_translation(data)
     if isinstance(data.get("experiment"), dict) and _implies_marian(data):
         experiment = data["experiment"]
         data["teacher"] = {"engine": "marian", "model": "big"}
@@ -165,25 +204,50 @@ def translated(data: Any) -> Any:
         if isinstance(bicleaner := experiment.setdefault("bicleaner", {}), dict):
             bicleaner.setdefault("scorer", "bicleaner-ai")
     if isinstance(data.setdefault("teacher", {}), dict):
-        data["teacher"] |= _continued_teacher(data)
+        data["teacher"] |= _continued(data, _CONTINUED_TEACHER)
     if isinstance(classes := _value(data, "taskcluster.worker-classes"), dict):
         data["taskcluster"]["worker-classes"] = dict(_worker_classes(classes))
     return data
 
 
-def _continued_teacher(data: dict[str, Any]) -> dict[str, Any]:
+def _add_back_translation(data: dict[str, Any]) -> None:
+    """Fill in our own sections, but for the keys that the config has there already."""
+    backward = _continued(data, _CONTINUED_BACKWARD)
+    if backward and "epochs" not in backward:  # It is to be trained further.
+        backward["epochs"] = Hyperparameters().epochs
+    if model := _value(data, "experiment.backward-model"):
+        backward = backward or {"model": model}
+    if _implies_marian(data):
+        backward = {"engine": "marian", "model": "base"} | backward
+    translation: dict[str, Any] = {}
+    if beam_size := str(_value(data, "marian-args.decoding-backward.beam-size") or ""):
+        translation = {
+            "search": "beam",
+            "beam-size": int(beam_size) if beam_size.isdecimal() else beam_size,
+        }
+    if chunks := _value(data, "taskcluster.split-chunks"):
+        translation["shards"] = chunks
+    for section, implied in {"backward": backward, "back-translation": translation}.items():
+        if implied and isinstance(written := data.get(section) or {}, dict):
+            data[section] = ({} if "model" in written else implied) | written
+
+
+def _continued(data: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+    """Return the keys of a section like `teacher`, for the model that one of these keys names."""
+
     def mapping(dotted: str) -> dict[str, Any]:
         value = _value(data, dotted)
         return value if isinstance(value, dict) else {}
 
-    continued = next(filter(None, map(mapping, _CONTINUED_TEACHER)), {})
+    continued = next(filter(None, map(mapping, keys)), {})
     urls = continued.get("urls") or continued.get("url")
     if not urls:
         return {}
-    teacher = {"model": urls[0] if isinstance(urls, list) else urls}
+    section = {"model": urls[0] if isinstance(urls, list) else urls}
     if vocabularies := mapping("continuation.vocab"):
-        teacher["vocabulary"] = [vocabularies.get(side) for side in ("src", "trg")]
-    return teacher | ({"epochs": 0} if continued.get("mode") == "use" else {})
+        sides = ("src", "trg") if keys == _CONTINUED_TEACHER else ("trg", "src")
+        section["vocabulary"] = [vocabularies.get(side) for side in sides]
+    return section | ({"epochs": 0} if continued.get("mode") == "use" else {})
 
 
 def _worker_classes(classes: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -28,6 +28,20 @@ _ADAM_RATES = {"nano": 3e-3, "tiny": 1e-3, "base": 5e-4, "big": 3e-4}
 MARIAN_FIXES = {"optimizer": "adamw", "schedule": "inverse-sqrt"}
 
 
+def backward_section(teacher: dict[str, Any], written: dict[str, Any]) -> dict[str, Any]:
+    """Return the keys of `backward`: those written, and the teacher's where they apply.
+
+    What suits a trained model does not suit a preset, nor the reverse. A trained backward model is
+    used as it is, unless it is given `epochs`.
+    """
+    defaults = {"model": "auto", "engine": "torch", "augment": {}}
+    if written.get("model", "auto") not in NAMES:
+        return defaults | {"epochs": 0} | written
+    if teacher["model"] not in NAMES:
+        return defaults | {key: teacher[key] for key in ("engine", "marian-toolchain")} | written
+    return teacher | written
+
+
 def recipes(written: dict[str, Any]) -> list[Recipe]:
     """Return the recipes that a section like `teacher` allows: one, unless the size decides."""
     if written["engine"] == "marian":

@@ -77,6 +77,19 @@ PROVIDERS = {
         f"{_IMPORTERS}.pypi", r"(?a:[A-Za-z0-9][\w.-]*==[A-Za-z0-9][\w.!+-]*)", "Django==6.1.4"
     ),
 }
+_OF_TEXT = f"{_IMPORTERS}.monolingual"
+# For monolingual sets, these come before the providers above, of whose pairs one side is taken.
+TEXT_PROVIDERS = {
+    "news-crawl": Provider(f"{_OF_TEXT}.news_crawl", r"\w[\w.-]*", "news.2024"),
+    "hplt": Provider(f"{_OF_TEXT}.hplt", r"mono/v[23]\.0", "mono/v3.0"),
+    "opus": Provider(f"{_OF_TEXT}.opus", PROVIDERS["opus"].pattern, "NLLB/v1"),
+    "hf": Provider(
+        f"{_OF_TEXT}.hub",
+        r"\w[\w.-]*(/[\w.-]+)?(:[\w.+-]+){2,3}(@[\w.-]+)?",
+        "REPO[:SUBSET]:SPLIT:FIELD[@REVISION]",
+    ),
+}
+PLAIN_TEXT = f"{_FORMATS}.plain_text"  # reads the `monolingual` format for such sets
 FORMATS = {
     "aligned": Format(f"{_FORMATS}.aligned", [], ["encoding"]),
     "tsv": Format(f"{_FORMATS}.delimited", [".tsv", ".tab"], _TABLE_OPTIONS),
@@ -126,6 +139,7 @@ ENGINES = {
     "marian": "mtgraph.training.engines.marian",
 }
 MARIAN_DECODER = "mtgraph.inference.decoders.marian"
+TORCH_DECODER = "mtgraph.inference.decoders.torch_search"
 EXPORT_FORMATS = ["ctranslate2", "huggingface", "marian"]
 
 

@@ -9,15 +9,20 @@ class Role(NamedTuple):
     slug: str  # in the labels of their evaluations
     section: str | None = None  # of the config, with the keys of `teacher`, if `train` makes them
     is_reversed: bool = False  # whether they translate from trg to src
+    is_candidate: bool = True  # whether one of them can be the best model
 
 
 BASELINE = Role("baseline", "pretrained", "pretrained")
 PRETRAINED = Role("pretrained", "pretrained", "pretrained")
+BACKWARD = Role("backward", "train-backward", "backward", section="backward", is_reversed=True)
+# The teacher of a round of back-translation that is not the last.
+EARLIER_TEACHER = Role("earlier", "train-teacher", "teacher", section="teacher", is_candidate=False)
 TEACHER = Role("teacher", "train-teacher", "teacher", section="teacher")
 TUNED = Role("tuned", "rl-finetune", "rl")
 ROLES = [
     BASELINE,
     PRETRAINED,
+    BACKWARD,
     TEACHER,
     TUNED,
 ]

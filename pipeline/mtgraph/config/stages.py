@@ -13,6 +13,7 @@ from mtgraph.shipped import shipped
 
 WHOLE_GRAPH = "all"
 LATER = "later"  # a stage of Mozilla's that lies beyond, or beside, all of ours
+LATER_PARENTS = "also-reads-from"  # in a kind.yml, the kinds that themselves depend on this one
 TOOL_KINDS = ("docker-image", "fetch", "toolchain")
 
 _MOZILLAS = {
@@ -21,6 +22,12 @@ _MOZILLAS = {
     "bicleaner": "corpus-clean-parallel-bicleaner-ai",
     "merge": "merge-corpus merge-devset corpus-merge-parallel corpus-merge-devset",
     "vocab": "train-vocab build-vocab",
+    "clean-mono": "corpus-clean-mono",
+    "merge-mono": "corpus-merge-mono-* merge-mono-*",
+    "train-backward": "train-backwards backtranslations-train-backwards-model",
+    "back-translate": "split-mono-trg translate-mono-trg backtranslations-mono-trg-chunk "
+    "backtranslations-mono-trg-translate",
+    "merge-synthetic": "collect-mono-trg backtranslations-mono-trg-dechunk-translations",
     "train-teacher": "train-teacher-model finetune-teacher",
     "evaluate": "evaluate-teacher evaluate-teacher-ensemble evaluate-finetuned-teacher",
     WHOLE_GRAPH: "all-pipeline all-pr-pipeline all-pr",
@@ -34,6 +41,7 @@ class _Kind(NamedTuple):
     folder: str  # in taskcluster/kinds
     step: str
     parents: list[str]
+    later_parents: list[str]
 
 
 @functools.cache
@@ -43,7 +51,8 @@ def _declared() -> dict[str, list[_Kind]]:
     for path in sorted(shipped("taskcluster").glob("kinds/*/kind.yml")):
         if "step" in (kind := msgspec.yaml.decode(path.read_bytes())):
             for name in kind.get("shown-as", [path.parent.name]):
-                found[name].append(_Kind(path.parent.name, kind["step"], kind["kind-dependencies"]))
+                parents = kind["kind-dependencies"], kind.get(LATER_PARENTS, [])
+                found[name].append(_Kind(path.parent.name, kind["step"], *parents))
     return dict(found)
 
 
@@ -63,10 +72,26 @@ def folders_of(dependencies: list[str]) -> list[str]:
     return list(dict.fromkeys(folders))
 
 
-def ancestors(name: str) -> set[str]:
+def loop_of(folder: str) -> list[str]:
+    """Return the folders of the kinds that lead from this one back to its `also-reads-from`."""
+    later = [name for kind in _declared().get(folder, []) for name in kind.later_parents]
+    before_those = set(later).union(*map(ancestors, later))
+    return folders_of(sorted(name for name in before_those if folder in ancestors(name)))
+
+
+def before(start: str) -> set[str]:
+    """Return the kinds of all the tasks that one of this kind can come after."""
+    found = set(ancestors(start))
+    for name in ancestors(start):
+        found.update(loop_of(name), *map(ancestors, loop_of(name)))
+    return found - {start}
+
+
+@functools.cache
+def ancestors(name: str) -> frozenset[str]:
     """Return the kinds that lead up to a kind, apart from those that build tools."""
     declared = [parent for kind in _declared()[name] for parent in kind.parents]
-    parents = set(_expanded(declared)) - set(TOOL_KINDS)
+    parents = frozenset(_expanded(declared)) - set(TOOL_KINDS)
     return parents.union(*map(ancestors, parents))
 
 

@@ -25,14 +25,30 @@ def languages_of(src: str, trg: str) -> tuple[str, str]:
 
 
 def write(
-    path: Path, src: str, trg: str, files: list[Path], corpora: list[tuple[str, int]]
+    path: Path,
+    src: str,
+    trg: str,
+    files: list[Path],
+    corpora: list[tuple[str, int]],
+    texts: list[Path],
+    public_texts: list[str],
 ) -> None:
-    """`corpora` are further datasets, with their numbers of pairs."""
+    """`corpora` are further datasets, with their numbers of pairs.
+
+    `texts` are the user's monolingual files. Public ones are large, and so are only suggested.
+    """
     names = dict.fromkeys(_dataset_name(file, src, trg, path.parent) for file in files)
     entries = [json.dumps(name, ensure_ascii=False) for name in names]
     entries += [f"{json.dumps(name)}  # {pairs:,} pairs" for name, pairs in corpora]
     train = "\n".join(f"    - {entry}" for entry in entries or [_WITHOUT_FILES])
-    text = Template(_TEMPLATE.read_text("utf-8")).substitute(src=src, trg=trg, train=train)
+    if missing := [f for f in texts if not (f.exists() or any(glob.iglob(str(f), recursive=True)))]:  # noqa: PTH207
+        raise UsageError(f"--mono: no file {missing[0]}")
+    own = [json.dumps(f"file_{os.path.relpath(f, path.parent)}", ensure_ascii=False) for f in texts]
+    suggested = public_texts or ([] if own else [f"file_text.{trg}"])
+    mono = ["  mono-trg:" if own else "  # mono-trg:", *(f"    - {name}" for name in own)]
+    mono += [f"    # - {name}" if own else f"  #   - {name}" for name in suggested]
+    template = Template(_TEMPLATE.read_text("utf-8"))
+    text = template.substitute(src=src, trg=trg, train=train, mono="\n".join(mono))
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
@@ -54,5 +70,8 @@ def _dataset_name(file: Path, src: str, trg: str, base: Path) -> str:
         if all(Path(pattern.replace(LANGUAGE_MARK, code)).is_file() for code in (src, trg)):
             return f"file_{os.path.relpath(pattern, base)}"
     if file.suffix in (f".{src}", f".{trg}"):
-        raise UsageError(f"{file} looks like one of two aligned files, but the other is not there")
+        raise UsageError(
+            f"{file} looks like one of two aligned files, but the other is not there; "
+            "give text in the target language alone with --mono"
+        )
     return f"file_{os.path.relpath(file, base)}"

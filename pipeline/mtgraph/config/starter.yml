@@ -18,6 +18,9 @@ $train
   # Validation and test pairs are held out from the training sets, unless you name your own:
   # devtest: ["file_dev.[LANG]"]
   # test: ["file_test.[LANG]"]
+  # Text in the target language alone is translated back, and then learned from as pairs.
+  # It helps most where there are few real pairs. experiment.mono-max-sentences-trg limits it.
+$mono
 
 teacher:
   # auto chooses by the size of the corpus: nano, tiny, base or big. Above nano, use a GPU.

@@ -22,6 +22,7 @@ class Config:
     sections: Sections
     values: dict[str, Any]  # the same as plain data, for records and comparisons
     notes: list[str]  # for `check` and `run` to print
+    first_direction: "Config | None" = None  # if this one was made from it, for `both-directions`
 
     @classmethod
     def of(cls, written: Document, base: Path) -> Self:

@@ -14,6 +14,7 @@ from mtgraph.config.settings.base import LanguagePair
 Pair = tuple[str, str]
 T = TypeVar("T")
 
+TEXT = "text.zst"  # of a step that reads or writes one language
 BATCH_SIZE = 20_000
 _LEVEL = 1  # a seventh larger than at the usual 3, and a third faster
 _CHUNK_BYTES = 1 << 20
@@ -60,6 +61,16 @@ def segment_writer(path: Path) -> Iterator[Callable[[Sequence[str]], None]]:
             file.write(data)
 
         yield write
+
+
+def write_segments(path: Path, segments: Iterable[str]) -> int:
+    """Return their number."""
+    written = 0
+    with segment_writer(path) as write:
+        for batch in batched(segments):
+            write(batch)
+            written += len(batch)
+    return written
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from mtgraph import events
 from mtgraph.config import locations, registry
+from mtgraph.config.model_data import is_same_pair
 from mtgraph.config.reading.document import EntryError
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.settings.fetch_model import Settings
 from mtgraph.errors import UsageError
 from mtgraph.history import runs
@@ -25,7 +27,11 @@ def model_folder(written: str, pair: tuple[str, str] | None, work_dir: Path, scr
     if address.place == "run":
         if written == addresses.MAIN:
             raise UsageError("only a task on Taskcluster knows `main`; for a folder, write ./main")
-        return runs.find(work_dir, written.removeprefix(addresses.RUN)).best_model()
+        wanted = LanguagePair(src, trg) if pair else None
+        run = runs.find(work_dir, written.removeprefix(addresses.RUN), pair=wanted)
+        if wanted and not is_same_pair((own := run.direction(wanted)).languages, wanted):
+            raise UsageError(f"the run {run.name} translates {own.pair}, not {src}-{trg}")
+        return run.direction(wanted).model_folder()
     is_published_here = Path(locations.split(written).location, locations.LATEST).is_file()
     if not is_published_here and Path(address.name, description.FILE_NAME).is_file():
         return Path(address.name)

@@ -19,9 +19,9 @@ class FilterCounts:
     def is_heavy_loss(self) -> bool:
         return self.read - self.kept > _HEAVY_LOSS * self.read
 
-    def describe(self) -> str:
+    def describe(self, units: str = "pairs") -> str:
         lost = self.read - self.kept
-        text = f"dropped {lost:,} of {self.read:,} pairs ({lost / self.read:.0%})"
+        text = f"dropped {lost:,} of {self.read:,} {units} ({lost / self.read:.0%})"
         worst = max(self.dropped, key=lambda reason: self.dropped[reason])
         return f"{text}, {self.dropped[worst]:,} as {worst}"
 

@@ -4,7 +4,7 @@ Each begins with a quick test that lets most pairs through, mostly on the column
 `with_surface_columns` adds. Only the few pairs that remain meet the costly tests.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -62,17 +62,38 @@ def prose(segments: pl.Series, marked: pl.Series) -> pl.Series:
 
 
 def with_surface_columns(pairs: pl.DataFrame) -> pl.DataFrame:
+    have_digits = _SRC.str.contains(r"\d") & _TRG.str.contains(r"\d")
+    return with_segment_columns(pairs, SIDES).with_columns(have_digits=have_digits)
+
+
+def with_segment_columns(rows: pl.DataFrame, sides: Sequence[str]) -> pl.DataFrame:
     columns = {}
-    for side in SIDES:
+    for side in sides:
         text = pl.col(side)
         columns[f"{side}_width"] = width(text)
         columns[f"{side}_marked"] = text.str.contains(MARKED)
         columns[f"{side}_symbols"] = text.str.count_matches(r"[^\p{L}\p{M} ]")
-    columns["have_digits"] = _SRC.str.contains(r"\d") & _TRG.str.contains(r"\d")
-    pairs = pairs.with_columns(**columns)
-    return pairs.with_columns(
-        prose(pairs[side], pairs[f"{side}_marked"]).alias(f"{side}_prose") for side in SIDES
+    rows = rows.with_columns(**columns)
+    return rows.with_columns(
+        prose(rows[side], rows[f"{side}_marked"]).alias(f"{side}_prose") for side in sides
     )
+
+
+def segment_rules(max_words: int, min_letter_share: float, sides: Sequence[str]) -> list[Rule]:
+    """Returns the rules that a segment can break by itself, for these columns of segments."""
+
+    def any_side(test: Callable[[str], pl.Expr]) -> pl.Expr:
+        return pl.any_horizontal(map(test, sides))
+
+    is_wide = any_side(lambda side: pl.col(f"{side}_width") >= 2 * max_words)
+    may_lack_letters = any_side(lambda side: _may_lack_letters(side, min_letter_share))
+    few_letters = any_side(lambda side: _few_letters(side, min_letter_share))
+    return [
+        Rule("empty", [any_side(lambda side: pl.col(f"{side}_width") == 0)]),
+        Rule("broken-characters", [any_side(lambda side: pl.col(side).str.contains("\ufffd"))]),
+        Rule("too-long", [is_wide, any_side(lambda side: _too_long(side, max_words))]),
+        Rule("few-letters", [may_lack_letters, few_letters]),
+    ]
 
 
 def surface_rules(settings: Rules, languages: LanguagePair) -> list[Rule]:
@@ -80,7 +101,7 @@ def surface_rules(settings: Rules, languages: LanguagePair) -> list[Rule]:
     widths = pl.col("src_width"), pl.col("trg_width")
     longer, shorter = pl.max_horizontal(widths), pl.min_horizontal(widths)
     marked = pl.col("src_marked") | pl.col("trg_marked")
-    share, max_words = settings.min_letter_share, settings.max_words
+    *first, few_letters = segment_rules(settings.max_words, settings.min_letter_share, SIDES)
 
     def holds(pattern: str) -> pl.Expr:
         return _either(lambda side: pl.col(side).str.contains(pattern))
@@ -90,7 +111,6 @@ def surface_rules(settings: Rules, languages: LanguagePair) -> list[Rule]:
             messages.prose(src), messages.prose(trg), languages.src, languages.trg
         )
 
-    may_lack_letters = _either(lambda s: _may_lack_letters(s, share))
     may_be_copy = (longer - shorter <= 3) & (shorter >= _SHORTEST_COPY)
     are_near_duplicates = near_duplicate_key(_SRC) == near_duplicate_key(_TRG)
     have_digits = pl.col("have_digits")
@@ -98,11 +118,9 @@ def surface_rules(settings: Rules, languages: LanguagePair) -> list[Rule]:
     no_digits_shared = digits[0].list.set_intersection(digits[1]).list.len() == 0
     name_currencies = _names_currency(_SRC, languages.src), _names_currency(_TRG, languages.trg)
     rules = [
-        Rule("empty", [shorter == 0]),
-        Rule("broken-characters", [holds("\ufffd")]),
-        Rule("too-long", [longer >= 2 * max_words, _either(lambda s: _too_long(s, max_words))]),
+        *first,
         Rule("length-ratio", [longer > settings.max_length_ratio * shorter + _LENGTH_SLACK]),
-        Rule("few-letters", [may_lack_letters, _either(lambda s: _few_letters(s, share))]),
+        few_letters,
         Rule("untranslated", [may_be_copy, are_near_duplicates, _is_phrase(pl.col("src_prose"))]),
         Rule("numbers", [have_digits, no_digits_shared], on_prose(number_agreement.share_none)),
         Rule("currencies", [have_digits, *name_currencies], on_prose(currencies.differ)),

@@ -20,15 +20,14 @@ def pinned(config: Config, work_dir: Path, offline: bool) -> Config:
     with contextlib.suppress(OSError, ValueError):
         known = json.loads(path.read_bytes())
 
-    pair = LanguagePair(config.sections.experiment.src, config.sections.experiment.trg)
-
-    def of_run(name: str) -> pinning.RunModel | None:
+    def of_run(name: str, pair: LanguagePair) -> pinning.RunModel | None:
         if name == addresses.MAIN:  # only Taskcluster knows that
             return None
         try:
             # Or a model that failed would be its own baseline next time, and pass.
             run = runs.find(work_dir, name.removeprefix(addresses.RUN), only_done=True, pair=pair)
-            return pinning.RunModel(str(run.best_model()), model_data.of_best_model(run))
+            own = run.direction(pair)
+            return pinning.RunModel(str(own.model_folder()), model_data.of_best_model(own))
         except runs.NoRunError:
             return None
         except UsageError as error:

@@ -78,7 +78,8 @@ class RunRecord:
         if unless_recent and time.monotonic() - self._written < _SECONDS_BETWEEN_UPDATES:
             return
         outcomes = list(outcomes)
-        content = self.about | _summary(outcomes) | {"tasks": list(map(self._task, outcomes))}
+        summary = _summary(outcomes, self.about["config"])
+        content = self.about | summary | {"tasks": list(map(self._task, outcomes))}
         with full_disks.writing("the run's record", self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
             write_whole(self.path, json.dumps(content, indent=2).encode() + b"\n")
@@ -100,12 +101,10 @@ class RunRecord:
         return str(path.relative_to(work_dir) if path.is_relative_to(work_dir) else path)
 
 
-def _summary(outcomes: list[Outcome]) -> dict[str, object]:
+def _summary(outcomes: list[Outcome], config: dict[str, Any]) -> dict[str, object]:
     """Kept here, so that it outlasts the entries. The first direction's also stands on its own."""
     directions, scores = [], []
-    pairs: list[str | None] = [*dict.fromkeys(o.task.pair for o in outcomes if o.task.pair)]
-    for pair in pairs or [None]:
-        results = Results.of_outcomes(o for o in outcomes if o.task.pair in (pair, None))
+    for pair, results in Results.by_direction(outcomes, config).items():
         directions.append(
             {
                 "pair": pair,
@@ -117,7 +116,7 @@ def _summary(outcomes: list[Outcome]) -> dict[str, object]:
         scores += [
             {name: row[name] for name in _ABOUT_A_SCORE if name in row}
             | {name: row[name]["score"] for name in METRICS if name in row}
-            | {"pair": pair}
+            | {"pair": row.get("pair", pair)}
             for row in results.scores_of_best_variant
         ]
     verdicts = [direction["passed"] for direction in directions if direction["passed"] is not None]
@@ -125,6 +124,6 @@ def _summary(outcomes: list[Outcome]) -> dict[str, object]:
         "best-model": directions[0]["best-model"],
         "best-variant": directions[0]["best-variant"],
         "passed": all(verdicts) if verdicts else None,
-        "directions": [direction for direction in directions if direction["pair"]],
+        "directions": directions,
         "scores": scores,
     }

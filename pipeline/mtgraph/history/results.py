@@ -1,13 +1,13 @@
 """What a finished run has to show for itself."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from mtgraph import versioned
-from mtgraph.config import roles, swept_values
+from mtgraph.config import directions, roles, swept_values
 from mtgraph.config.settings import choose_variant
 from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.gate import VERDICT
@@ -30,10 +30,16 @@ class Results:
     rejected: dict[str, str] = field(default_factory=dict)  # by their guards, and why
 
     @classmethod
-    def of_outcomes(cls, outcomes: Iterable[Outcome]) -> Self:
-        return cls.of(
-            (o.task.label, o.task.kind, o.entry.output, o.task.variant) for o in outcomes if o.entry
-        )
+    def by_direction(cls, outcomes: list[Outcome], config: Mapping[str, Any]) -> dict[str, Self]:
+        pairs = directions.pairs_of(config)
+        return {
+            pair: cls.of(
+                (o.task.label, o.task.kind, o.entry.output, o.task.variant)
+                for o in outcomes
+                if o.entry and directions.serves(o.task.pair, pair, pairs)
+            )
+            for pair in pairs
+        }
 
     @classmethod
     def of(cls, outputs: Iterable[tuple[str, str, Path, swept_values.Values]]) -> Self:

@@ -11,6 +11,8 @@ import msgspec
 
 from mtgraph import digest, versioned
 from mtgraph.config import roles, swept_values
+from mtgraph.config.directions import serves
+from mtgraph.config.model_data import is_same_pair
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.history import cost, record
@@ -18,7 +20,6 @@ from mtgraph.history.cost import Cost
 from mtgraph.history.results import Results
 from mtgraph.store.store import OUTPUT, Entry
 from mtgraph.suggest import unknown
-from mtgraph.text.languages import canonical
 
 PIN = "pinned"  # An empty file of this name in its folder pins a run.
 IDENTITY_DIGITS = 6
@@ -87,7 +88,12 @@ class Direction:
     @property
     def tasks(self) -> dict[str, Earlier]:
         """Its own tasks, and those that it shares with another direction."""
-        return {label: t for label, t in self.run.tasks.items() if t.pair in (self.pair, None)}
+        pairs, tasks = [direction.pair for direction in self.run.directions], self.run.tasks
+        return {label: t for label, t in tasks.items() if serves(t.pair, self.pair, pairs)}
+
+    @property
+    def languages(self) -> LanguagePair:
+        return LanguagePair(*self.pair.split("-"))
 
     @functools.cached_property
     def scores(self) -> dict[str, dict[str, Any]]:
@@ -99,16 +105,31 @@ class Direction:
         }
 
     @property
-    def stored_scores(self) -> list[dict[str, Any]]:
-        """The best model's evaluations that are still in the store, even if the model is not."""
+    def results(self) -> Results:
+        """Of the tasks whose entries are still in the store."""
         outputs = (
             (label, t.kind, t.folder / OUTPUT, t.variant)
             for label, t in self.tasks.items()
             if t.folder
         )
+        return Results.of(output for output in outputs if output[2].is_dir())
+
+    def model_folder(self) -> Path:
+        """Return the best model, and never the second best in its place, as after `cache gc`."""
+        name, folder = self.results.best_model or (None, None)
+        if not folder or name != self.best_model:
+            cause = (
+                "it has been removed, as by `cache gc`" if self.best_model else "the run made none"
+            )
+            raise UsageError(f"the store has no best model of the run {self.run.name}: {cause}")
+        return folder
+
+    @property
+    def stored_scores(self) -> list[dict[str, Any]]:
+        """The best model's evaluations that are still in the store, even if the model is not."""
         return [
             row
-            for row in Results.of(output for output in outputs if output[2].is_dir()).scores
+            for row in self.results.scores
             if row["model"] == self.best_model
             and swept_values.belongs_to(row.get("variant", {}), self.best_variant)
         ]
@@ -195,25 +216,10 @@ class Run:
     def is_complete(self) -> bool:
         return all(task.folder for task in self.tasks.values())
 
-    @property
-    def results(self) -> Results:
-        """Of the tasks whose entries are still in the store."""
-        outputs = (
-            (task.label, task.kind, self.work_dir / task.artifacts, task.variant)
-            for task in self._record.tasks
-            if task.artifacts
-        )
-        return Results.of(output for output in outputs if output[2].is_dir())
-
-    def best_model(self) -> Path:
-        """Never the second best in its place, as after `cache gc`."""
-        name, folder = self.results.best_model or (None, None)
-        if not folder or name != self._record.best_model:
-            cause = "it has been removed, as by `cache gc`"
-            if not self._record.best_model:
-                cause = "the run made none"
-            raise UsageError(f"the store has no best model of the run {self.name}: {cause}")
-        return folder
+    def direction(self, pair: LanguagePair | None) -> Direction:
+        """Return the one for these languages if there is one, and otherwise the first."""
+        own = (each for each in self.directions if pair and is_same_pair(each.languages, pair))
+        return next(own, self.directions[0])
 
     def to_json(self, is_running: bool) -> dict[str, Any]:
         return {
@@ -278,7 +284,8 @@ def find(
     runs = listed(work_dir)
     if back := _FROM_THE_END.get(name):
         scored = [run for run in runs if run.scores and (run.state == "done" or not only_done)]
-        scored = [run for run in scored if not pair or _translates(run, pair)]
+        if pair:
+            scored = [run for run in scored if is_same_pair(run.direction(pair).languages, pair)]
         if len(scored) < back:
             raise NoRunError(f"{work_dir} has no {name} run with scores")
         return scored[-back]
@@ -290,11 +297,3 @@ def find(
         problem = unknown("run", name, [*_FROM_THE_END, *(run.name for run in runs[-5:])])
         raise UsageError(f"{work_dir}: {problem}")
     return matches[0]
-
-
-def _translates(run: Run, pair: LanguagePair) -> bool:
-    theirs = run.config["experiment"]
-    return [canonical(theirs["src"]), canonical(theirs["trg"])] == [
-        canonical(pair.src),
-        canonical(pair.trg),
-    ]

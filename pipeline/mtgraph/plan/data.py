@@ -1,6 +1,7 @@
 """What happens to the datasets before any model is trained. It has no direction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import msgspec
 
@@ -9,10 +10,11 @@ from mtgraph.config.sections.datasets import TestEntry, TrainingEntry
 from mtgraph.config.sections.experiment import HeldOut, Rules
 from mtgraph.config.settings.bicleaner_model import Sample
 from mtgraph.config.validated import Config
-from mtgraph.plan import datasets, fetching
+from mtgraph.plan import datasets, fetching, monolingual
 from mtgraph.plan.datasets import Dataset
 from mtgraph.plan.fetching import Fetch
-from mtgraph.plan.references import Corpus
+from mtgraph.plan.monolingual import Monolingual, MonolingualSet
+from mtgraph.plan.references import Corpus, Text
 from mtgraph.plan.spec import Resources
 
 _HELD_OUT = "held-out"
@@ -79,6 +81,53 @@ class Data:
     held_out: HeldOut | None  # none when both validation and test sets are given
     merged: Corpus
     devtest: Corpus
+    monolingual: list[Monolingual]
+    is_reversed: bool = False  # whether its corpora are seen from the config's `trg` to its `src`
+
+    def reversed(self) -> Self:
+        """Return the same tasks' results, as the other direction sees them."""
+        other = replace(
+            self,
+            merged=self.merged.reversed(),
+            devtest=self.devtest.reversed(),
+            is_reversed=not self.is_reversed,
+        )
+        # The further references are in the first direction's target language.
+        tests = [
+            replace(t, slug=t.slug + other.label_suffix, corpus=t.corpus.reversed(), references={})
+            for t in self.test_sets
+        ]
+        return replace(other, test_sets=tests)
+
+    @property
+    def label_suffix(self) -> str:
+        """What tells the other direction's tasks apart, where their labels have no pair."""
+        return f"-{self.merged.pair}" if self.is_reversed else ""
+
+    @property
+    def undirected(self) -> Corpus:
+        """The merged corpus as the config has it, for the tasks that both directions share."""
+        return self.merged.reversed() if self.is_reversed else self.merged
+
+    @property
+    def parallel_datasets(self) -> list[Dataset]:
+        return [d for d in self.datasets if d.role not in datasets.MONOLINGUAL_ROLES]
+
+    @property
+    def monolingual_sets(self) -> list[MonolingualSet]:
+        return [each for text in self.monolingual for each in text.sets]
+
+    def text_in(self, language: str) -> Text | None:
+        return next((each.text for each in self.monolingual if each.language == language), None)
+
+    @property
+    def further_references(self) -> dict[str, str]:
+        """The files of every test set's, by their names in an input folder."""
+        return {
+            f"references/{test.index}/{number}": path
+            for test in self.test_sets
+            for number, path in enumerate(test.references.values())
+        }
 
     @property
     def given(self) -> dict[str, list[Dataset]]:
@@ -125,10 +174,11 @@ def resolve(config: Config) -> Data:
         for d in found
         if isinstance(d.entry, TestEntry)
     ] or [TestSet(0, _HELD_OUT, _HELD_OUT, merged("test-0"), TestEntry(name=_HELD_OUT), {})]
-    scorers = _scorers(config, training_sets)
-    return Data(
-        found, training_sets, test_sets, scorers, held_out, merged("corpus"), merged("devtest")
-    )
+    texts = monolingual.resolve(config, found)
+    needs_fluency = any(each.min_fluency for text in texts for each in text.sets)
+    scorers = _scorers(config, training_sets, needs_fluency)
+    corpus, devtest = merged("corpus"), merged("devtest")
+    return Data(found, training_sets, test_sets, scorers, held_out, corpus, devtest, texts)
 
 
 def _references(dataset: Dataset) -> dict[str, str]:
@@ -152,7 +202,7 @@ def _training_sets(config: Config, found: list[Dataset]) -> list[TrainingSet]:
     return sets
 
 
-def _scorers(config: Config, sets: list[TrainingSet]) -> list[Scorer]:
+def _scorers(config: Config, sets: list[TrainingSet], needs_fluency: bool) -> list[Scorer]:
     experiment = config.sections.experiment
     scoring, model = experiment.bicleaner, fetching.scorer_model(config)
     named = datasets.by_name(scoring.train_on, [each.dataset for each in sets], config.base)
@@ -172,4 +222,8 @@ def _scorers(config: Config, sets: list[TrainingSet]) -> list[Scorer]:
             sample,
         ),
     ]
-    return [scorer for scorer in scorers if scorer.scores]
+    return [
+        scorer
+        for scorer in scorers
+        if scorer.scores or (needs_fluency and scorer.name == "fluency")
+    ]

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,14 +16,23 @@ from mtgraph import digest
 from mtgraph.config import file_names, registry
 from mtgraph.config.locations import located
 from mtgraph.config.reading.document import EntryError, Problem
-from mtgraph.config.sections.datasets import LANGUAGE_MARK, Entry, Reading, TestEntry
+from mtgraph.config.sections.datasets import (
+    LANGUAGE_MARK,
+    Entry,
+    MonolingualEntry,
+    Reading,
+    TestEntry,
+)
+from mtgraph.config.settings import dataset_mono
 from mtgraph.config.settings.dataset import Modifier, Settings
 from mtgraph.config.validated import Config
 from mtgraph.plan import folders, unreadable
 from mtgraph.plan.references import Corpus, slug_of
 from mtgraph.suggest import closest, unknown
 
-ROLES = ("train", "devtest", "test", "prompts", "preferences")
+MONOLINGUAL_ROLES = ("mono-src", "mono-trg")
+ROLES = ("train", "devtest", "test", "prompts", "preferences", *MONOLINGUAL_ROLES)
+_SURPLUS = 2  # A set may bring so many times the total, since cleaning and merging drop some.
 _LONGEST_SLUG = 48
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
 
@@ -62,9 +72,10 @@ class Dataset:
 def resolve_all(config: Config) -> list[Dataset]:
     problems: list[Problem] = []
     found: list[Dataset] = []
-    for role in ROLES:
+    unused = _unused_roles(config)
+    for role in (role for role in ROLES if role not in unused):
         own: dict[str, Dataset] = {}
-        for index, entry in enumerate(getattr(config.sections.datasets, role)):
+        for index, entry in enumerate(getattr(config.sections.datasets, role.replace("-", "_"))):
             try:
                 dataset = _resolve(entry, role, config)
             except EntryError as error:
@@ -78,8 +89,20 @@ def resolve_all(config: Config) -> list[Dataset]:
     if problems:
         raise config.document.errors(problems)
     notes = [f"note: {d.name} leaves out {d.omissions}" for d in found if d.omissions]
+    notes += [f"note: datasets.{role} is not read, because {why}" for role, why in unused.items()]
     config.notes.extend([note for note in dict.fromkeys(notes) if note not in config.notes])
     return _with_unique_slugs(found)
+
+
+def _unused_roles(config: Config) -> dict[str, str]:
+    """Return the monolingual keys whose text no model would learn from, each with the reason."""
+    sections, reasons = config.sections, {}
+    has_rounds = sections.back_translation.rounds > 1 and sections.datasets.mono_trg
+    if not sections.datasets.train or config.values["teacher"].get("epochs") == 0:
+        reasons = dict.fromkeys(MONOLINGUAL_ROLES, "no teacher is trained")
+    elif not (sections.experiment.both_directions or has_rounds):
+        reasons["mono-src"] = "only the other direction and further rounds learn from it"
+    return {role: why for role, why in reasons.items() if config.values["datasets"][role]}
 
 
 def by_name(keys: Iterable[str], datasets: list[Dataset], base: Path) -> dict[str, list[str]]:
@@ -106,7 +129,15 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
     written = config.document.data["experiment"]
     spellings = [[written["src"], experiment.src], [written["trg"], experiment.trg]]
     references = entry.references or [] if isinstance(entry, TestEntry) else []
-    provider, modifier, address = _split(entry.name)
+    is_monolingual = role in MONOLINGUAL_ROLES
+    providers = registry.PROVIDERS | (registry.TEXT_PROVIDERS if is_monolingual else {})
+    provider, modifier, address = _split(entry.name, providers)
+    if is_monolingual and LANGUAGE_MARK in address and provider in ("file", "url"):
+        address = _own_side(address, provider, spellings[role == "mono-trg"], base)
+    if is_monolingual and entry.columns and len(entry.columns) == 1:
+        entry = msgspec.structs.replace(
+            entry, columns=entry.columns * 2
+        )  # Both sides are the text.
     if modifier and role not in ("devtest", "test"):
         raise EntryError(f"aug-{modifier} is for validation and test sets")
     if modifier and references:
@@ -139,8 +170,8 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
         raise EntryError(
             "preferences are JSON Lines, from file_ or url_, under datasets.preferences"
         )
-    if "monolingual" in formats and role != "prompts":
-        raise EntryError("only datasets.prompts may be monolingual")
+    if "monolingual" in formats and not (role == "prompts" or is_monolingual):
+        raise EntryError("only datasets.prompts, mono-src and mono-trg may be monolingual")
     _check_options(entry, provider, formats)
     for name, file in files.items():
         is_stated = bool(entry.format)
@@ -148,14 +179,21 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
             raise EntryError(problem)
 
     prefix = f"{provider}_aug-{modifier}" if modifier else provider
-    modules = {"importer": registry.PROVIDERS[provider].module}
-    if listing:
-        modules = {"importer": registry.FOLDER_IMPORTER}
-        modules |= {f"format-{name}": registry.FORMATS[name].module for name in formats}
-    elif formats:
-        modules["format"] = registry.FORMATS[formats[0]].module
+    modules = _modules(provider, formats, is_monolingual, is_folder=bool(listing))
     if modifier:
         modules["modifiers"] = registry.MODIFIERS_MODULE
+    settings = Settings(
+        experiment.src,
+        experiment.trg,
+        address=None if files or urls else address,
+        urls=urls,
+        sha256=sorted(checksum.lower() for checksum in entry.sha256 or []),
+        # A preference is stored as two pairs.
+        limit=entry.limit and entry.limit * (2 if role == "preferences" else 1),
+        reading=msgspec.convert(msgspec.to_builtins(entry), Reading),
+        modifier=Modifier(modifier, experiment.seed) if modifier else None,
+        folder=listing.settings if listing else None,
+    )
     return Dataset(
         name=f"{prefix}_{address}",
         role=role,
@@ -165,20 +203,44 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
         files=files,
         references=[_existing([base / name]) for name in references],
         modules=modules,
-        settings=Settings(
-            experiment.src,
-            experiment.trg,
-            address=None if files or urls else address,
-            urls=urls,
-            sha256=sorted(checksum.lower() for checksum in entry.sha256 or []),
-            # A preference is stored as two pairs.
-            limit=entry.limit and entry.limit * (2 if role == "preferences" else 1),
-            reading=msgspec.convert(msgspec.to_builtins(entry), Reading),
-            modifier=Modifier(modifier, experiment.seed) if modifier else None,
-            folder=listing.settings if listing else None,
-        ),
+        settings=_of_one_language(settings, role, provider, config) if is_monolingual else settings,
         root=listing.root if listing else None,
         omissions=listing.omissions if listing else "",
+    )
+
+
+def _modules(
+    provider: str, formats: list[str], is_monolingual: bool, is_folder: bool
+) -> dict[str, str]:
+    if is_monolingual and provider in registry.TEXT_PROVIDERS:
+        return {"text-importer": registry.TEXT_PROVIDERS[provider].module}
+    readers = {name: registry.FORMATS[name].module for name in formats}
+    if is_monolingual and "monolingual" in readers:
+        readers["monolingual"] = registry.PLAIN_TEXT
+    if is_folder:
+        by_role = {f"format-{name}": module for name, module in readers.items()}
+        return {"importer": registry.FOLDER_IMPORTER} | by_role
+    reader = {"format": readers[formats[0]]} if formats else {}
+    return {"importer": registry.PROVIDERS[provider].module} | reader
+
+
+def _own_side(address: str, provider: str, codes: list[str], base: Path) -> str:
+    """Of two aligned files, name the one that a monolingual set reads."""
+    forms = [address.replace(LANGUAGE_MARK, code) for code in codes]
+    found = (form for form in forms if provider == "file" and os.path.exists(located(form, base)))  # noqa: PTH110 (never raises)
+    return next(found, forms[0])
+
+
+def _of_one_language(settings: Settings, role: str, provider: str, config: Config) -> Settings:
+    experiment, is_source = config.sections.experiment, role == "mono-src"
+    limits = experiment.mono_max_sentences_src if is_source else experiment.mono_max_sentences_trg
+    scores = experiment.hplt_min_doc_score
+    least_score = scores.mono_src if is_source else scores.mono_trg
+    return dataset_mono.Settings(
+        **msgspec.structs.asdict(settings),
+        language=experiment.src if is_source else experiment.trg,
+        max_sentences=min(limits.per_dataset, _SURPLUS * limits.total),
+        min_document_score=least_score if provider == "hplt" else None,
     )
 
 
@@ -195,22 +257,26 @@ def _with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
     return [replace(dataset, slug=unique(dataset)) for dataset in datasets]
 
 
-def _split(name: str) -> tuple[str, str | None, str]:
+def _split(name: str, providers: dict[str, registry.Provider]) -> tuple[str, str | None, str]:
     """Split `provider_[aug-MODIFIER_]address` into those three."""
     provider, _, address = name.partition("_")
     if re.match("https?://", name):
         raise EntryError(f'a dataset is named provider_name; did you mean "url_{name}"?')
     if not address or not provider.replace("-", "").isalpha():
         raise EntryError(f'a dataset is named provider_name; did you mean "file_{name}"?')
-    if provider not in registry.PROVIDERS:
-        raise EntryError(unknown("provider", provider, registry.PROVIDERS))
+    if provider not in providers:
+        if provider in registry.TEXT_PROVIDERS:
+            raise EntryError(
+                f"{provider}_ sets are monolingual; list them under mono-src or mono-trg"
+            )
+        raise EntryError(unknown("provider", provider, providers))
 
     modifier = None
     if match := re.fullmatch("aug-([a-z-]+)_(.+)", address):
         modifier, address = match.groups()
         if modifier not in registry.MODIFIERS:
             raise EntryError(unknown("modifier", modifier, registry.MODIFIERS))
-    known = registry.PROVIDERS[provider]
+    known = providers[provider]
     if not re.fullmatch(known.pattern, address, re.DOTALL):
         raise EntryError(f"expected a name such as {provider}_{known.example}")
     return provider, modifier, address
@@ -225,7 +291,9 @@ def _sides(address: str, spellings: list[list[str]]) -> dict[str, list[str]]:
 
 def _usual_format(role: str) -> str:
     """Return the format of a file whose name does not tell."""
-    return {"preferences": "preferences", "prompts": "monolingual"}.get(role, "tsv")
+    if role in ("prompts", *MONOLINGUAL_ROLES):
+        return "monolingual"
+    return "preferences" if role == "preferences" else "tsv"
 
 
 def _format(entry: Entry, role: str, file_name: str, is_two_files: bool) -> str:
@@ -251,12 +319,15 @@ def _check_options(entry: Entry, provider: str, formats: list[str]) -> None:
         raise EntryError(f"{key} has no meaning for {' or '.join(formats) or provider} data")
     if entry.format and not formats:
         raise EntryError("format is for file_ and url_ datasets")
-    if entry.sha256 is not None and provider in ("file", "hfp"):
+    if entry.sha256 is not None and provider in ("file", "hfp", "hf"):
         pin = "its content" if provider == "file" else "@REVISION in its name"
         raise EntryError(f"sha256 is for downloads; this dataset is pinned by {pin}")
     if not all(map(_SHA256.fullmatch, entry.sha256 or [])):
         raise EntryError("sha256 must be 64 hexadecimal digits")
-    if entry.columns is not None and len(set(entry.columns)) != 2:
+    if isinstance(entry, MonolingualEntry):
+        if entry.columns is not None and len(entry.columns) != 2:
+            raise EntryError("columns names the text's one, or the source's and the target's")
+    elif entry.columns is not None and len(set(entry.columns)) != 2:
         raise EntryError("columns names two: the source's and the target's")
     if entry.delimiter and len(entry.delimiter) != 1:
         raise EntryError('delimiter is one character, such as ";" or "\\t"')

@@ -108,7 +108,7 @@ class Evaluation:
 
 def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
     sections = config.sections
-    candidates = [model.name for model in models if not model.role.is_reversed]
+    candidates = [m.name for m in models if m.role.is_candidate and not m.role.is_reversed]
     metrics = [m for m in measures.METRICS if m in {"bleu", "chrf", *sections.evaluation.metrics}]
     comet = baseline_name = None
     if "comet" in metrics:
@@ -155,10 +155,12 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
     uses_earlier = not limits or limits.baseline_test_sets
     # A start is the best model only where nothing is trained.
     trains = any(model.role.kind != roles.PRETRAINED.kind for model in models)
-    contenders = [m for m in models if not (m.role.is_reversed or (trains and _is_start(m)))]
+    forward = [m for m in models if m.role.is_candidate and not m.role.is_reversed]
+    contenders = [m for m in forward if not (trains and _is_start(m))]
     corpus = replace(data.merged, task=f"lineage-{data.merged.src}-{data.merged.trg}")
     corpus = replace(corpus, name=lineage.EARLIER_TESTS)
-    joined = TestSet(0, _BASELINE_TESTS.name, "baseline-tests", corpus, _BASELINE_TESTS, {})
+    slug = f"baseline-tests{data.label_suffix}"
+    joined = TestSet(0, _BASELINE_TESTS.name, slug, corpus, _BASELINE_TESTS, {})
     recording, publishes_lineage = None, _publishes_lineage(config)
     if start_data or baseline_data or publishes_lineage:
         names, has_start = [test.name for test in data.test_sets], any(map(_is_start, models))

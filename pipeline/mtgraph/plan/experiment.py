@@ -6,12 +6,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from mtgraph.config import locations, roles
+from mtgraph.config import directions, locations, roles
 from mtgraph.config.reading.document import KeyPath
 from mtgraph.config.sections.datasets import TestEntry
 from mtgraph.config.sections.root import Sections
 from mtgraph.config.validated import Config
-from mtgraph.plan import data, evaluation, training, tuning
+from mtgraph.plan import back_translation, data, evaluation, training, tuning
+from mtgraph.plan.back_translation import BackTranslation
 from mtgraph.plan.data import Data, TestSet
 from mtgraph.plan.evaluation import Evaluation, Trial
 from mtgraph.plan.fetching import Fetch
@@ -29,12 +30,18 @@ class Experiment:
     trg: str
     data: Data
     stages: list[Stage]
+    back_translation: BackTranslation
     teacher: Stage
     tuning: FineTuning | None
     final_model: Model  # which is exported and published
     evaluation: Evaluation
     publish_location: str | None
     is_variant: bool  # of a sweep
+    other_direction: "Experiment | None" = None  # with `both-directions`, for the first of the two
+
+    @property
+    def directions(self) -> list["Experiment"]:
+        return [self, self.other_direction] if self.other_direction else [self]
 
     @property
     def pair(self) -> str:
@@ -42,14 +49,19 @@ class Experiment:
 
     @property
     def trainings(self) -> dict[str, list[Training]]:
-        """The trainings of each role, by its name."""
-        asked = {stage.role.name: stage.trainings for stage in self.stages}
-        return {role.name: asked.get(role.name, []) for role in roles.ROLES}
+        """The trainings of each section with the keys of `teacher`, by its name."""
+        return {
+            name: [
+                t for stage in self.stages if stage.role.section == name for t in stage.trainings
+            ]
+            for name in filter(None, (role.section for role in roles.ROLES))
+        }
 
     @property
     def vocabularies(self) -> list[Corpus]:
-        """The corpora that a vocabulary is learned from, each in its direction."""
-        return list(dict.fromkeys(stage.corpus for stage in self.stages if stage.needs_vocabulary))
+        """The corpus that the vocabulary is learned from, if any model needs one."""
+        stages = (stage for direction in self.directions for stage in direction.stages)
+        return [self.data.undirected] if any(stage.needs_vocabulary for stage in stages) else []
 
     @property
     def tokens(self) -> list[Tokens]:
@@ -76,9 +88,8 @@ class Experiment:
         """The final model on the validation set, by which a sweep's variants are ranked."""
         if not self.is_variant:
             return None
-        validation = TestSet(
-            0, "validation", "validation", self.data.devtest, TestEntry(name=""), {}
-        )
+        slug = f"validation{self.data.label_suffix}"
+        validation = TestSet(0, "validation", slug, self.data.devtest, TestEntry(name=""), {})
         similar = next(t for t in self.evaluation.trials if t.model == self.candidates[-1])
         return replace(similar, model=self.final_model, test=validation)
 
@@ -126,14 +137,25 @@ def experiment_of(config: Config, sweep_seed: int | None = None) -> Experiment:
         seeded = structs.replace(sections.experiment, seed=sweep_seed)
         sections = structs.replace(sections, experiment=seeded)
     found = data.resolve(replace(config, sections=sections))
-    stages = [stage for role in roles.ROLES if (stage := training.resolve(config, found, role))]
-    for stage in (stage for stage in stages if not stage.models):
-        if found.training_sets:
-            problem = "only a pretrained model can be used as it is"
-            raise config.document.error((stage.role.section, "epochs"), problem)
-        problem = "there is no training data, so nothing can be trained"
-        raise config.document.error(("datasets", "train"), problem)
+    first = _in_one_direction(config, sections, found, is_variant=sweep_seed is not None)
+    if not sections.experiment.both_directions:
+        return first
+    other = directions.reversed_(config)
+    seeded = structs.replace(other.sections.experiment, seed=sections.experiment.seed)
+    sections = structs.replace(other.sections, experiment=seeded)
+    second = _in_one_direction(other, sections, found.reversed(), first.is_variant)
+    return replace(first, other_direction=second)
 
+
+def _in_one_direction(
+    config: Config, sections: Sections, found: Data, is_variant: bool
+) -> Experiment:
+    back = back_translation.resolve(config, found)
+    stages = back.stages + [
+        training.resolve(config, found, role, back.corpus if role == roles.TEACHER else None)
+        for role in roles.ROLES
+        if role.section and role != roles.BACKWARD and getattr(sections, role.section)
+    ]
     [teacher] = (stage for stage in stages if stage.role == roles.TEACHER)
     tuned = tuning.resolve(config, found, teacher.result)
     models = [model for stage in stages for model in stage.models] + (
@@ -145,6 +167,7 @@ def experiment_of(config: Config, sweep_seed: int | None = None) -> Experiment:
         trg=sections.experiment.trg,
         data=found,
         stages=stages,
+        back_translation=back,
         teacher=teacher,
         tuning=tuned,
         final_model=tuned.model if tuned else teacher.result,
@@ -152,5 +175,5 @@ def experiment_of(config: Config, sweep_seed: int | None = None) -> Experiment:
         publish_location=locations.absolute(sections.publish.location, config.base)
         if sections.publish
         else None,
-        is_variant=sweep_seed is not None,
+        is_variant=is_variant,
     )

@@ -11,6 +11,18 @@ from mtgraph.plan.spec import Input
 
 
 @dataclass(frozen=True)
+class Text:
+    """Sentences in one language."""
+
+    task: str
+    language: str
+
+    @property
+    def file(self) -> Input:
+        return Input(self.task, "text.zst")
+
+
+@dataclass(frozen=True)
 class Corpus:
     """Two texts, line for line. Their files are named by language, so they have no direction."""
 

@@ -23,5 +23,6 @@ def experiments_of(config: Config) -> list[Experiment]:
 
 def local_paths(config: Config) -> list[tuple[KeyPath, Path]]:
     """Return the user's files and folders that any variant reads, and where each is named."""
-    paths = (path for experiment in experiments_of(config) for path in experiment.local_paths)
+    directions = (each for experiment in experiments_of(config) for each in experiment.directions)
+    paths = (path for direction in directions for path in direction.local_paths)
     return list(dict.fromkeys(paths))

@@ -2,12 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
-from mtgraph.config import presets, registry, roles
+import msgspec
+
+from mtgraph.config import mozilla, presets, registry, roles
 from mtgraph.config.roles import Role
 from mtgraph.config.sections.teacher import Teacher
 from mtgraph.config.settings import tokenize, train
 from mtgraph.config.validated import Config
+from mtgraph.errors import UsageError
 from mtgraph.plan import addresses, fetching
 from mtgraph.plan.data import Data
 from mtgraph.plan.fetching import Fetch
@@ -28,6 +32,7 @@ class Tokens:
     corpus: Corpus
     devtest: Corpus
     start: dict[str, Input]  # a pretrained model, or only a vocabulary
+    synthetic: Corpus | None
 
     @property
     def folder(self) -> Input:
@@ -45,6 +50,10 @@ class Training:
     modules: dict[str, str]
     toolchains: list[str]
 
+    @property
+    def pair(self) -> str:
+        return self.tokens.corpus.pair
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -52,6 +61,7 @@ class Stage:
 
     role: Role
     section: Teacher
+    written: dict[str, Any]  # the same as plain data, with the keys that override the preset
     pair: str
     corpus: Corpus  # in this role's direction
     start: Fetch | None
@@ -81,60 +91,94 @@ class Stage:
         return last
 
 
-def resolve(config: Config, data: Data, role: Role) -> Stage | None:
-    """Return nothing if the role is not trained, or the config lacks its section."""
-    if not role.section or not (section := getattr(config.sections, role.section)):
-        return None
-    experiment, written = config.sections.experiment, config.values[role.section]
+def resolve(
+    config: Config, data: Data, role: Role, synthetic: Corpus | None = None, of_round: str = ""
+) -> Stage:
+    """`of_round` is the suffix of a model that belongs to one round of back-translation."""
+    experiment, key = config.sections.experiment, str(role.section)
+    written = _written(config, key)
+    section = msgspec.convert(written, Teacher)
     corpus, devtest = data.merged, data.devtest
     if role.is_reversed:
         corpus, devtest = corpus.reversed(), devtest.reversed()
     languages, is_teacher = (corpus.src, corpus.trg), role == roles.TEACHER
-    pair, own_suffix = "-".join(languages), "" if is_teacher else f"-{role.slug}"
+    pair, own_suffix = "-".join(languages), "" if key == "teacher" else f"-{role.slug}"
 
-    start, pretrained = _start(config, role.section, section, languages, own_suffix), None
+    start, pretrained = _start(config, key, section, languages, own_suffix), None
     family, by_marian = start.address.family if start else "native", section.engine == "marian"
     modules = {"engine": registry.ENGINES[section.engine]}
     if start:
         start_role = roles.PRETRAINED._replace(is_reversed=role.is_reversed)
-        pretrained, files = (
-            Model(start_role, start.task, family, own_suffix),
-            {"start": start.folder},
-        )
+        files = {"start": start.folder}
+        if not of_round:  # or another stage has it already
+            pretrained = Model(start_role, start.task, family, own_suffix)
         if not by_marian:
             modules["network"] = registry.FAMILIES[family].network
     else:
+        # The vocabulary is learned once, and the other direction swaps its two halves.
         names = _SPLIT_VOCABULARIES if experiment.spm_vocab_split else ["vocab.spm"]
-        files = {f"start/{name}": Input(f"vocab-{pair}", name) for name in names}
+        learned = names if corpus == data.undirected else names[::-1]
+        task = f"vocab-{data.undirected.pair}"
+        files = {
+            f"start/{name}": Input(task, its) for name, its in zip(names, learned, strict=True)
+        }
 
     recipes, criterion = presets.recipes(written), registry.CRITERIA[experiment.best_model]
     weights = [each.entry.weight for each in data.training_sets]
     augment = {name: share for name, share in section.augment.items() if share}
-    marian_args = config.sections.marian_args.training_teacher if is_teacher else {}
+    marian_args = config.values["marian-args"].get(f"training-{key}", {})
+    wanted = config.sections.back_translation
+    mixing = tokenize.Mixing(wanted.tag, wanted.min_real_share) if synthetic else None
 
     def training(number: int) -> Training:
         # The first model is the same task however many follow it.
-        suffix, seed = f"-{number + 1}" if number else "", experiment.seed + number
+        suffix, seed = f"-{number + 1}" if number else of_round, experiment.seed + number
         tokenizing = tokenize.Settings(
             *languages,
             seed=seed if augment else None,
             weights=None if set(weights) <= {1} else weights,
             augment=augment,
             max_tokens=recipes[0].max_tokens,
+            mixing=mixing,
         )
-        name = pair + own_suffix + (suffix if augment else "")
+        name = pair + own_suffix + (suffix if augment else of_round)
+        tokens = Tokens(
+            name, tokenizing, registry.FAMILIES[family], corpus, devtest, files, synthetic
+        )
         return Training(
             name=pair + suffix,
             model=Model(role, f"{role.kind}-{pair}{suffix}", family, suffix),
             settings=train.Settings(*languages, seed, recipes, criterion, marian_args),
-            tokens=Tokens(name, tokenizing, registry.FAMILIES[family], corpus, devtest, files),
+            tokens=tokens,
             modules=modules,
             toolchains=[section.marian_toolchain] if by_marian else [],
         )
 
     count = experiment.teacher_ensemble if is_teacher else 1
     trainings = list(map(training, range(count))) if weights and recipes[0].epochs else []
-    return Stage(role, section, pair, corpus, start, pretrained, trainings)
+    if not (trainings or pretrained):
+        raise _no_model(config, data, key, is_fetched=bool(start))
+    return Stage(role, section, written, pair, corpus, start, pretrained, trainings)
+
+
+def _no_model(config: Config, data: Data, key: str, is_fetched: bool) -> UsageError:
+    if is_fetched:
+        problem = f"{key}.model is used as it is, and so cannot improve; give {key}.epochs"
+        return config.document.error(("back-translation", "rounds"), problem)
+    if data.training_sets:
+        problem = "only a pretrained model can be used as it is"
+        return config.document.error((key, "epochs"), problem)
+    problem = "there is no training data, so nothing can be trained"
+    return config.document.error(("datasets", "train"), problem)
+
+
+def _written(config: Config, key: str) -> dict[str, Any]:
+    values: dict[str, Any] = config.values.get(key, {})
+    if key != roles.BACKWARD.section:
+        return values
+    given = mozilla.translated(config.document.data).get(key) or {}  # without the defaults
+    own = {name: value for name, value in values.items() if name in given}
+    return presets.backward_section(config.values["teacher"], own)
 
 
 def _start(
@@ -143,7 +187,7 @@ def _start(
     key, written = (name, "model"), section.model
     if written in presets.NAMES:
         for stray in ("revision", "sha256", "prefix", "src-token", "trg-token", "vocabulary"):
-            if stray in config.values[name]:
+            if stray in config.values.get(name, {}):
                 problem = f"{name}.{stray} has no meaning for a model that is trained from scratch"
                 raise config.document.error(key, problem)
         return None

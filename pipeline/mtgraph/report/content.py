@@ -31,6 +31,27 @@ class TrainingSet:
 
 
 @dataclass(frozen=True)
+class MonolingualSet:
+    name: str
+    dataset: Json
+    clean: Json
+
+
+@dataclass(frozen=True)
+class MonolingualText:
+    language: str
+    sets: list[MonolingualSet]
+    merge: Json
+
+
+@dataclass(frozen=True)
+class SyntheticPairs:
+    model: str
+    pair: str
+    stats: Json
+
+
+@dataclass(frozen=True)
 class Model:
     name: str
     title: str
@@ -95,6 +116,8 @@ class Content:
     trg: str
     training_sets: list[TrainingSet]
     merge: Json
+    monolingual: list[MonolingualText]
+    synthetic: list[SyntheticPairs]
     models: list[Model]
     candidates: list[str]
     reward_model: Json | None

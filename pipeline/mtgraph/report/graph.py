@@ -1,5 +1,6 @@
 """Draws the task graph with a box for each kind, so that hundreds of datasets take no more room."""
 
+import graphlib
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
@@ -11,6 +12,7 @@ from mtgraph.report.edges import direct
 from mtgraph.report.figure import BLUE, GREEN, GREY, ORANGE, axes, svg
 
 _COLUMN, _ROW = 1.55, 0.56  # inches
+_START_OF_PASS = "tokenize"
 
 
 def duration(seconds: float) -> str:
@@ -20,9 +22,9 @@ def duration(seconds: float) -> str:
 
 
 def draw(tasks: Sequence[Json]) -> Markup:
-    by_kind, kind_of = defaultdict(list), {task["label"]: task["kind"] for task in tasks}
+    by_kind, kind_of = defaultdict(list), boxes_of(tasks)
     for task in tasks:
-        by_kind[task["kind"]].append(task)
+        by_kind[kind_of[task["label"]]].append(task)
     needed = {
         kind: {kind_of[p] for task in own for p in task["dependencies"] if p in kind_of} - {kind}
         for kind, own in by_kind.items()
@@ -58,6 +60,33 @@ def draw(tasks: Sequence[Json]) -> Markup:
                 }
                 chart.annotate("", places[kind], places[parent], arrowprops=arrow)
         return svg(chart, "The task graph, by kind")
+
+
+def boxes_of(tasks: Sequence[Json]) -> dict[str, str]:
+    """Name each task's box, so that the boxes form no cycle.
+
+    Back-translation leads from `tokenize` back to it. A kind that a task can be in on several such
+    passes has a box for each.
+    """
+    kinds = {task["label"]: task["kind"] for task in tasks}
+    parents = {task["label"]: kinds.keys() & set(task["dependencies"]) for task in tasks}
+    order = list(graphlib.TopologicalSorter(parents).static_order())
+    passes: dict[str, int] = {}
+    for label in order:
+        earlier = max((passes[parent] for parent in parents[label]), default=0)
+        passes[label] = earlier + (kinds[label] == _START_OF_PASS)
+    before_last = {label for label in order if kinds[label] == _START_OF_PASS}
+    for label in reversed(order):
+        if label in before_last:
+            before_last |= parents[label]
+    looping = {kinds[label] for label in before_last if passes[label]}
+    first = {kind: min(passes[t] for t in order if kinds[t] == kind) for kind in looping}
+    return {
+        label: f"{kind}, pass {passes[label]}"
+        if passes[label] > first.get(kind, len(order))
+        else kind
+        for label, kind in kinds.items()
+    }
 
 
 def _places(parents: dict[str, set[str]]) -> dict[str, tuple[float, int]]:

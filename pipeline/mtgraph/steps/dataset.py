@@ -14,15 +14,7 @@ from mtgraph.steps.job import STATS, Job
 
 def run(settings: Settings, job: Job) -> None:
     importer: Importer = job.use("importer")
-    links = (path for path in sorted(job.inputs.rglob("*")) if path.is_symlink())
-    files = {link.relative_to(job.inputs).as_posix(): link.readlink() for link in links}
-    format_ = job.use("format") if "format" in job.modules else None
-    roles = [role for role in job.modules if role.startswith("format-")]
-    formats = {role.removeprefix("format-"): job.use(role) for role in roles}
-    request = Request(
-        settings, files, format_, job.scratch, job.checkpoint, job.events, formats=formats
-    )
-
+    request = request_of(settings, job)
     read = batched(itertools.islice(importer.read(request), settings.limit))
     pairs: Iterator[Pair] = (
         (one_line(src), one_line(trg))
@@ -32,19 +24,34 @@ def run(settings: Settings, job: Job) -> None:
     if modifier := settings.modifier:
         pairs = job.use("modifiers").modified(pairs, modifier.name, modifier.seed)
     count = Corpus.at(job.outputs, settings).write(pairs)
+    conclude(request, count, "pairs", job)
+    job.write_json("size.json", {"pairs": count})
 
-    stats = request.stats
+
+def request_of(settings: Settings, job: Job) -> Request:
+    links = (path for path in sorted(job.inputs.rglob("*")) if path.is_symlink())
+    files = {link.relative_to(job.inputs).as_posix(): link.readlink() for link in links}
+    format_ = job.use("format") if "format" in job.modules else None
+    roles = [role for role in job.modules if role.startswith("format-")]
+    formats = {role.removeprefix("format-"): job.use(role) for role in roles}
+    return Request(
+        settings, files, format_, job.scratch, job.checkpoint, job.events, formats=formats
+    )
+
+
+def conclude(request: Request, count: int, units: str, job: Job) -> None:
+    """Tell what was skipped, and refuse a dataset of which nothing is left."""
+    settings, files, stats = request.settings, request.files, request.stats
     skipped = ", ".join(f"{number:,} {reason}" for reason, number in stats.skipped.items())
     if not count:
         places = [*files.values(), *settings.urls.values()]
         name = settings.address or " and ".join(map(str, places))
         if settings.folder:
             name = os.path.commonpath(list(files.values()))
-        raise DataError(f"{name}: no pairs" + (f" (skipped: {skipped})" if skipped else ""))
+        raise DataError(f"{name}: no {units}" + (f" (skipped: {skipped})" if skipped else ""))
     if skipped:
         job.events.note(f"skipped: {skipped}")
     for reason, where in stats.first_skipped.items() if files else ():
         job.events.note(f"the first skipped as {reason}: {where}")
     origin = {"fetched": stats.fetched, "licence": stats.licence}
     job.write_json(STATS, {"kept": count, "skipped": stats.skipped} | origin)
-    job.write_json("size.json", {"pairs": count})

@@ -9,12 +9,23 @@ import msgspec
 from mtgraph.config.settings.choose_variant import RANKING, Ranking
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.settings.lineage import COMPARISON
-from mtgraph.config.settings.report import ReportedModel, Settings
+from mtgraph.config.settings.report import ReportedModel, ReportedText, Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.metrics import gate
 from mtgraph.metrics.measured import Measured
 from mtgraph.report import markdown, page
-from mtgraph.report.content import Content, EarlierSet, Model, System, TestSet, TrainingSet
+from mtgraph.report.content import (
+    Content,
+    EarlierSet,
+    Json,
+    Model,
+    MonolingualSet,
+    MonolingualText,
+    SyntheticPairs,
+    System,
+    TestSet,
+    TrainingSet,
+)
 from mtgraph.steps.job import RUN_RECORD, STATS, Job
 from mtgraph.training.selection import rejected_tunings
 
@@ -35,6 +46,11 @@ def run(settings: Settings, job: Job) -> None:
         trg=settings.trg,
         training_sets=[_training_set(*each, job) for each in enumerate(settings.training_sets)],
         merge=job.read_json(f"merge/{STATS}"),
+        monolingual=[_monolingual(text, job) for text in settings.monolingual],
+        synthetic=[
+            SyntheticPairs(each.model, each.pair, job.read_json(f"synthetic/{index}/{STATS}"))
+            for index, each in enumerate(settings.synthetic)
+        ],
         models=models,
         candidates=settings.candidates,
         reward_model=job.read_json(f"reward-model/{STATS}") if has_reward_model else None,
@@ -63,6 +79,17 @@ def _ranking(path: Path) -> Ranking | None:
 def _training_set(index: int, name: str, job: Job) -> TrainingSet:
     stages = ("dataset", "clean", "bicleaner")
     return TrainingSet(name, *(job.read_json(f"{stage}/{index}/{STATS}") for stage in stages))
+
+
+def _monolingual(text: ReportedText, job: Job) -> MonolingualText:
+    def stats(folder: str) -> Json:
+        return dict(job.read_json(f"{text.language}/{folder}/{STATS}"))
+
+    sets = [
+        MonolingualSet(name, stats(f"dataset/{index}"), stats(f"clean-mono/{index}"))
+        for index, name in enumerate(text.sets)
+    ]
+    return MonolingualText(text.language, sets, stats("."))
 
 
 def _model(model: ReportedModel, settings: Settings, job: Job) -> Model:

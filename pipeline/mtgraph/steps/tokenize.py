@@ -12,8 +12,10 @@ def run(settings: Settings, job: Job) -> None:
     tokenizers = job.use("tokenizer").load(job.inputs / "start")
     corpus, limit = Corpus.at(job.inputs, settings), settings.max_tokens
     sizes = job.read_json("sizes.json") if settings.weights else None
+    synthetic = Corpus.at(job.inputs, settings, "synthetic") if settings.mixing else None
+    real = corpus, sizes, settings.weights, settings.augment, settings.seed or 0
     mixtures = {
-        "training": Mixture(corpus, sizes, settings.weights, settings.augment, settings.seed or 0),
+        "training": Mixture(*real, synthetic, settings.mixing),
         "validation": Mixture(Corpus.at(job.inputs, settings, "devtest")),
     }
     folder, sets = job.outputs / "tokens", {}
@@ -21,7 +23,8 @@ def run(settings: Settings, job: Job) -> None:
         sets[role] = tokenize(mixture, tokenizers, limit, folder / role)
         if not len(sets[role]):
             raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
-    TokenizedData(corpus.count(), **sets).describe(folder)
+    pairs = corpus.count() + (synthetic.count() if synthetic else 0)
+    TokenizedData(pairs, **sets).describe(folder)
     job.write_json(
         STATS, {role: {"pairs": len(s), "too-long": s.too_long} for role, s in sets.items()}
     )

@@ -4,7 +4,7 @@ import itertools
 
 from mtgraph.config.settings.vocab import Settings
 from mtgraph.corpus.sampling import reservoir
-from mtgraph.corpus.segments import Corpus
+from mtgraph.corpus.segments import Corpus, count_segments, read_segments
 from mtgraph.inference import masking
 from mtgraph.models.tokenizers import vocabulary, vocabulary_training
 from mtgraph.steps.job import STATS, Job
@@ -12,14 +12,15 @@ from mtgraph.steps.job import STATS, Job
 
 def run(settings: Settings, job: Job) -> None:
     corpus = Corpus.at(job.inputs, settings)
-    wanted = settings.size or vocabulary_training.size_for(corpus.count())
-    pairs = list(
-        masking.mask_pairs(reservoir(corpus, -(-settings.sample_size // 2), settings.seed))
-    )
-    texts = {vocabulary.FILE_NAME: list(itertools.chain.from_iterable(pairs))}
+    half = -(-settings.sample_size // 2)
+    pairs = list(masking.mask_pairs(reservoir(corpus, half, settings.seed)))
+    sides = [[pair[side] for pair in pairs] for side in (0, 1)]
+    added = _monolingual_samples(settings, job, len(pairs), room=half - len(pairs))
+    wanted = settings.size or vocabulary_training.size_for(corpus.count() + min(map(len, added)))
+    texts = {vocabulary.FILE_NAME: list(itertools.chain(*pairs, *added))}
     if settings.split:
-        sides = map(list, zip(*pairs, strict=True))
-        texts = dict(zip(vocabulary.SPLIT_FILE_NAMES, sides, strict=True))
+        names = vocabulary.SPLIT_FILE_NAMES
+        texts = {name: own + more for name, own, more in zip(names, sides, added, strict=True)}
 
     sizes = {}
     for name, segments in texts.items():
@@ -35,4 +36,15 @@ def run(settings: Settings, job: Job) -> None:
                 f"vocabulary raised from {wanted} to {size} pieces, which holds only the alphabet "
                 "and the 256 bytes; raise experiment.spm-vocab-size"
             )
-    job.write_json(STATS, {"sizes": sizes, "sample": 2 * len(pairs)})
+    job.write_json(STATS, {"sizes": sizes, "sample": sum(map(len, texts.values()))})
+
+
+def _monolingual_samples(settings: Settings, job: Job, pairs: int, room: int) -> list[list[str]]:
+    """Sample each language's further text. Neither gets over twice the lines of the other."""
+    paths = [job.inputs / f"mono/{language}.zst" for language in (settings.src, settings.trg)]
+    counts = [count_segments(path) if path.exists() else 0 for path in paths]
+    size = min(room, pairs + 2 * min(counts))
+    samples = [
+        reservoir(read_segments(p), size, settings.seed) if p.exists() else [] for p in paths
+    ]
+    return [[text for text, _ in masking.mask_pairs(zip(s, s, strict=True))] for s in samples]

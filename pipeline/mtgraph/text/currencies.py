@@ -1,6 +1,7 @@
 """Finds an amount of money whose currency was changed in translation, as from $40 to 40 Euro."""
 
 import functools
+import itertools
 import re
 from collections import Counter, defaultdict
 
@@ -42,6 +43,9 @@ _PLURAL_SAMPLES = (None, 1, 2, 3, 5, 11, 100)
 
 def differ(source: str, translation: str, src: str, trg: str) -> bool:
     """Tells whether an amount is on both sides, but in no currency that the two could share."""
+    named = itertools.product(_named_in(source, src), _named_in(translation, trg))
+    if not any(ours.isdisjoint(theirs) for ours, theirs in named):
+        return False  # Reading the numbers would take far longer.
     ours, theirs = _amounts(source, src), _amounts(translation, trg)
     return any(ours[value].isdisjoint(theirs[value]) for value in ours.keys() & theirs.keys())
 
@@ -49,6 +53,12 @@ def differ(source: str, translation: str, src: str, trg: str) -> bool:
 def names(language: str) -> list[str]:
     """Returns the signs, codes and names, in lower case. A text without one has no amount."""
     return sorted(_codes_by_name(language))
+
+
+def _named_in(text: str, language: str) -> list[set[str]]:
+    """Returns the currencies that each sign or name in the text may mean."""
+    codes, lower = _codes_by_name(language), text.lower()
+    return [codes[name] for name in codes if name in lower and _pattern_of(name).search(lower)]
 
 
 def _amounts(text: str, language: str) -> dict[object, set[str]]:
@@ -66,14 +76,17 @@ def _amounts(text: str, language: str) -> dict[object, set[str]]:
 
 
 @functools.cache
+def _pattern_of(name: str) -> re.Pattern[str]:
+    is_word = name[0].isalpha() and not joins_next_word(name)
+    escaped = re.escape(name)
+    return re.compile(rf"(?<![^\W\d]){escaped}(?![^\W\d])" if is_word else escaped)
+
+
+@functools.cache
 def _patterns(language: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Returns the patterns of a currency before a number, and after it."""
-    alternatives = []
-    for name in sorted(names(language), key=len, reverse=True):
-        is_word = name[0].isalpha() and not joins_next_word(name)
-        alternatives.append(
-            rf"(?<![^\W\d]){re.escape(name)}(?![^\W\d])" if is_word else re.escape(name)
-        )
+    longest_first = sorted(names(language), key=len, reverse=True)
+    alternatives = [_pattern_of(name).pattern for name in longest_first]
     name = f"({'|'.join(alternatives)})"
     # A short word may come between, as in "40 US dollars" and "2 millions d'euros".
     return re.compile(rf"{name}\s?$"), re.compile(rf"\.?[-\s]?(?:[a-z]{{1,2}}[-\s'’]?)??{name}")

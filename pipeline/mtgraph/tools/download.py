@@ -29,7 +29,9 @@ class _TryAgainError(Exception):
     pass
 
 
-def download(url: str, folder: Path, events: Events, sha256: str | None = None) -> Path:
+def download(
+    url: str, folder: Path, events: Events, sha256: str | None = None, may_be_web_page: bool = False
+) -> Path:
     """Downloads into `folder`, and continues a part that an earlier attempt left there."""
     path = folder / digest.of_value(url)[:16]
     if mirror := os.environ.get(_MIRROR):
@@ -47,7 +49,7 @@ def download(url: str, folder: Path, events: Events, sha256: str | None = None) 
             time.sleep(_FIRST_PAUSE_SECONDS * 2 ** (failures - 1))
 
     with path.open("rb") as file:
-        is_web_page = _WEB_PAGE.match(file.read(512))
+        is_web_page = not may_be_web_page and _WEB_PAGE.match(file.read(512))
     problem = "the server sent a web page, not data" if is_web_page else None
     if not problem and sha256 and (found := digest.of_file(path)) != sha256:
         problem = f"its sha256 is {found}, but the config asks for {sha256}"

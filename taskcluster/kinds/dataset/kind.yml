@@ -7,7 +7,7 @@ tasks:
   "{dataset.slug}":
     description: Read {dataset.name}
     pair: null
-    for-each: {dataset: data.datasets}
+    for-each: {dataset: data.parallel-datasets}
     uses: "{dataset.modules}"
     settings: "{dataset.settings}"
     files: "{dataset.files}"

@@ -4,7 +4,7 @@ step: evaluate-earlier
 kind-dependencies: [docker-image, toolchain, metric-model, lineage, decode]
 
 tasks:
-  "{trial.model.slug}":
+  "{trial.model.slug}{data.label-suffix}":
     description: Score the {trial.model.name} model on the baseline's own test sets
     for-each: {trial: evaluation.earlier-trials}
     toolchains: "{evaluation.toolchains}"

@@ -18,7 +18,7 @@ tasks:
         unless: trial.model.role.is-reversed
         into: "{trial.model.name}/{trial.test.index}"
         files: [sentences.safetensors, metrics.json]
-      - task: evaluate-earlier-{trial.model.slug}
+      - task: evaluate-earlier-{trial.model.slug}{data.label-suffix}
         for-each: {trial: evaluation.earlier-trials}
         into: "{trial.model.name}"
         files: [sets]

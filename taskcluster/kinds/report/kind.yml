@@ -1,7 +1,8 @@
 title: Write the report
 loader: mtgraph_taskgraph.loader:steps
 step: report
-kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, models, choose-variant, reward-model, lineage, evaluate, evaluate-earlier, lookup, gate]
+kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, clean-mono, merge-mono, merge-synthetic,
+                    models, choose-variant, reward-model, lineage, evaluate, evaluate-earlier, lookup, gate]
 
 tasks:
   "{pair}":
@@ -15,12 +16,23 @@ tasks:
       test-sets: "{data.test-sets.*.name}"
       models: "{evaluation.reported}"
       candidates: "{evaluation.candidates}"
+      monolingual: "{data.monolingual.*.reported}"
+      synthetic: "{back-translation.synthetic.*.reported}"
       reused: "{reused}"
       config-digest: "{config-digest}"
     inputs:
       - task: "{kind}-{dataset.slug}"
         for-each: {kind: [dataset, clean, bicleaner], dataset: data.given.train}
         into: "{kind}/{dataset.index}"
+        files: [stats.json]
+      - task: "{kind}-{set.dataset.slug}"
+        for-each: {kind: [dataset, clean-mono], set: data.monolingual-sets}
+        into: "{set.language}/{kind}/{set.dataset.index}"
+        files: [stats.json]
+      - {task: "{mono.text.task}", for-each: {mono: data.monolingual}, into: "{mono.language}", files: [stats.json]}
+      - task: "{synthetic.corpus.task}"
+        for-each: {synthetic: back-translation.synthetic}
+        into: synthetic/{position}
         files: [stats.json]
       - task: "{data.merged.task}"
         for-each: {test: data.test-sets}
@@ -32,7 +44,7 @@ tasks:
         for-each: {trial: evaluation.trials}
         into: "{trial.model.name}/{trial.test.index}"
         files: [metrics.json, hypotheses.txt, sentences.safetensors]
-      - task: evaluate-earlier-{trial.model.slug}
+      - task: evaluate-earlier-{trial.model.slug}{data.label-suffix}
         for-each: {trial: evaluation.earlier-trials}
         into: "{trial.model.name}"
         files: [sets]

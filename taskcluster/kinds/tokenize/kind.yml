@@ -2,6 +2,7 @@ title: Tokenise
 loader: mtgraph_taskgraph.loader:steps
 step: tokenize
 kind-dependencies: [docker-image, merge, vocab, pretrained]
+also-reads-from: [merge-synthetic]
 
 tasks:
   "{job.name}":
@@ -14,5 +15,6 @@ tasks:
     inputs:
       - files: {corpus: "{job.corpus}", devtest: "{job.devtest}"}
       - {task: "{job.corpus.task}", only-if: job.settings.weights, files: [sizes.json]}
+      - {only-if: job.synthetic, files: {synthetic: "{job.synthetic}"}}
       - files: "{job.start}"
     worker: {hours: 12, image: "{job.family.image}"}

@@ -1,12 +1,12 @@
 title: Learn the vocabulary
 loader: mtgraph_taskgraph.loader:steps
 step: vocab
-kind-dependencies: [docker-image, merge]
+kind-dependencies: [docker-image, merge, merge-mono]
 
 tasks:
   "{corpus.src}-{corpus.trg}":
     description: Learn the SentencePiece vocabulary
-    pair: "{corpus.pair}"
+    pair: null
     for-each: {corpus: vocabularies}
     settings:
       src: "{corpus.src}"
@@ -17,4 +17,6 @@ tasks:
       sample-size: "{config.experiment.spm-sample-size}"
     inputs:
       - files: {corpus: "{corpus}"}
+      - for-each: {mono: data.monolingual}
+        files: {"mono/{mono.language}.zst": "{mono.text.file}"}
     worker: {hours: 4}

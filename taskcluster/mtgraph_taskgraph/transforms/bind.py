@@ -12,6 +12,7 @@ from typing import TypeVar
 import msgspec
 import taskgraph
 import voluptuous as vol
+from taskgraph.config import GraphConfig
 from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import checksums, digest
@@ -42,7 +43,9 @@ _SCHEMA = {
     "online": bool,
     "reads-run-record": bool,
     "resources": vol.Any(dict, spec.Resources),
-    "shown-as": str,  # the kind in labels, JSON and routes, if it is not the folder's name
+    vol.Required("shown-as"): str,  # the kind in labels, JSON and routes; by default the folder
+    vol.Required("step"): str,
+    vol.Required("is-borrowed"): bool,  # from another kind, only for its digest
     vol.Required("worker"): dict,
     vol.Required("pair"): vol.Any(str, None),  # none for a task that has no direction
     vol.Required("variant-number"): int,
@@ -52,15 +55,12 @@ _SCHEMA = {
 
 
 def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
-    step_name = config.config["step"]
-    settings_type = import_module(spec.settings_module(step_name)).Settings
     allowed = training_config(config.params).sections.resources
     is_local = config.params["runs_on"] == "local"
-    code_of = functools.cache(digest.code_of)
     for task in tasks:
-        uses = task.pop("uses", {})
-        code = code_of(tuple(spec.entry_points(step_name, uses)))
-        kind = task.pop("shown-as", config.kind)
+        kind, step_name, uses = task.pop("shown-as"), task.pop("step"), task.pop("uses", {})
+        settings_type = import_module(spec.settings_module(step_name)).Settings
+        code = _code_of(tuple(spec.entry_points(step_name, uses)), config.graph_config)
         resources = _canonical(task.pop("resources", {}), spec.Resources)
         resources = msgspec.structs.replace(
             resources, processes=allowed.processes, loader_workers=allowed.loader_workers
@@ -96,6 +96,12 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "variant": {},
         }
         yield task
+
+
+@functools.lru_cache(maxsize=64)
+def _code_of(entry_points: tuple[str, ...], of_graph: GraphConfig) -> digest.Code:
+    """Hash the code once for each graph. It may be edited before the next."""
+    return digest.code_of(entry_points)
 
 
 def _canonical(value: object, kind: type[T]) -> T:

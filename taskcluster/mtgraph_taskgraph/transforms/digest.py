@@ -29,8 +29,10 @@ def join_digests(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             for name, input_ in attributes["step"]["inputs"].items()
         }
         attributes["digest"] = digest.of_value([attributes["own-digest"], inputs])
-        known[task["label"]] = attributes["digest"]
-        yield task
+        stand_in = config.params.get("reused_tasks", {}).get(task["label"], attributes)
+        known[task["label"]] = stand_in["digest"]
+        if not task.pop("is-borrowed"):
+            yield task
 
 
 transforms = validated(join_digests, _SCHEMA)

@@ -5,7 +5,7 @@
     unless: scorer.model                                    nor for which this is not
 
 Each copy gets the `scope` in which its placeholders are then filled. All this is done once for each
-variant of a sweep.
+variant of a sweep, and for each direction. A task with `pair: null` is made for the first alone.
 """
 
 import functools
@@ -23,7 +23,7 @@ from mtgraph.config.validated import Config
 from mtgraph.plan import toolchains
 from mtgraph.plan.sweep import experiments_of, variants_of
 from mtgraph_taskgraph.parameters import training_config
-from mtgraph_taskgraph.placeholders import attributes_of, look_up
+from mtgraph_taskgraph.placeholders import attributes_of, fill, look_up
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
 
 _WORKERS_PLATFORM = "linux-x86_64"
@@ -34,8 +34,11 @@ Scope = Mapping[str, Any]
 
 def fan_out(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     scopes = _scopes_of(config.params)
-    for template, (number, outermost) in itertools.product(tasks, enumerate(scopes)):
+    for template, outermost in itertools.product(tasks, scopes):
+        number = outermost["variant-number"]
         for task in _copies({"pair": "{pair}", **template, "variant-number": number}, outermost):
+            if outermost["data"].is_reversed and not fill(task["pair"], task["scope"]):
+                continue  # The first direction has it.
             inputs = task.get("inputs", [])
             task["inputs"] = [copy for input_ in inputs for copy in _copies(input_, task["scope"])]
             yield task
@@ -65,8 +68,11 @@ def _attributes(config: Config, platform: str) -> list[Scope]:
         "swept-values": [variant.values for variant in variants_of(config)],
     }
     return [
-        {name: look_up(name, experiment) for name in attributes_of(experiment)} | of_the_config
-        for experiment in experiments_of(config)
+        {name: look_up(name, direction) for name in attributes_of(direction)}
+        | of_the_config
+        | {"variant-number": number}
+        for number, experiment in enumerate(experiments_of(config))
+        for direction in experiment.directions
     ]
 
 

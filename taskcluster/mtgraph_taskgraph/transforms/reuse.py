@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     start = training_config(config.params).start_stage
-    expected = stages.ancestors(start) if start else set()
+    expected = stages.before(start) if start else set()
     for task in tasks:
         label, attributes = task["label"], task["attributes"]
         if reused := config.params.get("reused_tasks", {}).get(label):

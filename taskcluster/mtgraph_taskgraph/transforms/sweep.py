@@ -22,7 +22,7 @@ from mtgraph import digest
 from mtgraph.config import roles, swept_values
 from mtgraph.config.settings import best_variant, choose_variant
 from mtgraph.plan import spec
-from mtgraph.plan.sweep import experiments_of, variants_of
+from mtgraph.plan.sweep import variants_of
 from mtgraph_taskgraph.parameters import training_config
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
 
@@ -114,8 +114,7 @@ def _gathered(
         files={f"variants/{n}/{k}": v for n, own in steps.items() for k, v in own.files.items()},
     )
     if task.pop("variants") == "best":
-        pair = experiments_of(training_config(config.params))[0].pair
-        choosing = f"{roles.RANKING_KIND}-{pair}"
+        choosing = f"{roles.RANKING_KIND}-{task['attributes']['pair']}"
         step = _on_best_variant(step, steps, choosing, config.params["runs_on"] == "local")
         if model := task["worker"].get("final-model"):
             task["worker"]["final-model"] = model.passed_on_by(choosing)

@@ -92,7 +92,8 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         if (model := wanted.get("final-model")) and config.params["level"] == "3":
             reference = {"task-reference": f"<{model.task}>"}
             task["extra"]["mtgraph-model"] = {"task": reference, "family": model.family_name}
-            task["routes"] = [f"index.{main_model.route(training, config.graph_config)}"]
+            route = main_model.route(training, task["attributes"]["pair"], config.graph_config)
+            task["routes"] = [f"index.{route}"]
         command = ["python3", "-P", "-m", "mtgraph", "task", f"--outputs={_HOME}/artifacts"]
         task["run"] = {"using": "run-task", "cwd": "{checkout}", "command": command}
         yield task

@@ -129,6 +129,21 @@ def test_a_sweep_takes_the_plain_runs_teacher_and_reports_on_its_best_variant(
     assert b"decoding.beam-size" in artifact(deployment, group, "report-en-de", "summary.md")
 
 
+def test_back_translation_runs_in_shards_and_a_start_stage_keeps_nothing_that_follows_it(
+    deployment, project, trained
+):
+    wanted = ["--set=datasets.mono-trg=[file_other.de]", "--set=target-stage=tokenize"]
+    tasks = finish(deployment, group := submit(deployment, project, *wanted))
+    assert {"train-backward-de-en", "back-translate-de-en-2"} < tasks.keys()
+    stats = json.loads(artifact(deployment, group, "merge-synthetic-de-en", "stats.json"))
+    assert stats["read"] == 20
+
+    wanted += [f"--set=previous-group-ids=[{group}]", "--set=start-stage=back-translate"]
+    again = submit(deployment, project, *wanted, "--set=back-translation.shards=1")
+    created = deployment.created_by(again)
+    assert set(created) == {"back-translate-de-en-1", "merge-synthetic-de-en", "tokenize-en-de"}
+
+
 def test_a_request_that_fails_once_costs_no_run(deployment, trained):
     assert deployment.services.outages == deployment.services.failing_uploads == []
     assert {deployment.attempts[id_] for id_ in deployment.created_by(trained).values()} == {1}

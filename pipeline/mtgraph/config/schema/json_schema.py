@@ -73,4 +73,5 @@ def _of_known_keys(section: validators.KnownKeys) -> JsonSchema:
         "properties": properties,
         "additionalProperties": False,
     } | ({"required": required} if required else {})
-    return {"anyOf": [{"type": "string"}, mapping]} if section.shorthand else mapping
+    plain = [of(key.validator) for key in section.keys if key.name == section.shorthand]
+    return {"anyOf": [*plain, mapping]} if plain else mapping

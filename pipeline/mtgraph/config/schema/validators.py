@@ -190,7 +190,7 @@ class Key:
 
 @dataclass(frozen=True, eq=False)
 class KnownKeys:
-    """A mapping with these keys and no others. Plain text stands for the `shorthand` key."""
+    """A mapping with these keys and no others. A plain value stands for the `shorthand` key."""
 
     keys: tuple[Key, ...]
     shorthand: str | None = None
@@ -201,7 +201,7 @@ class KnownKeys:
         return cls(tuple(Key(key, validator, text.strip) for key, text in descriptions.items()))
 
     def __call__(self, value: object) -> dict[str, Any]:
-        if self.shorthand and isinstance(value, str):
+        if self.shorthand and isinstance(value, str | int) and not isinstance(value, bool):
             value = {self.shorthand: value}
         mapping = {} if value is None else value
         if not isinstance(mapping, dict):

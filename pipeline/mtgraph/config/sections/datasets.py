@@ -46,6 +46,17 @@ class TrainingEntry(Entry, frozen=True, kw_only=True):
     """Cleaning rules that differ for this set."""
 
 
+class MonolingualEntry(Entry, frozen=True, kw_only=True):
+    limit: Count | None = None
+    """Only so many sentences are taken, from the start."""
+    columns: Annotated[list[int | str] | None, OneOrMore(Column())] = None
+    """The one column or field that holds the text; or two, if the table is parallel."""
+    trusted: bool = False
+    """Whether the set is taken without filtering. Test sentences are still removed."""
+    clean: Annotated[dict[str, Any] | None, overrides_of(Rules)] = None
+    """Cleaning rules that differ for this set."""
+
+
 class TestEntry(Entry, frozen=True, kw_only=True):
     references: Annotated[list[str] | None, OneOrMore(Text())] = None
     """Files with further translations of the sources, line for line."""
@@ -75,6 +86,10 @@ class Datasets(Section, frozen=True):
     """The validation sets. By default one is held out from training."""
     test: list[TestEntry] = []
     """The test sets. By default one is held out from training."""
+    mono_trg: list[MonolingualEntry] = []
+    """Text in the target language alone. It is [back-translated](monolingual.md) and learned."""
+    mono_src: list[MonolingualEntry] = []
+    """Text in the source language alone, for the other direction and for further rounds."""
     prompts: list[Entry] = []
     """The sentences that RL translates, by default the training pairs."""
     preferences: list[PreferencesEntry] = []

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from mtgraph.config import mozilla, registry
 from mtgraph.config.schema.declaration import Count, Section, Share
 from mtgraph.config.schema.validators import Choice, Normalised, Number, expected
+from mtgraph.config.sections.monolingual import DocumentScores, Fluency, SentenceLimits
 from mtgraph.text import languages
 
 
@@ -76,6 +77,8 @@ class ExperimentSection(Section, frozen=True):
     """The source language."""
     trg: Annotated[str, Normalised(_language)]
     """The target language."""
+    both_directions: bool = False
+    """Whether `trg` to `src` is [trained too](monolingual.md#both-directions), on the same data."""
     name: str | None = None
     """The name in the report and in the list of runs, by default the language pair."""
     seed: Annotated[int, Number(0, 2**31 - 1)] = 1
@@ -102,3 +105,11 @@ class ExperimentSection(Section, frozen=True):
     """The size of the validation and test sets that are held out where none are given."""
     bicleaner: Scoring = Scoring()
     """How pairs are scored, and which scores are kept."""
+    mono_max_sentences_src: SentenceLimits = SentenceLimits()
+    """The most sentences that are taken from `datasets.mono-src`."""
+    mono_max_sentences_trg: SentenceLimits = SentenceLimits()
+    """The most sentences that are taken from `datasets.mono-trg`."""
+    hplt_min_doc_score: DocumentScores = DocumentScores()
+    """Which documents are taken from `hplt_` sets."""
+    monocleaner: Fluency = Fluency()
+    """Which monolingual sentences are fluent enough."""

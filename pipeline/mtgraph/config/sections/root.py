@@ -13,6 +13,7 @@ from mtgraph.config.sections.delivery import Export, Publish, Tracking
 from mtgraph.config.sections.evaluation import Decoding, Evaluation, Gate, ModelData
 from mtgraph.config.sections.experiment import ExperimentSection
 from mtgraph.config.sections.machines import Cache, Resources, Slurm, Taskcluster
+from mtgraph.config.sections.monolingual import BackTranslation, OtherDirection
 from mtgraph.config.sections.rl import Rl
 from mtgraph.config.sections.teacher import Teacher
 from mtgraph.suggest import unknown
@@ -37,6 +38,8 @@ class MarianArguments(Section, frozen=True):
 
     training_teacher: dict[str, Annotated[str, Argument()]] = {}
     """The options with which `engine: marian` trains."""
+    training_backward: dict[str, Annotated[str, Argument()]] = {}
+    """The options with which it trains the backward model."""
     decoding_teacher: dict[str, Annotated[str, Argument()]] = {}
     """If any options are given here, Marian decodes the test sets with them."""
 
@@ -50,6 +53,12 @@ class Sections(Section, frozen=True):
     """The corpora."""
     teacher: Teacher = Teacher()
     """How the translation model is trained."""
+    backward: Teacher | None = None
+    """How the model that back-translates is trained. The values of `teacher` are its defaults."""
+    back_translation: BackTranslation = BackTranslation()
+    """How `datasets.mono-trg` is translated, and mixed with the real pairs."""
+    other_direction: OtherDirection | None = None
+    """The trained models that differ for `trg` to `src`, with `experiment.both-directions`."""
     rl: Rl | None = None
     """How it is tuned by reinforcement learning. Without this section, it is not."""
     sweep: dict[str, list[Annotated[Any, Anything()]]] | None = None

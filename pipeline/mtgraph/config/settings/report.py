@@ -24,6 +24,16 @@ class ReportedModel(Record, frozen=True):
     is_reversed: bool  # whether it translates from trg to src
 
 
+class ReportedText(Record, frozen=True):
+    language: str
+    sets: list[str]
+
+
+class ReportedSynthetic(Record, frozen=True):
+    model: str  # which translated the monolingual text
+    pair: str  # in this direction
+
+
 class Settings(LanguagePair, frozen=True):
     training_sets: list[str]
     test_sets: list[str]
@@ -31,3 +41,5 @@ class Settings(LanguagePair, frozen=True):
     candidates: list[str]  # the names of the models among which the best is chosen
     reused: list[Reused]
     config_digest: str  # The report prints the config and its name, so they enter its digest.
+    monolingual: list[ReportedText] = []
+    synthetic: list[ReportedSynthetic] = []

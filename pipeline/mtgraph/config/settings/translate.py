@@ -1,7 +1,20 @@
 from mtgraph.config.settings.base import Record
 
 
-class Settings(Record, frozen=True):
+class Sampling(Record, frozen=True):
+    temperature: float
+    top_k: int
+    seed: int
+
+
+class Shard(Record, frozen=True):
+    number: int  # from 0
+    count: int
+
+
+class Settings(Record, frozen=True, omit_defaults=True):
     beam_size: int
     int8: bool
     marian_args: dict[str, str]
+    sampling: Sampling | None = None  # in place of beam search
+    shard: Shard | None = None  # without one, the whole text is translated

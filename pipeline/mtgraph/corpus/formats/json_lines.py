@@ -15,7 +15,8 @@ from mtgraph.errors import DataError
 
 def read(source: Source) -> Iterator[Pair]:
     columns, where = source.reading.columns, str(source.path)
-    return records.pairs(values(source), source.languages, columns, where, source.stats)
+    rows, stats = values(source), source.stats
+    return records.pairs(rows, source.languages, columns, where, stats, source.text_field)
 
 
 def values(source: Source) -> Iterator[tuple[int, Any]]:

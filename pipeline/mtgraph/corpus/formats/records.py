@@ -23,11 +23,14 @@ def pairs(
     columns: Sequence[int | str] | None,
     where: str,
     stats: ReadStats,
+    text_field: str | None = None,
 ) -> Iterator[Pair]:
     """Reads numbered records. `{"translation": {"en": ...}}` has the field `translation.en`."""
 
     @functools.lru_cache(maxsize=256)
     def locate(keys: tuple[str, ...]) -> tuple[int, int] | None:
+        if not columns and text_field in keys:
+            return keys.index(text_field), keys.index(text_field)
         if not columns:
             return headings.find(keys, languages)
         inner = [key.removeprefix("translation.") for key in keys]

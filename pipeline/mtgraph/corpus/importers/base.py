@@ -21,13 +21,17 @@ class Request:
     events: Events
     stats: ReadStats = field(default_factory=ReadStats)
     formats: dict[str, Format] = field(default_factory=dict)  # of a folder's files, by name
+    text_field: str | None = None  # as in `Source`
 
     @property
     def address(self) -> str:
         return str(self.settings.address)
 
     def source(self, files: dict[str, Path]) -> Source:
-        return Source(files, self.settings, self.settings.reading, self.scratch, self.stats)
+        reading, scratch = self.settings.reading, self.scratch
+        return Source(
+            files, self.settings, reading, scratch, self.stats, text_field=self.text_field
+        )
 
 
 class Importer(Protocol):

@@ -13,8 +13,14 @@ from mtgraph.errors import DataError, TransientError
 
 
 def read(request: Request) -> Iterator[Pair]:
+    return read_fields(request, count=2)
+
+
+def read_fields(request: Request, count: int) -> Iterator[Pair]:
+    """Read the `count` fields in which the name ends. A single one gives both sides."""
     name, _, revision = request.address.partition("@")
-    repository, *subset, split, src, trg = name.split(":")
+    repository, *subset, split = name.split(":")[:-count]
+    src, trg = name.split(":")[-count], name.split(":")[-1]
     try:
         info = huggingface_hub.dataset_info(repository, revision=revision or None)
         request.stats.fetched[repository] = str(info.sha)

@@ -52,8 +52,9 @@ def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[li
             sides = [
                 np.interp(_per_character(call, context, side, pairs[side]), scales[side], [0, 1])
                 for side in SIDES
+                if side in pairs  # Monolingual text has only one.
             ]
-            yield np.minimum(*sides).tolist()
+            yield np.min(sides, axis=0).tolist()
 
 
 def _per_character(

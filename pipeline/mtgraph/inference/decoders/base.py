@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from mtgraph.config.settings.translate import Sampling
 from mtgraph.inference.translator import Translator
 from mtgraph.tools.tool import Tool
 
@@ -16,6 +17,7 @@ class Options:
     scratch: Path
     int8: bool = False
     gpus: int = 0
+    sampling: Sampling | None = None  # which only `torch_search` does
     tool: Tool | None = None
     marian_args: Mapping[str, str] = field(default_factory=dict)
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
+from mtgraph.config.settings.tokenize import Mixing
 from mtgraph.corpus.modifiers import modified
 from mtgraph.corpus.segments import Corpus, Pair, batched
 from mtgraph.inference import masking
@@ -25,13 +27,21 @@ class Mixture:
     weights: list[float] | None = None  # how often an epoch holds each of their pairs
     augment: Mapping[str, float] = field(default_factory=dict)  # share of pairs, by modifier
     seed: int = 0
+    synthetic: Corpus | None = None
+    mixing: Mixing | None = None  # of that with the real pairs
 
-    def parts(self) -> Iterator[tuple[float, Iterator[Pair]]]:
-        """Yield each set's weight and masked pairs. Read one set to its end before the next."""
+    def parts(self) -> Iterator[tuple[float, bool, Iterator[Pair]]]:
+        """Yield each set's weight, whether it is tagged, and its masked pairs.
+
+        Read one set to its end before the next.
+        """
         pairs, generator = iter(self.corpus), random.Random(self.seed)
         for size, weight in zip(self.sizes or [sys.maxsize], self.weights or [1.0], strict=True):
             part = itertools.islice(pairs, size)
-            yield weight, masking.mask_pairs(self._augmented(part, generator))
+            yield weight, False, masking.mask_pairs(self._augmented(part, generator))
+        if self.synthetic and self.mixing:
+            masked = masking.mask_pairs(self._augmented(self.synthetic, generator))
+            yield 1.0, self.mixing.tag, masked
 
     def _augmented(self, pairs: Iterable[Pair], generator: random.Random) -> Iterator[Pair]:
         shares = sorted(self.augment.items())
@@ -46,17 +56,23 @@ class Mixture:
 def tokenize(
     mixture: Mixture, tokenizers: Tokenizers, max_tokens: int, folder: Path
 ) -> TokenizedCorpus:
-    """Write the ids into `folder`, leaving out pairs with a side of more than `max_tokens`."""
+    """Write the ids into `folder`, leaving out pairs with a side of more than `max_tokens`.
+
+    The tag of a synthetic source is the unknown token, before its end. Every vocabulary has one,
+    and mtgraph's own never use it for text.
+    """
     folder.mkdir(parents=True)
     parts: list[Part] = []
     end = too_long = unknown = 0
     with (folder / "ids").open("wb") as ids, (folder / "bounds").open("wb") as bounds:
         np.zeros(1, np.int64).tofile(bounds)
-        for weight, text in mixture.parts():
+        for weight, is_tagged, text in mixture.parts():
             count = target_tokens = 0
             for batch in batched(text, _PAIRS_AT_ONCE):
                 sources, targets = zip(*batch, strict=True)
                 sides = tokenizers.src.encode(sources), tokenizers.trg.encode(targets)
+                for source in sides[0] if is_tagged else ():
+                    source.insert(-1, tokenizers.src.unknown)
                 pairs = [p for p in zip(*sides, strict=True) if max(map(len, p)) <= max_tokens]
                 segments = list(itertools.chain.from_iterable(pairs))
                 np.fromiter(itertools.chain.from_iterable(segments), np.int32).tofile(ids)
@@ -68,4 +84,14 @@ def tokenize(
                 target_tokens += int(lengths[1::2].sum())
                 unknown += sum(target.count(tokenizers.trg.unknown) for _, target in pairs)
             parts.append(Part(sum(part.pairs for part in parts), count, target_tokens, weight))
+    if mixture.mixing:
+        parts = _with_real_share(parts, mixture.mixing.min_real_share)
     return TokenizedCorpus(folder, parts, too_long, unknown)
+
+
+def _with_real_share(parts: list[Part], least: float) -> list[Part]:
+    """Repeat the real parts until they are that share of an epoch. The last part is synthetic."""
+    *real, synthetic = parts
+    wanted = synthetic.draws * least / (1 - least)
+    factor = max(1.0, wanted / max(1, sum(part.draws for part in real)))
+    return [*(structs.replace(part, weight=part.weight * factor) for part in real), synthetic]

@@ -94,7 +94,7 @@ class _Description(Record, frozen=True):
 class TokenizedData:
     """A `tokens/` folder: `training/`, `validation/` and the file that describes them."""
 
-    merged_pairs: int  # before weighting, augmenting and leaving out long pairs
+    merged_pairs: int  # real and synthetic; before weighting, augmenting and leaving out long pairs
     training: TokenizedCorpus
     validation: TokenizedCorpus
 

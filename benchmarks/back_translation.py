@@ -1,0 +1,84 @@
+"""What monolingual text adds to 5,000 Multi30k pairs.
+
+Each arm is `control`, without such text; `rest`, with the German side of the other 24,000 pairs; or
+`captions`, with independent captions. Choose settings on `val`, and only then score `test`.
+"""
+
+import argparse
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import multi30k_config, public_data, read_json, run
+from sacrebleu.metrics import BLEU, CHRF
+
+PAIRS = 5000
+SMALL_DATA = {"epochs": 16, "dropout": 0.2, "weight-decay": 0.1}
+TEACHERS = {
+    "control": SMALL_DATA,
+    "rest": {"epochs": 4, "dropout": 0.1, "weight-decay": 0.1},
+    "captions": {"epochs": 1, "dropout": 0.0, "weight-decay": 0.1},
+}
+STEMS = {"val": "val", "test": "test_2016_flickr"}
+
+
+def config_of(arm, seed, folder):
+    data = public_data() / "multi30k"
+    for language in ("en", "de"):
+        lines = (data / f"train.{language}").read_bytes().splitlines(keepends=True)
+        (folder / f"real.{language}").write_bytes(b"".join(lines[:PAIRS]))
+    (folder / "rest.de").write_bytes(b"".join(lines[PAIRS:]))
+    config = multi30k_config(
+        experiment={"seed": seed},
+        teacher={"model": "nano", **TEACHERS[arm]},
+        resources={"cores": 1},
+    )
+    config["datasets"]["train"] = [{"name": f"file_{folder}/real.[LANG]", "trusted": True}]
+    if arm != "control":
+        text = folder / "rest.de" if arm == "rest" else data / "mono.de.zst"
+        config["datasets"]["mono-trg"] = [f"file_{text}"]
+        config["backward"] = SMALL_DATA | {"epochs": 12}
+    return config
+
+
+def scores(model, stem):
+    data = public_data() / "multi30k"
+    command = [sys.executable, "-m", "mtgraph", "translate", model]
+    translated = subprocess.check_output(command, input=(data / f"{stem}.en").read_bytes())
+    references = [(data / f"{stem}.de").read_text().splitlines()]
+    hypotheses = translated.decode().splitlines()
+    return [metric.corpus_score(hypotheses, references).score for metric in (BLEU(), CHRF())]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work_dir", type=Path)
+    parser.add_argument("--arms", nargs="+", choices=TEACHERS, default=list(TEACHERS))
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    parser.add_argument("--score", choices=STEMS, default="test")
+    parser.add_argument("--set", action="append", default=[])
+    given = parser.parse_args()
+    folder = given.work_dir.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    assignments = [f"--set={assignment}" for assignment in given.set]
+    for arm in given.arms:
+        rows = []
+        for seed in given.seeds:
+            outputs = run(
+                config_of(arm, seed, folder), folder, "--target=train-teacher", *assignments
+            )
+            [teacher] = outputs["train-teacher"]
+            rows.append(scores(teacher / "model", STEMS[given.score]))
+            stats = read_json(teacher / "stats.json")
+            print(
+                f"{arm} {' '.join(given.set)} seed {seed}: BLEU {rows[-1][0]:.2f}, "
+                f"chrF {rows[-1][1]:.2f} on {given.score}, after {stats['updates']} updates",
+                flush=True,
+            )
+        bleu, chrf = map(statistics.mean, zip(*rows, strict=True))
+        print(f"{arm}, mean of {len(rows)}: BLEU {bleu:.2f}, chrF {chrf:.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
