@@ -137,8 +137,8 @@ def test_a_script_that_was_edited_before_the_step_started_is_refused(tmp_path):
 
 def test_a_scorer_or_a_toolchain_of_a_later_format_is_refused(tmp_path):
     for name in ("scorer.json", "toolchain.json"):
-        (tmp_path / name).write_text(json.dumps({"format": 2}))
-    with pytest.raises(DataError, match=r"scorer\.json has format 2"):
+        (tmp_path / name).write_text(json.dumps({"format": 9}))
+    with pytest.raises(DataError, match=r"scorer\.json has format 9"):
         next(builtin.score(SimpleNamespace(folder=tmp_path), []))
-    with pytest.raises(DataError, match=r"toolchain\.json has format 2"):
+    with pytest.raises(DataError, match=r"toolchain\.json has format 9"):
         environment.python_of([tmp_path])

@@ -1,7 +1,8 @@
 """Word translation probabilities in both directions (IBM model 1), over flat arrays.
 
 A *link* is one source token with one target token of the same pair. All the work is done on
-arrays of links, so there is no loop over sentences.
+arrays of links, so there is no loop over sentences. Training favours links near the diagonal, as
+fast_align does, and those on which the two directions agree.
 """
 
 from collections.abc import Iterator
@@ -19,25 +20,42 @@ from mtgraph.text.scripts import UNSPACED
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-_STEM_LETTERS = 5  # cutting words short lets a small corpus generalise over endings
 _MOST_TOKENS = 80
 _WORD = rf"[\p{{L}}\p{{M}}\p{{N}}--[{UNSPACED}]]"
 _TOKEN = rf"[{UNSPACED}]|{_WORD}+"
 _ITERATIONS = 5
 _SMOOTHING = 1.0  # imagined occurrences of each word, which translate to any word
 _LEAST_PROBABILITY = 0.003
+_DIAGONAL_TENSION = 2.0  # how strongly words at like places in their segments attract each other
 
 
-def stems(segments: pl.Series) -> tuple[pl.Series, Integers]:
+def _stems(segments: pl.Series, letters: int) -> tuple[pl.Series, Integers]:
     """Returns all tokens, and each segment's count. In unspaced scripts, a character is a token."""
     lists = segments.str.to_lowercase().str.extract_all(_TOKEN).list.head(_MOST_TOKENS)
-    tokens = lists.explode().drop_nulls().str.head(_STEM_LETTERS)
+    tokens = lists.explode().drop_nulls().str.head(letters)
     return tokens, lists.list.len().cast(pl.Int64).to_numpy()
 
 
-def index_of(vocabulary: pl.Series) -> HashIndex:
-    """Gives each word's id by its hash, and 0 for a word outside the vocabulary."""
-    return HashIndex(vocabulary.hash().to_numpy())
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words of both languages. Their ids count from 1, and 0 stands for any other word."""
+
+    words: pl.Series
+    stem_letters: int  # Cutting words short lets a small corpus generalise over endings.
+
+    @property
+    def size(self) -> int:
+        return len(self.words) + 1
+
+    @cached_property
+    def index(self) -> HashIndex:
+        return HashIndex(self.words.hash().to_numpy())
+
+    def extended(self, pairs: pl.DataFrame) -> "Vocabulary":
+        """Returns a vocabulary that also has the words of these pairs. No word's id changes."""
+        found = _stems(pl.concat([pairs["src"], pairs["trg"]]), self.stem_letters)[0].unique()
+        new = found.filter(~found.is_in(self.words.implode())).sort()
+        return Vocabulary(pl.concat([self.words, new]), self.stem_letters)
 
 
 @dataclass(frozen=True)
@@ -49,14 +67,19 @@ class Side:
     lengths: Integers
 
     @classmethod
-    def of(cls, segments: pl.Series, vocabulary: HashIndex) -> Self:
-        tokens, lengths = stems(segments)
+    def of(cls, segments: pl.Series, vocabulary: Vocabulary) -> Self:
+        tokens, lengths = _stems(segments, vocabulary.stem_letters)
         spellings = tokens.hash().to_numpy()
-        return cls(vocabulary.find(spellings).astype(np.int64), spellings, lengths)
+        return cls(vocabulary.index.find(spellings).astype(np.int64), spellings, lengths)
 
     @cached_property
     def segment_of_token(self) -> Integers:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    def places(self) -> Floats:
+        """Returns where each token stands in its segment, from 0 to 1."""
+        starts, segment = np.cumsum(self.lengths) - self.lengths, self.segment_of_token
+        return (np.arange(len(segment)) - starts[segment] + 0.5) / self.lengths[segment]
 
 
 def links(src: Side, trg: Side) -> tuple[Integers, Integers]:
@@ -68,6 +91,12 @@ def links(src: Side, trg: Side) -> tuple[Integers, Integers]:
     return np.repeat(np.arange(len(src.ids)), partners), trg_positions
 
 
+def closeness(src: Side, trg: Side, positions: tuple[Integers, Integers]) -> Floats:
+    """Returns each link's weight, which is 1 on the diagonal of its pair and less away from it."""
+    distances = np.abs(src.places().take(positions[0]) - trg.places().take(positions[1]))
+    return np.exp(-_DIAGONAL_TENSION * distances)
+
+
 @dataclass(frozen=True)
 class Lexicon:
     """Axis 0 of the last two arrays is the side that is given: source, then target."""
@@ -76,9 +105,22 @@ class Lexicon:
     probabilities: NDArray[np.float32]  # (2, keys): of the other side's word
     counts: NDArray[np.float32]  # (2, vocabulary size): occurrences
 
+    @classmethod
+    def blank(cls, size: int) -> Self:
+        return cls(np.zeros(0, np.int64), np.zeros((2, 0), "f4"), np.zeros((2, size), "f4"))
+
+    def widened(self, size: int) -> "Lexicon":
+        """Returns the same lexicon for a vocabulary that has been extended to that size."""
+        src, trg = np.divmod(self.keys, self.counts.shape[1])
+        counts = np.pad(self.counts, [(0, 0), (0, size - self.counts.shape[1])])
+        return Lexicon(src * size + trg, self.probabilities, counts)
+
     def look_up(self, src: Side, trg: Side, positions: tuple[Integers, Integers]) -> Floats:
         """Returns each link's translation probability, in a row for each direction."""
         keys = (src.ids * self.counts.shape[1]).take(positions[0]) + trg.ids.take(positions[1])
+        return self.probabilities_of(keys)
+
+    def probabilities_of(self, keys: Integers) -> Floats:
         index, padded = self._table
         return padded.take(index.find(keys.view(np.uint64)), axis=1)
 
@@ -86,6 +128,13 @@ class Lexicon:
     def _table(self) -> tuple[HashIndex, Floats]:
         padded = np.pad(self.probabilities, [(0, 0), (1, 0)]).astype(np.float64)
         return HashIndex(self.keys.view(np.uint64)), padded
+
+    @cached_property
+    def literalness(self) -> Floats:
+        """For each side's words, the chance that a translation there and back returns the word."""
+        size, round_trip = self.counts.shape[1], self.probabilities.prod(axis=0)
+        sums = [np.bincount(words, round_trip, size) for words in np.divmod(self.keys, size)]
+        return np.array(sums, np.float64)
 
     def background(self, side: int) -> Floats:
         """Returns each word's probability when nothing is known of the other side."""
@@ -98,38 +147,57 @@ class Lexicon:
         return _SMOOTHING / (counts + _SMOOTHING)
 
 
-def cross_fit(src: Side, trg: Side, size: int, folds: Integers, count: int) -> Iterator[Lexicon]:
-    """Yields, for each fold, the lexicon of all the pairs outside it."""
+def cross_fit(src: Side, trg: Side, folds: Integers, starts: list[Lexicon]) -> Iterator[Lexicon]:
+    """Yields, for each fold, what its start becomes by learning from all the pairs outside it."""
+    size = starts[0].counts.shape[1]
     positions = links(src, trg)
     keys, key_of_link = np.unique(
         src.ids[positions[0]] * size + trg.ids[positions[1]], return_inverse=True
     )
-    word_of_key = np.divmod(keys, size)
+    nearness = closeness(src, trg, positions).astype(np.float32)
     fold_of_token = [folds[side.segment_of_token] for side in (src, trg)]
-    for fold in range(count):
+    for fold, start in enumerate(starts):
         used = fold_of_token[0][positions[0]] != fold
-        counts = [
+        counts = start.counts + [
             np.bincount(side.ids[token_folds != fold], minlength=size)
             for side, token_folds in zip((src, trg), fold_of_token, strict=True)
         ]
-        probabilities = np.stack(
-            [
-                _expectation_maximization(key_of_link[used], positions[1 - given][used], words)
-                for given, words in enumerate(word_of_key)
-            ]
+        all_keys = np.concatenate([keys, np.setdiff1d(start.keys, keys, assume_unique=True)])
+        probabilities = _expectation_maximization(
+            all_keys, key_of_link[used], [side[used] for side in positions], nearness[used], start
         )
         kept = probabilities.max(axis=0) >= _LEAST_PROBABILITY
-        yield Lexicon(keys[kept], probabilities[:, kept].astype("f4"), np.array(counts, "f4"))
+        yield Lexicon(all_keys[kept], probabilities[:, kept].astype("f4"), counts.astype("f4"))
 
 
 def _expectation_maximization(
-    key_of_link: Integers, explained_token: Integers, given_word_of_key: Integers
+    keys: Integers,
+    key_of_link: Integers,
+    positions: list[Integers],
+    nearness: NDArray[np.float32],
+    start: Lexicon,
 ) -> Floats:
-    probabilities = np.ones(len(given_word_of_key))
+    """Trains both directions together, so that a link counts as far as both believe in it."""
+    size = start.counts.shape[1]
+    word_of_key = np.divmod(keys, size)
+    earlier = start.probabilities_of(keys) * [start.counts[g][word_of_key[g]] for g in (0, 1)]
+
+    def estimate(given: int, expected: Floats) -> Floats:
+        totals = np.bincount(word_of_key[given], expected, size) + start.counts[given] + _SMOOTHING
+        shares: Floats = (expected + earlier[given]) / totals[word_of_key[given]]
+        return shares
+
+    # A word starts out as likely as a word that has been seen once beside it.
+    probabilities = [
+        (earlier[g] + 1) / (start.counts[g][word_of_key[g]] + _SMOOTHING) for g in (0, 1)
+    ]
     for _ in range(_ITERATIONS):
-        weights = probabilities[key_of_link]
-        weights /= np.bincount(explained_token, weights)[explained_token]
-        expected = np.bincount(key_of_link, weights, minlength=len(probabilities))
-        totals = np.bincount(given_word_of_key, expected) + _SMOOTHING
-        probabilities = expected / totals[given_word_of_key]
-    return probabilities
+        agreed = np.ones(len(key_of_link))
+        for given, explained_token in enumerate(reversed(positions)):
+            weights = probabilities[given][key_of_link]
+            weights *= nearness
+            weights /= np.bincount(explained_token, weights)[explained_token]
+            agreed *= weights
+        expected = np.bincount(key_of_link, np.sqrt(agreed, out=agreed), len(keys))
+        probabilities = [estimate(given, expected.astype(np.float64)) for given in (0, 1)]
+    return np.stack(probabilities)

@@ -1,20 +1,27 @@
 """The numbers by which the built-in scorer judges a pair."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
-from mtgraph.filters.hash_index import HashIndex
-from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, links
+from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, Vocabulary, closeness, links
 from mtgraph.text.scripts import width
 
 _COPY_PROBABILITY = 0.7  # of a token that stands on both sides, such as a name
 _LEAST_DOUBT = 0.1  # any word may be left untranslated
 _COUNT_AT_HALF_DOUBT = 2.0
 _ALIGNED = 0.1
+_WEAKEST_LINK = 0.01
+_QUOTATION_MARK = '["„“”«»「」]'
 
 
-def features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> Floats:
-    """Returns a row of features for each pair."""
+def features(pairs: pl.DataFrame, vocabulary: Vocabulary, lexicon: Lexicon) -> Floats:
+    """Returns a row of features for each pair.
+
+    A stored classifier reads as many columns as there were when it was trained. So a new feature
+    goes at the end, and an existing one never changes.
+    """
     sides = Side.of(pairs["src"], vocabulary), Side.of(pairs["trg"], vocabulary)
     positions = links(*sides)
     probabilities = lexicon.look_up(*sides, positions)
@@ -32,7 +39,14 @@ def features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> Fl
     )
     # A few words on both sides are names. A great many mean that something was not translated.
     mostly_copied = (copies / (sides[1].lengths + 2)) ** 2
-    return np.column_stack([*lexical, mostly_copied, pairs.select(_surface()).to_numpy()])
+    return np.column_stack(
+        [
+            *lexical,
+            mostly_copied,
+            pairs.select(_surface()).to_numpy(),
+            *_mutual_links(sides, positions, probabilities, lexicon),
+        ]
+    )
 
 
 def _evidence(
@@ -72,6 +86,34 @@ def _evidence(
     ]
 
 
+def _mutual_links(
+    sides: tuple[Side, Side],
+    positions: tuple[Integers, Integers],
+    probabilities: Floats,
+    lexicon: Lexicon,
+) -> Iterator[Floats]:
+    """Measures the links that hold in both directions, and the words that lack one.
+
+    A free translation rewords verbs and particles, but it keeps the words that have just one
+    translation, such as names and most nouns. So each word counts by how literal it usually is.
+    """
+    strong = np.flatnonzero(probabilities[0] * probabilities[1] > _WEAKEST_LINK**2)
+    strengths = np.sqrt(probabilities[:, strong].prod(axis=0))
+    ends = positions[0][strong], positions[1][strong]
+    nearness = closeness(*sides, ends)
+    for index, side in enumerate(sides):
+        linked, linked_nearby = (
+            np.bincount(ends[index], weights, len(side.ids)).clip(max=1)
+            for weights in (strengths, strengths * nearness)
+        )
+        literalness = lexicon.literalness[index][side.ids]
+        lost = literalness**2 * np.exp(-linked / _ALIGNED)
+        content = -np.log(lexicon.background(index)[side.ids]) * np.sqrt(linked)
+        for values in (linked, linked_nearby, literalness * linked, lost, content):
+            sums = np.bincount(side.segment_of_token, values, len(side.lengths))
+            yield sums / np.sqrt(np.maximum(side.lengths, 1))
+
+
 def _surface() -> list[pl.Expr]:
     src, trg = pl.col("src"), pl.col("trg")
     ratio = ((width(src) + 3) / (width(trg) + 3)).log()
@@ -88,9 +130,20 @@ def _surface() -> list[pl.Expr]:
         src.str.contains(ending) != trg.str.contains(ending),
         _count_differs(src, trg, "[?？؟]"),
         _count_differs(src, trg, r"[%{<(（\[]"),
+        ratio.abs(),
+        _surplus(src, trg, r"\p{Sentence_Terminal}\s+\S").abs(),
+        _surplus(src, trg, "[,，、،]").clip(lower_bound=0),
+        _surplus(src, trg, "[,，、،]").clip(upper_bound=0),
+        src.str.contains(_QUOTATION_MARK) != trg.str.contains(_QUOTATION_MARK),
+        _count_differs(src, trg, "[:：]"),
     ]
     return [column.cast(pl.Float64).alias(str(index)) for index, column in enumerate(columns)]
 
 
 def _count_differs(src: pl.Expr, trg: pl.Expr, pattern: str) -> pl.Expr:
     return src.str.count_matches(pattern) != trg.str.count_matches(pattern)
+
+
+def _surplus(src: pl.Expr, trg: pl.Expr, pattern: str) -> pl.Expr:
+    counts = [side.str.count_matches(pattern).cast(pl.Int64) for side in (src, trg)]
+    return (counts[0] - counts[1]).clip(-2, 2)

@@ -20,6 +20,8 @@ class ScorerContext:
     tool: Tool
     gpus: int
     events: Events
+    # A sample of the pairs that are about to be scored, if the scorer was trained without them.
+    unseen: pl.DataFrame | None = None
 
 
 class Scorer(Protocol):

@@ -1,6 +1,6 @@
 """A scorer that learns from the corpus itself, and needs no compiler and no download.
 
-It tells real pairs from synthetic noise by logistic regression on lexical evidence and a few
+It tells real pairs from synthetic noise with a small classifier over lexical evidence and a few
 surface features. A lexicon vouches for whatever it was trained on, bad pairs included. So the
 pairs fall into folds by their source, and each is judged by the lexicon of the other folds.
 """
@@ -8,7 +8,6 @@ pairs fall into folds by their source, and each is judged by the lexicon of the 
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,33 +15,30 @@ import polars as pl
 from safetensors.numpy import load_file, save_file
 
 from mtgraph import versioned
-from mtgraph.filters import logistic
-from mtgraph.filters.hash_index import HashIndex
-from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, cross_fit, index_of, stems
+from mtgraph.filters import logistic, perceptron
+from mtgraph.filters.lexicon import Floats, Integers, Lexicon, Side, Vocabulary, cross_fit
 from mtgraph.filters.near_duplicates import near_duplicate_hashes
 from mtgraph.filters.pair_features import features
+from mtgraph.filters.perceptron import Perceptron
 from mtgraph.filters.scorers.base import ScorerContext
 
 _FEWEST_PAIRS = 500
-_FORMAT = 1
+_FORMAT = 2
+_STEM_LETTERS = {1: 5, 2: 4}  # by format
 _FOLDS = 5
 _MOST_CLASSIFIER_PAIRS_PER_FOLD = 4000
 _PAIRS_AT_ONCE = 2000  # bounds the arrays of links
 _LONGER = 40  # characters
 _RARER = 4
-_FITTING_ROUNDS = 3
+_WEIGHING_ROUNDS = 3
 _NOISE_SHARE = 0.25  # the prior that makes 0.5 a sensible threshold for a cleaned corpus
 
 
 @dataclass(frozen=True)
 class _Model:
-    words: pl.Series
-    lexicons: list[Lexicon]
-    coefficients: Floats
-
-    @cached_property
-    def vocabulary(self) -> HashIndex:
-        return index_of(self.words)
+    vocabulary: Vocabulary
+    lexicons: list[Lexicon]  # one for each fold
+    classifier: Perceptron
 
 
 def train(context: ScorerContext, pairs: pl.DataFrame, seed: int) -> None:
@@ -56,26 +52,42 @@ def train(context: ScorerContext, pairs: pl.DataFrame, seed: int) -> None:
         _save(None, folder)
         return
 
-    words = stems(pl.concat([pairs["src"], pairs["trg"]]))[0].unique().sort()
-    vocabulary = index_of(words)
-    src, trg = Side.of(pairs["src"], vocabulary), Side.of(pairs["trg"], vocabulary)
+    vocabulary = Vocabulary(pl.Series(dtype=pl.String), _STEM_LETTERS[_FORMAT]).extended(pairs)
+    blank = [Lexicon.blank(vocabulary.size)] * _FOLDS
     folds = _folds(pairs)
     generator = np.random.default_rng(seed)
     lexicons, real, noise = [], [], []
-    for fold, lexicon in enumerate(cross_fit(src, trg, len(words) + 1, folds, _FOLDS)):
+    for fold, lexicon in enumerate(_lexicons(pairs, vocabulary, blank)):
         unseen = generator.permutation(np.flatnonzero(folds == fold))
         examples = pairs[unseen[:_MOST_CLASSIFIER_PAIRS_PER_FOLD]]
         lexicons.append(lexicon)
         real += _features(examples, vocabulary, lexicon)
         noise += _features(_noise(examples), vocabulary, lexicon)
         events.progress("training lexicons", fold + 1, _FOLDS)
-    _save(_Model(words, lexicons, _fit(np.concatenate(real), np.concatenate(noise))), folder)
+    classifier = _fit(np.concatenate(real), np.concatenate(noise), seed)
+    _save(_Model(vocabulary, lexicons, classifier), folder)
 
 
 def score(context: ScorerContext, frames: Iterable[pl.DataFrame]) -> Iterator[list[float]]:
     model = _load(context.folder)
+    if model and context.unseen is not None and context.unseen.height:
+        model = _adapted(model, context.unseen.unique(maintain_order=True))
     for pairs in frames:
         yield (_score(model, pairs) if model else np.ones(pairs.height)).tolist()
+
+
+def _adapted(model: _Model, pairs: pl.DataFrame) -> _Model:
+    """Returns the model with lexicons that have learned from these pairs as well."""
+    vocabulary = model.vocabulary.extended(pairs)
+    starts = [lexicon.widened(vocabulary.size) for lexicon in model.lexicons]
+    return _Model(vocabulary, list(_lexicons(pairs, vocabulary, starts)), model.classifier)
+
+
+def _lexicons(
+    pairs: pl.DataFrame, vocabulary: Vocabulary, starts: list[Lexicon]
+) -> Iterator[Lexicon]:
+    src, trg = Side.of(pairs["src"], vocabulary), Side.of(pairs["trg"], vocabulary)
+    return cross_fit(src, trg, _folds(pairs), starts)
 
 
 def _score(model: _Model, pairs: pl.DataFrame) -> Floats:
@@ -84,7 +96,7 @@ def _score(model: _Model, pairs: pl.DataFrame) -> Floats:
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)
         values = np.concatenate(_features(pairs[rows], model.vocabulary, model.lexicons[fold]))
-        scores[rows] = logistic.predict(model.coefficients, values)
+        scores[rows] = model.classifier.predict(values)
     return scores
 
 
@@ -92,7 +104,7 @@ def _folds(pairs: pl.DataFrame) -> Integers:
     return (near_duplicate_hashes(pairs["src"], seed=_FOLDS) % _FOLDS).astype(np.int64)
 
 
-def _features(pairs: pl.DataFrame, vocabulary: HashIndex, lexicon: Lexicon) -> list[Floats]:
+def _features(pairs: pl.DataFrame, vocabulary: Vocabulary, lexicon: Lexicon) -> list[Floats]:
     return [features(part, vocabulary, lexicon) for part in pairs.iter_slices(_PAIRS_AT_ONCE)]
 
 
@@ -109,24 +121,27 @@ def _noise(shuffled: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([*shifted, copied, halved]).drop_nulls()
 
 
-def _fit(real: Floats, noise: Floats) -> Floats:
-    """The "real" pairs hold noise too. Each counts as real only as far as it looks so."""
+def _fit(real: Floats, noise: Floats, seed: int) -> Perceptron:
+    """The "real" pairs hold noise too. Each counts as real only as far as it looks so.
+
+    Logistic regression judges that, because it is too simple to learn the noise by heart.
+    """
     examples = np.concatenate([real, noise])
     labels = np.concatenate([np.ones(len(real)), np.zeros(len(noise))])
     noise_weights = np.full(len(noise), _NOISE_SHARE / (1 - _NOISE_SHARE) * len(real) / len(noise))
     belief = np.ones(len(real))
-    for _ in range(_FITTING_ROUNDS):
+    for _ in range(_WEIGHING_ROUNDS):
         coefficients = logistic.fit(examples, labels, np.concatenate([belief, noise_weights]))
         belief = logistic.predict(coefficients, real)
-    return coefficients
+    return perceptron.fit(examples, labels, np.concatenate([belief, noise_weights]), seed)
 
 
 def _save(model: _Model | None, folder: Path) -> None:
     description: dict[str, object] = {"format": _FORMAT, "trained": model is not None}
     if model:
         description |= {
-            "coefficients": model.coefficients.round(6).tolist(),
-            "vocabulary": model.words.to_list(),
+            "classifier": {k: v.round(6).tolist() for k, v in asdict(model.classifier).items()},
+            "vocabulary": model.vocabulary.words.to_list(),
         }
         for fold, lexicon in enumerate(model.lexicons):
             arrays = {name: np.ascontiguousarray(a) for name, a in asdict(lexicon).items()}
@@ -139,8 +154,14 @@ def _load(folder: Path) -> _Model | None:
     versioned.check(description["format"], _FORMAT, "scorer.json")
     if not description["trained"]:
         return None
+    if description["format"] == 1:
+        linear = np.array(description["coefficients"])
+        classifier = Perceptron(linear, np.zeros((len(linear), 0)), np.zeros(0))
+    else:
+        classifier = Perceptron(**{k: np.array(v) for k, v in description["classifier"].items()})
+    words = pl.Series(description["vocabulary"], dtype=pl.String)
     return _Model(
-        pl.Series(description["vocabulary"], dtype=pl.String),
+        Vocabulary(words, _STEM_LETTERS[description["format"]]),
         [Lexicon(**load_file(folder / f"lexicon-{fold}.safetensors")) for fold in range(_FOLDS)],
-        np.array(description["coefficients"]),
+        classifier,
     )
