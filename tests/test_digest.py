@@ -10,7 +10,11 @@ from support.project import Project
 AFTER_RL = {"export", "rl-finetune", "decode", "evaluate", "report"}
 AFTER_TEACHER = AFTER_RL | {"train-teacher"}
 AFTER_MERGE = AFTER_TEACHER | {"lookup", "merge", "vocab", "tokenize"}
-AFTER_CLEAN = AFTER_MERGE | {"clean", "bicleaner-model", "bicleaner-score", "bicleaner"}
+AFTER_CLEAN = AFTER_MERGE | {
+    "clean",
+    "bicleaner",
+    *(f"bicleaner-{s}" for s in ("sample", "model", "score")),
+}
 
 
 @given(st.dictionaries(st.text(), st.integers()), st.randoms())

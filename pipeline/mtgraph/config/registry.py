@@ -16,6 +16,7 @@ class Scorer:
     uses_gpu: bool = False
     source: str | None = None  # the module that fetches a ready-made model, if it takes one
     default_model: str | None = None  # without any model, a scorer is trained
+    enough_pairs: int = 20_000  # With fewer in the large sets, it learns from the small ones too.
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ ENCODER_SOURCE, COMET_SOURCE = f"{_SOURCES}.encoder", f"{_SOURCES}.comet"
 PICKLE_SOURCES = (COMET_SOURCE, f"{_SOURCES}.bicleaner")
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SCORERS = {
-    "builtin": Scorer("mtgraph.filters.scorers.builtin"),
+    "builtin": Scorer("mtgraph.filters.scorers.builtin", enough_pairs=500),
     "bicleaner": Scorer(
         "mtgraph.filters.scorers.bicleaner", ["bicleaner"], source=f"{_SOURCES}.bicleaner"
     ),

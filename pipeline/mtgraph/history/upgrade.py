@@ -1,7 +1,7 @@
 """Makes today's tasks comparable with the entries of the first release, c42fb14.
 
-That release tokenized within `train-teacher`, fetched each sort of model with its own step, and
-chose the candidates for holding out within `clean`.
+That release tokenized within `train-teacher`, sampled within `bicleaner-model`, fetched each sort
+of model with its own step, and chose the candidates for holding out within `clean`.
 """
 
 import dataclasses
@@ -16,7 +16,8 @@ from mtgraph.store.manifest import Provenance
 
 _FETCHING_KINDS = ("pretrained", "metric-model", "bicleaner-model")
 _OLD_FILE_NAMES = {"metric-model": "judge", "bicleaner-model": "model"}
-_MOVED_TO_TOKENIZE = ("weights", "augment")  # `max-tokens` is still in the recipes as well
+# The kinds that were a part of their child, each with the settings that the child no longer has.
+_SPLIT_OFF = {"tokenize": ("weights", "augment"), "bicleaner-sample": ()}
 
 
 def as_made(task: Task, made: Provenance, tasks: Mapping[str, Task]) -> Task:
@@ -29,21 +30,21 @@ def as_made(task: Task, made: Provenance, tasks: Mapping[str, Task]) -> Task:
     step, parents = task.step, set(task.dependencies)
     if task.kind in _FETCHING_KINDS:
         step = _as_fetched(step, made)
-    for tokenize in (tasks[label] for label in task.dependencies):
-        if tokenize.kind == "tokenize":
-            moved = {key: tokenize.step.settings[key] for key in _MOVED_TO_TOKENIZE}
-            inputs = {name: i for name, i in step.inputs.items() if i.task != tokenize.label}
-            inputs |= tokenize.step.inputs
+    for parent in (tasks[label] for label in task.dependencies):
+        if parent.kind in _SPLIT_OFF:
+            moved = {key: parent.step.settings[key] for key in _SPLIT_OFF[parent.kind]}
+            inputs = {name: i for name, i in step.inputs.items() if i.task != parent.label}
+            inputs |= parent.step.inputs
             step = replace(step, settings=step.settings | moved, inputs=inputs)
-            parents = parents - {tokenize.label} | set(tokenize.dependencies)
+            parents = parents - {parent.label} | set(parent.dependencies)
     return dataclasses.replace(task, step=step, dependencies=sorted(parents))
 
 
 def parents_as_made(earlier: Earlier, made: Provenance) -> set[str]:
-    """A later run that reused such an entry has recorded `tokenize` as its parent."""
+    """A later run that reused such an entry has recorded a split-off task as its parent."""
     parents = set(earlier.dependencies)
     for label in earlier.dependencies if _is_from_first_release(made) else []:
-        if (parent := earlier.run.tasks[label]).kind == "tokenize":
+        if (parent := earlier.run.tasks[label]).kind in _SPLIT_OFF:
             parents = parents - {label} | set(parent.dependencies)
     return parents
 

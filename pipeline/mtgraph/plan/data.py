@@ -66,6 +66,16 @@ class Scorer:
     model: Fetch | None  # unless it is trained
     learns_from: list[TrainingSet]
     sample: Sample
+    may_leave_out: bool  # the small ones among `learns_from`
+
+    @property
+    def enough_pairs(self) -> int | None:
+        return self.member.enough_pairs if self.may_leave_out else None
+
+    @property
+    def drawn(self) -> Corpus:
+        some = self.learns_from[0].cleaned
+        return Corpus(f"bicleaner-sample-{self.name}", some.src, some.trg, "sample")
 
     @property
     def resources(self) -> Resources:
@@ -210,7 +220,14 @@ def _scorers(config: Config, sets: list[TrainingSet], needs_fluency: bool) -> li
     sample, chosen = Sample(experiment.seed, scoring.sample_size), registry.SCORERS[scoring.scorer]
     scorers = [
         Scorer(
-            scoring.scorer, chosen, "", [s for s in sets if s.threshold], model, learning, sample
+            scoring.scorer,
+            chosen,
+            "",
+            [s for s in sets if s.threshold],
+            model,
+            learning,
+            sample,
+            not scoring.train_on,
         ),
         Scorer(
             "fluency",
@@ -220,6 +237,7 @@ def _scorers(config: Config, sets: list[TrainingSet], needs_fluency: bool) -> li
             None,
             learning,
             sample,
+            not scoring.train_on,
         ),
     ]
     return [

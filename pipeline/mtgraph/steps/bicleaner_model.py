@@ -1,11 +1,11 @@
 """Trains a scorer on a sample of the clean pairs."""
 
-import itertools
+import shutil
 
 from mtgraph.config.settings.bicleaner_model import Settings
 from mtgraph.corpus.frames import frame_of
-from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
+from mtgraph.filters.scorers import origin
 from mtgraph.filters.scorers.base import Scorer, ScorerContext
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
@@ -18,7 +18,7 @@ def run(settings: Settings, job: Job) -> None:
     context = ScorerContext(
         settings, folder, job.scratch, Tool(job.toolchain()), job.gpus, job.events
     )
-    wanted, corpora = settings.sample, (Corpus.at(path, settings) for path in job.numbered("train"))
-    sample = reservoir(itertools.chain.from_iterable(corpora), wanted.size, wanted.seed)
-    scorer.train(context, frame_of(sample), wanted.seed)
+    sample = frame_of(Corpus.at(job.inputs, settings, "sample"))
+    scorer.train(context, sample, settings.sample.seed)
+    shutil.copyfile(job.inputs / origin.FILE_NAME, folder / origin.FILE_NAME)
     job.write_json(STATS, {"sample": len(sample)})

@@ -1,7 +1,7 @@
 title: Prepare a scorer
 loader: mtgraph_taskgraph.loader:steps
 step: bicleaner-model
-kind-dependencies: [docker-image, toolchain, clean]
+kind-dependencies: [docker-image, toolchain, bicleaner-sample]
 
 tasks:
   "{scorer.name}":
@@ -14,7 +14,6 @@ tasks:
     toolchains: "{scorer.member.toolchains}"
     settings: {src: "{src}", trg: "{trg}", sample: "{scorer.sample}"}
     inputs:
-      - for-each: {set: scorer.learns-from}
-        into: train/{set.dataset.index}
-        files: {corpus: "{set.cleaned}"}
+      - task: "{scorer.drawn.task}"
+        files: {sample: "{scorer.drawn}", origin.json: origin.json}
     worker: {hours: 6}

@@ -65,7 +65,7 @@ class Scoring(Section, frozen=True):
     dataset_thresholds: dict[str, Share] = {}
     """Other thresholds for some training sets, by their names."""
     train_on: list[str] = []
-    """The training sets that the scorer learns from, by default all. Name the cleanest."""
+    """The training sets that the scorer learns from, by default all but the small ones."""
     sample_size: Count = 100_000
     """The most pairs that the scorer learns from."""
 
