@@ -81,6 +81,7 @@ def test_the_report_keeps_text_as_text(first):
     assert "&lt;b&gt;toy&lt;/b&gt; {src}" in page
     assert "&lt;b&gt;Hi" in page  # among the samples of what was dropped
     assert "<b>" not in page
+    assert all(f"{side} the threshold" in page for side in ("above", "below"))
     summary = (first.output("report") / "summary.md").read_text()
     assert summary.startswith("## `` <b>toy</b> {src} | `@all` ``")
     identity = json.loads((first.outputs("evaluate")[0] / "metrics.json").read_text())["dataset-id"]

@@ -98,7 +98,8 @@ def test_catalogues_read_alike_compiled_or_not(tmp_path):
     catalogue.save_as_mofile(str(tmp_path / "de.mo"))
     expected = {("verb", "Open"): "Öffnen", ("", "day"): "Tag", ("", "days"): "Tage"}
     for name in ("de.po", "de.mo"):
-        assert dict(gettext.messages(gettext.load(tmp_path / name, None))) == expected
+        found = gettext.messages(gettext.load(tmp_path / name, None))
+        assert {message: translation for message, translation, _ in found} == expected
 
 
 def test_a_sample_is_seeded_and_drawn_from_everywhere():

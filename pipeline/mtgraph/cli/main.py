@@ -12,6 +12,7 @@ from mtgraph import terminal
 from mtgraph.cli import (
     cache,
     configs,
+    dropped,
     history,
     models,
     plans,
@@ -43,6 +44,7 @@ for command in (
     taskcluster.submit,
     taskcluster.deployment,
     history.runs,
+    dropped.dropped,
     models.translate,
     models.export,
     scores.score,

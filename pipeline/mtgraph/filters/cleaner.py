@@ -21,6 +21,8 @@ class Cleaned:
     kept: Block
     dropped: dict[str, int]  # by rule, like `samples`
     samples: dict[str, pl.DataFrame]
+    dropped_pairs: Block
+    reasons: bytes  # a line for each pair, which is empty for a kept one
 
 
 class Cleaner:
@@ -51,7 +53,13 @@ class Cleaner:
         pairs, dropped = self.filter(normalize_pairs(pairs))
         counts = {reason: bad.height for reason, bad in dropped.items()}
         samples = {reason: sample_of(bad) for reason, bad in dropped.items()}
-        return Cleaned(block_of(pairs), counts, samples)
+        named = [bad.select("index", *SIDES, reason=pl.lit(r)) for r, bad in dropped.items()]
+        lost = pl.concat(named).sort("index") if named else pairs.clear()
+        reasons = pl.repeat("\n", block.pairs, eager=True)
+        if lost.height:
+            reasons.scatter(lost["index"], lost["reason"] + "\n")
+        lines = reasons.str.join().item().encode()
+        return Cleaned(block_of(pairs), counts, samples, block_of(lost), lines)
 
     def filter(self, pairs: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
         """Splits normalised pairs into the good ones, and the bad ones by their first fault."""

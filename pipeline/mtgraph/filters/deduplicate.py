@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from mtgraph.corpus.frames import SIDES
+from mtgraph.corpus.segments import BATCH_SIZE
 from mtgraph.filters.near_duplicates import near_duplicate_key
 
 _SCORE_STEPS = 10_000
@@ -90,6 +91,13 @@ class DeduplicationTable:
     def kept_by_dataset(self, counts: list[int]) -> list[int]:
         parts = np.split(self.statuses, np.cumsum(counts, dtype=np.int64))[:-1]
         return [int(np.count_nonzero(part == Status.KEPT.value)) for part in parts]
+
+    def reasons_by_dataset(self, counts: list[int]) -> Iterator[Iterator[list[str]]]:
+        """Yields, for each dataset and in batches, why each pair was dropped, or "" if not."""
+        names = np.array(["" if s == Status.KEPT else s.reason for s in Status], object)
+        for part in np.split(self.statuses, np.cumsum(counts, dtype=np.int64))[:-1]:
+            batches = np.split(part, range(BATCH_SIZE, len(part), BATCH_SIZE))
+            yield (names[batch].tolist() for batch in batches)
 
     def dropped_by_reason(self) -> dict[str, int]:
         dropped = (status for status in Status if status != Status.KEPT)

@@ -40,7 +40,8 @@ def _of_direction(
         )
     for references, (row, measured) in after.items():
         if references in before:
-            yield Trial(prefix + row["dataset"], measured, before[references][1])
+            name, identity = prefix + row["dataset"], row.get("dataset-id")
+            yield Trial(name, measured, before[references][1], dataset_id=identity)
         else:
             name = set_name(row["dataset"], row.get("dataset-id"))
             warn(f"{first.name} has no scores on the references of {name}")

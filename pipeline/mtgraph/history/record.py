@@ -15,6 +15,7 @@ from mtgraph.config.measures import METRICS
 from mtgraph.config.validated import Config
 from mtgraph.history.outcome import Outcome
 from mtgraph.history.results import Results
+from mtgraph.plan.graph import Task
 from mtgraph.store import full_disks
 
 FORMAT = 1
@@ -87,18 +88,32 @@ class RunRecord:
 
     def _task(self, outcome: Outcome) -> dict[str, object]:
         entry, kept = outcome.entry, outcome.task.kept
-        return outcome.to_json() | {
-            "artifacts": entry and self._relative(entry.output),
-            "checkpoint": outcome.checkpoint and self._relative(outcome.checkpoint),
-            "seconds": entry.manifest.seconds if entry else None,
-            "environment": (entry.manifest.provenance if entry else outcome.task.step).environment,
-            "reused-from": kept and kept.origin,
-        }
+        return (
+            outcome.to_json()
+            | {
+                "artifacts": entry and self._relative(entry.output),
+                "checkpoint": outcome.checkpoint and self._relative(outcome.checkpoint),
+                "seconds": entry.manifest.seconds if entry else None,
+                "environment": (
+                    entry.manifest.provenance if entry else outcome.task.step
+                ).environment,
+                "reused-from": kept and kept.origin,
+            }
+            | _about_data(outcome.task)
+        )
 
     def _relative(self, path: Path) -> str:
         """Write a path so that the work directory can be moved."""
         work_dir = self.folder.parents[1]
         return str(path.relative_to(work_dir) if path.is_relative_to(work_dir) else path)
+
+
+def _about_data(task: Task) -> dict[str, object]:
+    """Return what `mtgraph dropped` needs to follow a dataset through its tasks."""
+    if task.kind == "merge":
+        inputs = ((name.split("/"), input_.task) for name, input_ in task.step.inputs.items())
+        return {"training-sets": {label: int(at[1]) for at, label in inputs if at[0] == "train"}}
+    return {"dataset": task.dataset} if task.dataset else {}
 
 
 def _summary(outcomes: list[Outcome], config: dict[str, Any]) -> dict[str, object]:

@@ -38,6 +38,8 @@ class _Task(msgspec.Struct, rename="kebab"):
     checkpoint: str | None = None
     pair: str | None = None
     variant: dict[str, Any] = {}
+    dataset: str | None = None
+    training_sets: dict[str, int] = {}
 
 
 class _Direction(msgspec.Struct, rename="kebab"):
@@ -73,6 +75,8 @@ class Earlier:
     checkpoint: Path | None  # that it left, which may be gone too
     pair: str | None
     variant: dict[str, Any]
+    dataset: str | None  # the name of the one that it cleaned
+    training_sets: dict[str, int]  # of a merge: its number for each, by the label of its last task
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,7 +212,8 @@ class Run:
             folder = (self.work_dir / task.artifacts).parent if task.artifacts else None
             checkpoint = self.work_dir / task.checkpoint if task.checkpoint else None
             known = (task.kind, task.digest, task.state, folder, task.dependencies)
-            return Earlier(self, *known, task.reused_from, checkpoint, task.pair, task.variant)
+            about = (task.pair, task.variant, task.dataset, task.training_sets)
+            return Earlier(self, *known, task.reused_from, checkpoint, *about)
 
         return {task.label: earlier(task) for task in self._record.tasks}
 

@@ -41,6 +41,7 @@ class Task:
     kept: Kept | None = None
     pair: str | None = None  # none for a task that has no direction
     variant: dict[str, Any] = field(default_factory=dict)  # the swept values that it depends on
+    dataset: str | None = None  # the name of the one that it cleans
 
 
 def target_tasks(config: Config, kept: Mapping[str, Kept] | None = None) -> list[Task]:
@@ -78,4 +79,5 @@ def _task(node: Any, kept: Mapping[str, Kept]) -> Task:
         kept=kept.get(node.label),
         pair=node.attributes["pair"],
         variant=node.attributes["variant"],
+        dataset=node.attributes.get("dataset"),
     )

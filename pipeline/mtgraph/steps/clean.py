@@ -7,7 +7,8 @@ import polars as pl
 
 from mtgraph.config.settings.clean import Settings
 from mtgraph.corpus.frames import Block, frame_of, read_blocks, write_blocks
-from mtgraph.corpus.segments import Corpus, batched
+from mtgraph.corpus.segments import Corpus, batched, compressing
+from mtgraph.filters import reasons
 from mtgraph.filters.cleaner import Cleaner, sample_of
 from mtgraph.filters.counts import LOSSES, FilterCounts
 from mtgraph.filters.language_id import language_mismatch
@@ -35,11 +36,20 @@ def run(settings: Settings, job: Job) -> None:
             dropped.update(cleaned.dropped)
             for reason, sample in cleaned.samples.items():
                 samples[reason] = sample_of(pl.concat([samples[reason], sample]))
+            dropped_src.write(cleaned.dropped_pairs.src)
+            dropped_trg.write(cleaned.dropped_pairs.trg)
+            reasons_file.write(cleaned.reasons)
             done += cleaned.kept.pairs + sum(cleaned.dropped.values())
             job.events.progress("cleaning", done, total)
             yield cleaned.kept
 
-    kept = write_blocks(Corpus.at(job.outputs, settings), kept_blocks())
+    lost = Corpus.at(job.outputs, settings, reasons.DROPPED_CORPUS)
+    with (
+        compressing(lost.src) as dropped_src,
+        compressing(lost.trg) as dropped_trg,
+        compressing(job.outputs / reasons.FILE_NAME) as reasons_file,
+    ):
+        kept = write_blocks(Corpus.at(job.outputs, settings), kept_blocks())
     counts = FilterCounts(kept, dict(dropped))
     if counts.is_heavy_loss:
         job.events.warning(f"cleaning {counts.describe()}; see experiment.clean")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 
 from mtgraph.config.settings.dataset import Settings
+from mtgraph.corpus import places
 from mtgraph.corpus.importers.base import Importer, Request
 from mtgraph.corpus.segments import Corpus, Pair, batched
 from mtgraph.corpus.text import one_line
@@ -15,12 +16,15 @@ from mtgraph.steps.job import STATS, Job
 def run(settings: Settings, job: Job) -> None:
     importer: Importer = job.use("importer")
     request = request_of(settings, job)
-    read = batched(itertools.islice(importer.read(request), settings.limit))
-    pairs: Iterator[Pair] = (
-        (one_line(src), one_line(trg))
-        for batch in job.tracked("reading", read)
-        for src, trg in batch
-    )
+
+    def read() -> Iterator[Pair]:
+        batches = batched(itertools.islice(importer.read(request), settings.limit))
+        with places.writer(job.outputs / places.FILE_NAME) as record_places:
+            for batch in job.tracked("reading", batches):
+                record_places(batch)
+                yield from ((one_line(src), one_line(trg)) for src, trg in batch)
+
+    pairs = read()
     if modifier := settings.modifier:
         pairs = job.use("modifiers").modified(pairs, modifier.name, modifier.seed)
     count = Corpus.at(job.outputs, settings).write(pairs)
@@ -44,8 +48,8 @@ def conclude(request: Request, count: int, units: str, job: Job) -> None:
     settings, files, stats = request.settings, request.files, request.stats
     skipped = ", ".join(f"{number:,} {reason}" for reason, number in stats.skipped.items())
     if not count:
-        places = [*files.values(), *settings.urls.values()]
-        name = settings.address or " and ".join(map(str, places))
+        origins = [*files.values(), *settings.urls.values()]
+        name = settings.address or " and ".join(map(str, origins))
         if settings.folder:
             name = os.path.commonpath(list(files.values()))
         raise DataError(f"{name}: no {units}" + (f" (skipped: {skipped})" if skipped else ""))

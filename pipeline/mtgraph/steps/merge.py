@@ -9,8 +9,9 @@ import polars as pl
 
 from mtgraph.config.settings.merge import Settings
 from mtgraph.corpus.frames import frame_of, read_frames, write_frames
-from mtgraph.corpus.segments import Corpus, read_segments
+from mtgraph.corpus.segments import Corpus, read_segments, segment_writer
 from mtgraph.errors import DataError
+from mtgraph.filters import reasons
 from mtgraph.filters.counts import LOSSES, FilterCounts
 from mtgraph.filters.deduplicate import DeduplicationTable
 from mtgraph.filters.held_out import HeldOutCandidates
@@ -54,6 +55,10 @@ def run(settings: Settings, job: Job) -> None:
     sizes = {"devtest": devtest.height, "test": [test.height for test in tests]}
     job.write_json(STATS, counts.stats() | sizes)
     job.write_json("sizes.json", table.kept_by_dataset(set_sizes))
+    for folder, batches in zip(folders, table.reasons_by_dataset(set_sizes), strict=True):
+        with segment_writer(job.outputs / reasons.of_training_set(int(folder.name))) as write:
+            for batch in batches:
+                write(batch)
 
 
 def _held_out_candidates(settings: Settings, job: Job) -> HeldOutCandidates | None:

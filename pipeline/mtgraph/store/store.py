@@ -59,8 +59,10 @@ class Entry:
     def output(self) -> Path:
         return self.folder / OUTPUT
 
-    def flaws(self, checksum: Callable[[Path], str] = checksums.of_local_file) -> Iterator[str]:
-        for name, file in self.manifest.files.items():
+    def flaws(
+        self, checksum: Callable[[Path], str] = checksums.of_local_file, only: str | None = None
+    ) -> Iterator[str]:
+        for name, file in (self.manifest.under(only) if only else self.manifest.files).items():
             try:
                 if checksum(self.output / name) != file.sha256:
                     yield f"{name} does not match its checksum"

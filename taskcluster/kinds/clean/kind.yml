@@ -7,6 +7,7 @@ tasks:
   "{set.dataset.slug}":
     description: Normalise and filter {set.dataset.name}
     pair: null
+    dataset: "{set.dataset.name}"
     for-each: {set: data.training-sets}
     settings: {src: "{src}", trg: "{trg}", rules: "{set.rules}"}
     inputs:

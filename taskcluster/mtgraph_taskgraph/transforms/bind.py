@@ -48,6 +48,7 @@ _SCHEMA = {
     vol.Required("is-borrowed"): bool,  # from another kind, only for its digest
     vol.Required("worker"): dict,
     vol.Required("pair"): vol.Any(str, None),  # none for a task that has no direction
+    "dataset": str,  # the name of the one that it cleans, for the run's record
     vol.Required("variant-number"): int,
     "variants": str,
     "task-from": str,
@@ -95,6 +96,8 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             "pair": task.pop("pair"),
             "variant": {},
         }
+        if "dataset" in task:
+            task["attributes"]["dataset"] = task.pop("dataset")
         yield task
 
 

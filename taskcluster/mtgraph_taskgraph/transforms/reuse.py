@@ -16,6 +16,8 @@ from mtgraph_taskgraph.transforms.base import Descriptions, kind_of, validated
 
 logger = logging.getLogger(__name__)
 
+_KEPT = ("step", "pair", "variant", "dataset")
+
 
 def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
     start = training_config(config.params).start_stage
@@ -32,7 +34,7 @@ def stand_in(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             yield {
                 "label": label,
                 "description": task["description"],
-                "attributes": {key: attributes[key] for key in ("step", "pair", "variant")}
+                "attributes": {key: attributes[key] for key in _KEPT if key in attributes}
                 | {"digest": reused["digest"]},
                 "treeherder": task["treeherder"],
                 "worker-type": "always-optimized",

@@ -17,6 +17,7 @@ class Entry:
     original: str
     plural: str | None
     translations: list[str]  # one for each plural form
+    line: int  # of its `msgid`; in a compiled catalogue, its number
     is_fuzzy: bool = False
 
     @property

@@ -6,7 +6,7 @@ import re
 import statistics
 from collections.abc import Iterable, Iterator
 
-from mtgraph.corpus.formats import headings, table
+from mtgraph.corpus.formats import dropped, headings, table
 from mtgraph.corpus.formats.base import Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.corpus.text import LONGEST_LINE, read_lines
@@ -31,7 +31,8 @@ def read(source: Source) -> Iterator[Pair]:
         delimiter, sample[0] = delimiter or hint[1], ""
     delimiter = delimiter or _delimiter(sample, source)
     quoting = source.reading.quoting
-    if quoting is None and delimiter == "\t":
+    is_ours = dropped.are_its_headings(sample[0].split("\t"))  # So its quoting is known.
+    if quoting is None and delimiter == "\t" and not is_ours:
         rows = _tab_separated_rows(sample, lines, source)
     else:
         rows = _rows(itertools.chain(sample, lines), delimiter, quoting is not False, source)

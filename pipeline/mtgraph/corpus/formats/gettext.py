@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtgraph.corpus import compression
+from mtgraph.corpus import compression, places
 from mtgraph.corpus.formats import direction, mo, po
 from mtgraph.corpus.formats.base import Source
 from mtgraph.corpus.formats.catalogue import Catalogue, Entry, PluralRule
@@ -19,7 +19,8 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 
 def read(source: Source) -> Iterator[Pair]:
     catalogue = load(source.path, source.reading.encoding)
-    pairs = [(original, translation) for (_, original), translation in messages(catalogue)]
+    found = list(messages(catalogue))
+    pairs = [(original, translation) for (_, original), translation, _ in found]
     original = languages.of_label(catalogue.header.get("x-source-language", ""))
     target = target_language(catalogue, source)
     if not original and not target and _is_english(source.languages.trg):
@@ -28,8 +29,8 @@ def read(source: Source) -> Iterator[Pair]:
         original = "en"  # Many projects have a catalogue for English, or for British English.
     is_reversed = direction.is_reversed(original, target, source.languages, str(source.path))
     source.stats.skipped.update(catalogue.skipped)
-    for src, trg in pairs:
-        yield (trg, src) if is_reversed else (src, trg)
+    for (_, src), trg, line in found:
+        yield places.at(line, (trg, src) if is_reversed else (src, trg))
 
 
 def load(path: Path, encoding: str | None) -> Catalogue:
@@ -37,8 +38,8 @@ def load(path: Path, encoding: str | None) -> Catalogue:
     return mo.load(path, encoding) if is_compiled else po.load(path, encoding)
 
 
-def messages(catalogue: Catalogue) -> Iterator[tuple[Message, str]]:
-    """Yields each finished translation with its message, and counts the others as skipped."""
+def messages(catalogue: Catalogue) -> Iterator[tuple[Message, str, int]]:
+    """Yields each finished translation with its message and line, and counts the others."""
     for entry in catalogue.entries:
         if not any(entry.translations):
             catalogue.skipped["untranslated"] += 1
@@ -49,7 +50,7 @@ def messages(catalogue: Catalogue) -> Iterator[tuple[Message, str]]:
         else:
             for original, translation in zip(originals, entry.translations, strict=False):
                 if original and translation:
-                    yield (entry.context or "", original), translation
+                    yield (entry.context or "", original), translation, entry.line
                 else:
                     catalogue.skipped["untranslated" if original else "one-side-missing"] += 1
 
@@ -57,7 +58,8 @@ def messages(catalogue: Catalogue) -> Iterator[tuple[Message, str]]:
 def paired(first: Catalogue, second: Catalogue, skipped: Counter[str]) -> Iterator[Pair]:
     """Pairs the translations of two catalogues through their message ids.
 
-    The forms of a plural are paired in order, and the language with fewer repeats its last.
+    The forms of a plural are paired in order, and the language with fewer repeats its last. A pair
+    has the line of the first catalogue.
     """
     sources, targets = _forms_by_message(first), _forms_by_message(second)
     skipped.update(first.skipped + second.skipped)
@@ -66,13 +68,14 @@ def paired(first: Catalogue, second: Catalogue, skipped: Counter[str]) -> Iterat
     for message, ours in sources.items():
         if theirs := targets.get(message):
             for form in range(max(len(ours), len(theirs))):
-                yield ours[min(form, len(ours) - 1)], theirs[min(form, len(theirs) - 1)]
+                (src, line), (trg, _) = (own[min(form, len(own) - 1)] for own in (ours, theirs))
+                yield places.at(line, (src, trg))
 
 
-def _forms_by_message(catalogue: Catalogue) -> dict[Message, list[str]]:
-    forms: dict[Message, list[str]] = {}
-    for message, translation in messages(catalogue):
-        forms.setdefault(message, []).append(translation)
+def _forms_by_message(catalogue: Catalogue) -> dict[Message, list[tuple[str, int]]]:
+    forms: dict[Message, list[tuple[str, int]]] = {}
+    for message, translation, line in messages(catalogue):
+        forms.setdefault(message, []).append((translation, line))
     return forms
 
 

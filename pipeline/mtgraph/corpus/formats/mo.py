@@ -22,7 +22,7 @@ def load(path: Path, encoding: str | None) -> Catalogue:
     header = next((translation for original, translation in strings if not original), b"")
     encoding = encoding or declared_charset(header) or "utf-8"
     catalogue = Catalogue()
-    for original, translation in strings:
+    for number, (original, translation) in enumerate(strings, 1):
         try:
             # A translator's name in another encoding does not make the header's fields unusable.
             translations = translation.decode(encoding, "strict" if original else "replace")
@@ -39,6 +39,7 @@ def load(path: Path, encoding: str | None) -> Catalogue:
                 singular,
                 plural if has_plural else None,
                 translations.split("\0"),
+                number,
             )
         )
     return catalogue

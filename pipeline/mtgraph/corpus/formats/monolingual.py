@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mtgraph.corpus import places
 from mtgraph.corpus.formats.base import Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.corpus.text import read_lines
@@ -15,4 +16,4 @@ def read(source: Source) -> Iterator[Pair]:
                 f"{source.path}:1: a tab, as in a table; if it is one, set `format: tsv`"
             )
         if line.strip():
-            yield line, ""
+            yield places.at(number, (line, ""))

@@ -31,6 +31,7 @@ class _Block:
     is_fuzzy: bool = False
     is_obsolete: bool = False
     junk_line: int | None = None
+    original_line: int = 0
 
     @property
     def has_translation(self) -> bool:
@@ -68,6 +69,8 @@ def _blocks(lines: Iterator[str]) -> Iterator[_Block]:
                 block = _Block(number)
             if kind == "keyword":
                 block.fields.append(("".join(text.split()), []))
+                if text == "msgid":
+                    block.original_line = number
             elif kind == "string" and block.fields:
                 block.fields[-1][1].append(text)
             elif kind != "comment":
@@ -113,7 +116,7 @@ def _entry(block: _Block, encoding: str) -> Entry | None:
         return None
     translations = [texts[form] for form in forms]
     context, plural = texts.get("msgctxt"), texts.get("msgid_plural")
-    return Entry(context, texts["msgid"], plural, translations, block.is_fuzzy)
+    return Entry(context, texts["msgid"], plural, translations, block.original_line, block.is_fuzzy)
 
 
 def _unescaped(strings: list[str], encoding: str) -> str:

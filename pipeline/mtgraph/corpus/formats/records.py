@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mtgraph.config.settings.base import LanguagePair
+from mtgraph.corpus import places
 from mtgraph.corpus.formats import headings, labels
 from mtgraph.corpus.formats.bad_rows import BadRows
 from mtgraph.corpus.formats.base import OtherLanguagesError, ReadStats
@@ -88,7 +89,7 @@ def pairs(
             continue
         src, trg = (_text(values[index]) for index in found)
         if src.strip() and trg.strip():
-            yield src, trg
+            yield places.at(number, (src, trg))
         else:
             stats.skip("one-side-missing", place)
     bad_rows.require_few(count)

@@ -10,7 +10,7 @@ import openpyxl
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.escape import unescape
 
-from mtgraph.corpus import compression
+from mtgraph.corpus import compression, places
 from mtgraph.corpus.formats import cell_formats, table
 from mtgraph.corpus.formats.base import OtherLanguagesError, Source
 from mtgraph.corpus.segments import Pair
@@ -65,7 +65,8 @@ def _sheets(workbook: openpyxl.Workbook, source: Source) -> Iterator[Pair]:
     for where in (where for where in filled if where not in chosen):
         source.stats.skip("other-sheets", where)
     for where in chosen:
-        yield from table.pairs(rows(where), source, where, is_ragged=True)
+        pairs = table.pairs(rows(where), source, where, is_ragged=True)
+        yield from places.within(tables[where].title, pairs) if len(filled) > 1 else pairs
 
 
 def _shown(cell: Any) -> str:

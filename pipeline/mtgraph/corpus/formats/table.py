@@ -5,7 +5,8 @@ import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from mtgraph.corpus.formats import bad_rows, column_languages, headings, labels
+from mtgraph.corpus import places
+from mtgraph.corpus.formats import bad_rows, column_languages, dropped, headings, labels
 from mtgraph.corpus.formats.base import OtherLanguagesError, Source
 from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError
@@ -74,7 +75,7 @@ def _pairs(
     rows: Iterable[Row] = itertools.chain(top[start:], rest)
     if not is_ragged:
         rows = bad_rows.whole_rows(rows, needed, width, stats, where)
-    has_ours = False
+    has_ours, is_escaped = False, heading and dropped.are_its_headings(heading)
     for line, cells in rows:
         cells += [""] * (needed - len(cells))
         pair = cells[src], cells[trg]
@@ -82,11 +83,13 @@ def _pairs(
             stats.skip("repeated-headings", f"{where}:{line}")
         elif reason := _fault(*pair):
             stats.skip(reason, f"{where}:{line}")
+        elif is_escaped:
+            yield places.at(line, (dropped.restored(pair[0]), dropped.restored(pair[1])))
         elif not layout.labelled:
-            yield pair
+            yield places.at(line, pair)
         elif positions := layout.labelled.positions(cells, source.languages):
             has_ours = True
-            yield cells[positions[0]], cells[positions[1]]
+            yield places.at(line, (cells[positions[0]], cells[positions[1]]))
         else:
             stats.skip("other-languages", f"{where}:{line}")
     if layout.labelled and not has_ours and not is_ragged:  # A workbook may have further sheets.

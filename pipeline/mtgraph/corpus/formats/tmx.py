@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 
+from mtgraph.corpus import places
 from mtgraph.corpus.formats import markup, xml_units
 from mtgraph.corpus.formats.base import OtherLanguagesError, Source
 from mtgraph.corpus.segments import Pair
@@ -31,7 +32,7 @@ def read(source: Source) -> Iterator[Pair]:
             continue
         has_both_languages = True
         try:
-            yield markup.pair(segments[src], segments[trg], {})
+            yield places.at(line, markup.pair(segments[src], segments[trg], {}))
         except markup.SkippedError as error:
             # A memory has no direction, so neither side is the untranslated one.
             skipped["one-side-missing" if str(error) == "untranslated" else str(error)] += 1

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from mtgraph.corpus import places
 from mtgraph.corpus.formats import direction, markup, xml_units
 from mtgraph.corpus.formats.base import OtherLanguagesError, Source
 from mtgraph.corpus.segments import Pair
@@ -54,7 +55,7 @@ def read(source: Source) -> Iterator[Pair]:
             except markup.SkippedError as error:
                 skipped[str(error)] += 1
             else:
-                yield (trg, src) if is_reversed else (src, trg)
+                yield places.at(unit.line, (trg, src) if is_reversed else (src, trg))
     if mismatch and not any_fits:
         raise mismatch
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mtgraph.config import file_names
-from mtgraph.corpus import locales
+from mtgraph.corpus import locales, places
 from mtgraph.corpus.formats import gettext
 from mtgraph.corpus.formats.base import OtherLanguagesError, ReadStats, Source
 from mtgraph.corpus.importers.base import Request
@@ -52,7 +52,7 @@ class _Folder:
             # A file for other languages counts once, and not with each of its units.
             own, count = ReadStats(), 0
             try:
-                for pair in self._pairs_of(name, own):
+                for pair in places.within(name, self._pairs_of(name, own)):
                     count += 1
                     yield pair
             except OtherLanguagesError:

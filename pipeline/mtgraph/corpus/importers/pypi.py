@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from mtgraph.corpus import places
 from mtgraph.corpus.formats import gettext
 from mtgraph.corpus.formats.base import renamed
 from mtgraph.corpus.formats.catalogue import Catalogue
@@ -38,13 +39,19 @@ def read(request: Request) -> Iterator[Pair]:
             loaded = [_load(wheel, member, request) for member in members if member]
             if len(loaded) < len(members):
                 request.stats.skipped["catalogues-without-the-other-language"] += 1
-            elif len(loaded) == 2:
-                yield from gettext.paired(loaded[0], loaded[1], request.stats.skipped)
             else:
-                is_reversed = settings.trg == _ORIGINAL_LANGUAGE
-                for (_, original), translation in gettext.messages(loaded[0]):
-                    yield (translation, original) if is_reversed else (original, translation)
-                request.stats.skipped.update(loaded[0].skipped)
+                name = catalogues[translated[0]][domain].filename
+                yield from places.within(name, _pairs(loaded, request))
+
+
+def _pairs(loaded: list[Catalogue], request: Request) -> Iterator[Pair]:
+    if len(loaded) == 2:
+        yield from gettext.paired(loaded[0], loaded[1], request.stats.skipped)
+        return
+    is_reversed = request.settings.trg == _ORIGINAL_LANGUAGE
+    for (_, original), translation, line in gettext.messages(loaded[0]):
+        yield places.at(line, (translation, original) if is_reversed else (original, translation))
+    request.stats.skipped.update(loaded[0].skipped)
 
 
 def _download(requirement: str, folder: Path) -> Path:
