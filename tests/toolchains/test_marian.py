@@ -106,7 +106,7 @@ def test_both_engines_give_the_same_log_probabilities(project, trained, built, t
         Padded.of(stored.vocabularies.src.encode(side)) for side in zip(*pairs, strict=True)
     )
     with torch.no_grad():
-        logits = model.logits(model.decode(model.encode(*source), target.ids))
+        logits = model.logits(model.decode(model.encode(source.ids, source.mask), target.ids))
     ours = (logits.log_softmax(-1).gather(2, target.ids[..., None])[..., 0] * target.mask).sum(1)
     theirs = [float(line) for line in (tmp_path / "scores").read_text().split()]
     assert ours.tolist() == pytest.approx(theirs, abs=1e-3)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from mtgraph.corpus.formats import aligned
+from mtgraph.corpus.segments import read_segments
 from mtgraph.corpus.text import one_line
 from support import toy
 from support.project import Project
@@ -98,6 +99,14 @@ def test_the_fluency_filter_drops_garbled_text_beside_any_scorer(project):
     assert tasks.pairs("bicleaner") == good
     assert tasks.stats("bicleaner")["dropped"]["low-fluency"] > 0
     assert sum(tasks.stats("bicleaner")["fluency"]["histogram"].values()) == 840
+
+    fluent = [trg for _, trg in toy.pairs(30, 900)]
+    lines = [*fluent, *(garbled(trg) for _, trg in toy.pairs(30, 1000))]
+    (project.folder / "mono.de").write_text("\n".join(lines))
+    monocleaner = "experiment.monocleaner.mono-trg.default-threshold=0.5"
+    wanted = "--set=datasets.mono-trg=[file_mono.de]", f"--set={monocleaner}"
+    merged = project.run("--target", "merge-mono", *wanted).output("merge-mono")
+    assert list(read_segments(merged / "text.zst")) == fluent
 
 
 @pytest.mark.parametrize("languages", [("en", "de"), ("de", "en")])
