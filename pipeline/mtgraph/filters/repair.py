@@ -47,7 +47,7 @@ def _repaired(text: str, language: str) -> str:
 
 def _ends_word(sequence: re.Match[str], language: str) -> bool:
     """Tells whether a sequence is a last letter and a sign, in a text with no other evidence."""
-    text, (start, end), (letter, *signs) = sequence.string, sequence.span(), sequence[0]
+    text, (start, end), (letter, *signs) = sequence.string, sequence.span(), list(sequence[0])
     if not _WORD_AND_SIGN.match(text, start) or not set(signs).isdisjoint(_QUOTES):
         return False  # a sound quotation mark would have its partner
     if text[end : end + 1].isalpha() and signs[-1] not in "—\xa0":

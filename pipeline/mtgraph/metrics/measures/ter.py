@@ -10,7 +10,8 @@ class _CharacterTER(TER):
     whole Thai clause for one word."""
 
     def _preprocess_segment(self, sent: str) -> str:
-        return str(TokenizerChar()(super()._preprocess_segment(sent)))
+        tokenize = TokenizerChar()  # type: ignore[no-untyped-call]
+        return str(tokenize(super()._preprocess_segment(sent)))
 
     def get_signature(self) -> Signature:
         signature = super().get_signature()
