@@ -98,6 +98,17 @@ def test_runs_shows_the_pair_the_settings_that_differ_the_scores_and_the_cost(hi
     assert {"en-de", "teacher.epochs=9", "test@aaaaaa", "45.5", "4:00"} <= set(last_line.split())
 
 
+def test_the_table_leaves_out_what_most_runs_share_and_a_sweep_counts_as_its_best(history):
+    for _ in range(3):
+        sweep = history.run(40.0, epochs=3)
+    record = json.loads((path := history.store.work_dir / "runs" / sweep / "run.json").read_text())
+    record["directions"][0]["best-variant"] = {"teacher.epochs": 7}
+    path.write_text(json.dumps(record))
+    runs = history.json("runs")["runs"]
+    assert [run["differences"]["teacher.epochs"] for run in runs] == [3, 3, 7]
+    assert "epochs=3" not in history.invoke("runs")
+
+
 @pytest.mark.parametrize("metric", ["chrf", "TER"])
 def test_sorting_ranks_only_scores_on_the_same_test_set(history, metric):
     middle, best, easy = history.run(40), history.run(50), history.run(90, test_set="bbbbbb")

@@ -13,7 +13,6 @@ from mtgraph.errors import UsageError
 from mtgraph.suggest import unknown
 
 if TYPE_CHECKING:
-    from mtgraph.history.differences import Differences
     from mtgraph.history.runs import Direction, Run
 
 _MOST_DIFFERENCES_SHOWN = 5
@@ -67,12 +66,13 @@ def runs(
     elif report or not chosen:
         print(report or f"{work_dir} has no runs")
     else:
+        unusual = dict(zip(chosen, differences.unusual(list(differing.values())), strict=True))
         for number, (test_set, ranked) in enumerate(rankings):
             if sort:
                 title = METRICS[sort].title
                 heading = f"By {title} on {test_set}:" if test_set else f"Without {title}:"
                 print(f"\n{heading}" if number else heading)
-            _print_runs(ranked, about, differing, sort)
+            _print_runs(ranked, about, unusual, sort)
         if name:
             tables.print_yields({each.pair: each.results for each in directions}, sys.stdout)
 
@@ -96,7 +96,7 @@ def _delete(run: "Run") -> str:
 def _print_runs(
     directions: Sequence["Direction"],
     about: Mapping["Run", dict[str, Any]],
-    differing: Mapping["Run", "Differences"],
+    unusual: Mapping["Run", list[str]],
     sort: str | None,
 ) -> None:
     """Print one table. A run takes a line for each test set or difference."""
@@ -106,7 +106,7 @@ def _print_runs(
     rows = [
         row
         for direction in directions
-        for row in _rows(direction, about[direction.run], differing[direction.run], list(metrics))
+        for row in _rows(direction, about[direction.run], unusual[direction.run], list(metrics))
     ]
     texts, numbers = (
         [title for title in titles if any(row.get(title) for row in rows)]
@@ -128,7 +128,7 @@ def _print_runs(
 
 
 def _rows(
-    direction: "Direction", about: dict[str, Any], differences: "Differences", metrics: list[str]
+    direction: "Direction", about: dict[str, Any], differences: list[str], metrics: list[str]
 ) -> Iterator[dict[str, str]]:
     from mtgraph.cli.tables import duration
     from mtgraph.config import swept_values
@@ -136,8 +136,6 @@ def _rows(
 
     run, cost = direction.run, about["cost"]
     model = direction.best_model or ""
-    if direction.best_variant:
-        model += f" ({swept_values.described(direction.best_variant)})"
     if model and not direction.best_entry:
         model += ", removed"
     heading = {
@@ -155,8 +153,10 @@ def _rows(
         | {METRICS[name].title: METRICS[name].shown(row[name]) for name in metrics if name in row}
         for row in direction.scores.values()
     ]
-    settings = [{"differs in": text} for text in _abridged(differences.described())]
-    for parts in zip_longest([heading], scores, settings):
+    settings = [{"differs in": text} for text in _abridged(differences)]
+    swept = [swept_values.described({key: value}) for key, value in direction.best_variant.items()]
+    variant = [{"best model": f"  {text}"} for text in _abridged(swept)]
+    for parts in zip_longest([heading, *variant], scores, settings):
         yield {title: cell for part in parts if part for title, cell in part.items()}
 
 

@@ -11,6 +11,7 @@ from mtgraph.cli.options import DEFAULT_WORK_DIR, AsJson, WorkDir, print_json
 from mtgraph.config import measures
 from mtgraph.errors import GateError, UsageError
 from mtgraph.suggest import unknown
+from mtgraph.text.wording import set_name
 
 if TYPE_CHECKING:
     from mtgraph.metrics.measured import Measured
@@ -114,7 +115,8 @@ def compare(
         print_json(msgspec.to_builtins(verdict) | {"differences": [d._asdict() for d in changed]})
     else:
         for check in verdict.checks:
-            print(f"{'ok    ' if check.passed else 'FAILED'}  {check.dataset}: {check.finding}")
+            name = set_name(check.dataset, check.dataset_id)
+            print(f"{'ok    ' if check.passed else 'FAILED'}  {name}: {check.finding}")
         print(f"\n{second} {'passes' if verdict.passed else 'fails'} against {first}")
     if not verdict.passed:
         raise typer.Exit(GateError.exit_status)

@@ -1,6 +1,8 @@
 """The settings and data in which past runs differ from each other."""
 
+import copy
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +18,11 @@ from mtgraph.store.store import Entry
 
 # These say where and how a run is carried out, and change none of its results.
 _IGNORED_SECTIONS = {"cache", "earlier-data", "resources", "slurm", "taskcluster", "tracking"}
+_TITLE_KEYS = {
+    "experiment.name",
+    "experiment.src",
+    "experiment.trg",
+}  # A run is listed under these.
 
 _Key = tuple[str, ...]
 
@@ -27,10 +34,6 @@ class Differences(NamedTuple):
     # of datasets is the list of their names. A key is left out if the run lacks its section.
     settings: dict[str, Any]
     data: dict[str, str]  # by a dataset task's label, a short checksum of the files that it read
-
-    def described(self) -> list[str]:
-        settings = [f"{key}={shown(value)}" for key, value in self.settings.items()]
-        return settings + [f"{label}#{checksum}" for label, checksum in self.data.items()]
 
 
 class Difference(NamedTuple):
@@ -53,7 +56,7 @@ def among(runs: Sequence[Run]) -> list[Differences]:
         for task in run.tasks.values()
         if task.folder
     }
-    configs = [dict(_flattened(_completed(run.config), (), makers)) for run in runs]
+    configs = [dict(_flattened(_completed(_as_chosen(run)), (), makers)) for run in runs]
     found = [Differences({}, {}) for _ in runs]
     for key in sorted({key for config in configs for key in config}):
         values = {n: config.get(key) for n, config in enumerate(configs) if key[:-1] in config}
@@ -70,6 +73,20 @@ def among(runs: Sequence[Run]) -> list[Differences]:
     return found
 
 
+def unusual(differences: Sequence[Differences]) -> list[list[str]]:
+    """Describe, for each run, those of its values that most runs do not share, the rarest first."""
+    described = [
+        [f"{key}={shown(value)}" for key, value in own.settings.items() if key not in _TITLE_KEYS]
+        + [f"{label}#{checksum}" for label, checksum in own.data.items()]
+        for own in differences
+    ]
+    counts = Counter(text for own in described for text in own)
+    return [
+        sorted((text for text in own if 2 * counts[text] <= len(described)), key=counts.__getitem__)
+        for own in described
+    ]
+
+
 def shown(value: object) -> str:
     """Write a setting's value much as a config would."""
     if value is None:
@@ -77,6 +94,20 @@ def shown(value: object) -> str:
     if isinstance(value, list):
         return f"[{','.join(map(shown, value))}]"
     return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
+
+
+def _as_chosen(run: Run) -> dict[str, Any]:
+    """Return the run's config, with the values of a sweep's best variant in their places."""
+    config = copy.deepcopy(run.config)
+    for key, value in run.directions[0].best_variant.items():
+        *parents, name = key.split(".")
+        section: Any = config
+        for parent in parents:
+            section = section.get(parent) if isinstance(section, dict) else None
+        if isinstance(section, dict):  # Or else the value shows only under `sweep`.
+            section.pop(name, None)
+            section |= {} if value is None else {name: value}
+    return config
 
 
 def _completed(config: dict[str, Any]) -> dict[str, Any]:
@@ -91,7 +122,7 @@ def _completed(config: dict[str, Any]) -> dict[str, Any]:
 
 def _flattened(value: Any, key: _Key, makers: Mapping[str, str]) -> Iterator[tuple[_Key, Any]]:
     members = {}
-    if isinstance(value, dict):
+    if isinstance(value, dict) and key != ("sweep",):
         members, value = value, True
     elif isinstance(value, list) and all(isinstance(v, dict) and "name" in v for v in value):
         members, value = {item["name"]: item for item in value}, [item["name"] for item in value]
