@@ -58,7 +58,8 @@ class History:
                 self.task("gate", pair, {"gate.json": {"passed": passed}}),
             ]
         src, trg = ("en", "de") if chrf else ("de", "en")
-        config = {"experiment": {"src": src, "trg": trg}, "datasets": {}, "teacher": teacher}
+        experiment = {"src": src, "trg": trg, "both-directions": bool(chrf and reverse)}
+        config = {"experiment": experiment, "datasets": {}, "teacher": teacher}
         started = datetime.now(UTC) - timedelta(days=7, minutes=-len(self.names))
         self.names.append(f"run-{len(self.names)}")
         about = heading(name, config) | {"started": started.isoformat()}
