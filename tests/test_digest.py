@@ -56,7 +56,7 @@ def test_moving_renaming_and_reordering_change_only_the_report(project, before):
     [
         ("filters/rules.py", '"""The rules', '# A comment.\n"""All the rules', set()),
         ("cli/tables.py", "_LOG_LINES_SHOWN = ", "_LOG_LINES_SHOWN = 1 + ", set()),
-        ("config/sections/root.py", '"The corpora"', '"Corpora"', set()),
+        ("config/sections/root.py", '"The corpora."', '"Corpora."', set()),
         ("config/presets.py", "4096, 16", "4096, 8", set()),
         ("config/presets.py", "2, 128", "2, 64", AFTER_TEACHER),
         ("corpus/importers/pypi.py", '= "en"', '= "fr"', set()),
