@@ -1,5 +1,7 @@
 """The one normal form of text: for training, for test sets and for what is translated."""
 
+import re
+import unicodedata
 from collections.abc import Callable
 
 import polars as pl
@@ -7,7 +9,11 @@ import polars as pl
 # Joiners and direction marks belong to the spelling of many languages, and no-break and
 # ideographic spaces to their typography. They all stay.
 _SPACE = r"[ \t\n\v\f\r\x1c-\x1f\x85\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f]"
-_INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\ufeff\p{Noncharacter_Code_Point}]"
+_NONCHARACTERS = "\ufdd0-\ufdef" + "".join(
+    chr(plane * 0x10000 + last) for plane in range(17) for last in (0xFFFE, 0xFFFF)
+)
+_INVISIBLE = rf"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\ufeff{_NONCHARACTERS}]"
+_MAY_CHANGE = re.compile(f"{_SPACE}|{_INVISIBLE}")
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"  # in text that was copied from a terminal
 _ODD_SPACING = rf"{_SPACE}{{2,}}|[{_SPACE}&&[^ ]]"
 # Characters that none of this changes, nor combines with their neighbours.
@@ -49,10 +55,10 @@ def normalize_pairs(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def normalize_line(line: str) -> str:
-    """Normalizes one line, without the cost of a series if it is plain ASCII."""
-    if line.isascii() and line.isprintable():
-        return " ".join(line.split())
-    return normalize_lines([line])[0]
+    """Normalizes one line. A series costs a millisecond, so most lines do without one."""
+    if _MAY_CHANGE.search(line.replace(" ", "_")) or not unicodedata.is_normalized("NFC", line):
+        return normalize_lines([line])[0]
+    return re.sub("  +", " ", line).strip()
 
 
 def normalize_lines(lines: list[str]) -> list[str]:
