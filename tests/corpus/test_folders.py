@@ -168,7 +168,9 @@ def test_a_table_is_read_whatever_its_name(tmp_path, read):
 
 def test_init_takes_folders_and_globs(tmp_path):
     write(tmp_path, MIXED)
-    starter.write(tmp_path / "a.yml", "en", "de", [tmp_path / "data", tmp_path / "*/*.tmx"], [])
+    starter.write(
+        tmp_path / "a.yml", "en", "de", [tmp_path / "data", tmp_path / "*/*.tmx"], [], [], []
+    )
     datasets = experiment_of(load(str(tmp_path / "a.yml"))).data.datasets
     assert [dataset.name for dataset in datasets] == ["file_data", "file_*/*.tmx"]
 

@@ -71,7 +71,7 @@ def test_a_metrics_model_is_neither_an_unpinned_pickle_nor_a_translator(tmp_path
 
 def test_without_an_earlier_run_the_baseline_is_dropped_but_the_start_is_an_error(tmp_path):
     def pinned(**sections):
-        return pinning.pinned(loaded(tmp_path, **sections), lambda _: None, lambda _: None)
+        return pinning.pinned(loaded(tmp_path, **sections), lambda *_: None, lambda _: None)
 
     assert experiment_of(pinned(gate={"baseline": "run:latest"})).evaluation.baseline is None
     with pytest.raises(UsageError, match=r"teacher.model: run:latest has no model yet"):

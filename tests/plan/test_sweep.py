@@ -77,7 +77,7 @@ def test_a_moving_address_in_a_sweep_is_pinned(configured, project):
     (model := project.folder / "old").mkdir()
     (model / "model.json").write_text("{}")
     config = configured({"teacher.model": ["nano", "run:latest"]})
-    pinned = pinning.pinned(config, lambda _: pinning.RunModel(str(model), None), None)
+    pinned = pinning.pinned(config, lambda *_: pinning.RunModel(str(model), None), None)
     assert [e.config.teacher.model for e in experiments_of(pinned)] == ["nano", str(model)]
 
 
