@@ -17,7 +17,7 @@ _OPENING_WORDS = {
     "|Some|Several|Many|Please|One|Two|Three|Four|Five|Six|Seven|Eight|Nine|Ten",
 }
 _FEWEST_WORDS = 3  # of a sentence
-_LEAST_LENGTH = 0.8  # of a complete translation, as a share of that of its sentences alone
+_LEAST_LENGTH = 0.9  # of a complete translation, as a share of that of its sentences alone
 
 
 def translate(text: str, pair: LanguagePair) -> Translation[str]:
