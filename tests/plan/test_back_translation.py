@@ -170,3 +170,8 @@ def test_each_direction_is_gated_against_its_own_last_model(plan, project, has_m
     tasks = target_tasks(pinned(config, of_run, of_published=None))
     baselines = {t.pair: t.step.settings["address"] for t in tasks if t.kind == "pretrained"}
     assert baselines == {pair: f"https://example.com/{pair}/" for pair in has_model}
+
+
+def test_a_monolingual_set_leaves_the_label_of_its_parallel_namesake_alone(plan):
+    tasks = plan("datasets.train=[opus_NLLB/v1]", "datasets.mono-trg=[opus_NLLB/v1]")
+    assert {"dataset-opus-NLLB-v1", "dataset-opus-NLLB-v1-de"} < tasks.keys()

@@ -14,6 +14,7 @@ from mtgraph.plan import datasets, fetching, monolingual
 from mtgraph.plan.datasets import Dataset
 from mtgraph.plan.fetching import Fetch
 from mtgraph.plan.monolingual import Monolingual, MonolingualSet
+from mtgraph.plan.monolingual_entries import MONOLINGUAL_ROLES
 from mtgraph.plan.references import Corpus, Text
 from mtgraph.plan.spec import Resources
 
@@ -121,7 +122,7 @@ class Data:
 
     @property
     def parallel_datasets(self) -> list[Dataset]:
-        return [d for d in self.datasets if d.role not in datasets.MONOLINGUAL_ROLES]
+        return [d for d in self.datasets if d.role not in MONOLINGUAL_ROLES]
 
     @property
     def monolingual_sets(self) -> list[MonolingualSet]:

@@ -2,7 +2,6 @@
 
 import codecs
 import contextlib
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,16 +22,14 @@ from mtgraph.config.sections.datasets import (
     Reading,
     TestEntry,
 )
-from mtgraph.config.settings import dataset_mono
 from mtgraph.config.settings.dataset import Modifier, Settings
 from mtgraph.config.validated import Config
-from mtgraph.plan import folders, unreadable
+from mtgraph.plan import folders, monolingual_entries, unreadable
+from mtgraph.plan.monolingual_entries import MONOLINGUAL_ROLES
 from mtgraph.plan.references import Corpus, slug_of
 from mtgraph.suggest import closest, unknown
 
-MONOLINGUAL_ROLES = ("mono-src", "mono-trg")
 ROLES = ("train", "devtest", "test", "prompts", "preferences", *MONOLINGUAL_ROLES)
-_SURPLUS = 2  # A set may bring so many times the total, since cleaning and merging drop some.
 _LONGEST_SLUG = 48
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
 
@@ -72,7 +69,7 @@ class Dataset:
 def resolve_all(config: Config) -> list[Dataset]:
     problems: list[Problem] = []
     found: list[Dataset] = []
-    unused = _unused_roles(config)
+    unused = monolingual_entries.unused_roles(config)
     for role in (role for role in ROLES if role not in unused):
         own: dict[str, Dataset] = {}
         for index, entry in enumerate(getattr(config.sections.datasets, role.replace("-", "_"))):
@@ -92,17 +89,6 @@ def resolve_all(config: Config) -> list[Dataset]:
     notes += [f"note: datasets.{role} is not read, because {why}" for role, why in unused.items()]
     config.notes.extend([note for note in dict.fromkeys(notes) if note not in config.notes])
     return _with_unique_slugs(found)
-
-
-def _unused_roles(config: Config) -> dict[str, str]:
-    """Return the monolingual keys whose text no model would learn from, each with the reason."""
-    sections, reasons = config.sections, {}
-    has_rounds = sections.back_translation.rounds > 1 and sections.datasets.mono_trg
-    if not sections.datasets.train or config.values["teacher"].get("epochs") == 0:
-        reasons = dict.fromkeys(MONOLINGUAL_ROLES, "no teacher is trained")
-    elif not (sections.experiment.both_directions or has_rounds):
-        reasons["mono-src"] = "only the other direction and further rounds learn from it"
-    return {role: why for role, why in reasons.items() if config.values["datasets"][role]}
 
 
 def by_name(keys: Iterable[str], datasets: list[Dataset], base: Path) -> dict[str, list[str]]:
@@ -133,11 +119,12 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
     providers = registry.PROVIDERS | (registry.TEXT_PROVIDERS if is_monolingual else {})
     provider, modifier, address = _split(entry.name, providers)
     if is_monolingual and LANGUAGE_MARK in address and provider in ("file", "url"):
-        address = _own_side(address, provider, spellings[role == "mono-trg"], base)
+        address = monolingual_entries.own_side(
+            address, provider, spellings[role == "mono-trg"], base
+        )
     if is_monolingual and entry.columns and len(entry.columns) == 1:
-        entry = msgspec.structs.replace(
-            entry, columns=entry.columns * 2
-        )  # Both sides are the text.
+        both_sides = entry.columns * 2
+        entry = msgspec.structs.replace(entry, columns=both_sides)
     if modifier and role not in ("devtest", "test"):
         raise EntryError(f"aug-{modifier} is for validation and test sets")
     if modifier and references:
@@ -194,16 +181,22 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
         modifier=Modifier(modifier, experiment.seed) if modifier else None,
         folder=listing.settings if listing else None,
     )
+    slug = slug_of(f"{prefix}-{short.replace(LANGUAGE_MARK, '')}")
+    if is_monolingual:
+        settings = monolingual_entries.settings_of(settings, role, provider, config)
+        # Or a parallel set of the same name would get another label.
+        language = f"-{slug_of(settings.language)}"
+        slug = slug.removesuffix(language) + language
     return Dataset(
         name=f"{prefix}_{address}",
         role=role,
-        slug=slug_of(f"{prefix}-{short.replace(LANGUAGE_MARK, '')}"),
+        slug=slug,
         entry=entry,
         formats=formats,
         files=files,
         references=[_existing([base / name]) for name in references],
         modules=modules,
-        settings=_of_one_language(settings, role, provider, config) if is_monolingual else settings,
+        settings=settings,
         root=listing.root if listing else None,
         omissions=listing.omissions if listing else "",
     )
@@ -222,26 +215,6 @@ def _modules(
         return {"importer": registry.FOLDER_IMPORTER} | by_role
     reader = {"format": readers[formats[0]]} if formats else {}
     return {"importer": registry.PROVIDERS[provider].module} | reader
-
-
-def _own_side(address: str, provider: str, codes: list[str], base: Path) -> str:
-    """Of two aligned files, name the one that a monolingual set reads."""
-    forms = [address.replace(LANGUAGE_MARK, code) for code in codes]
-    found = (form for form in forms if provider == "file" and os.path.exists(located(form, base)))  # noqa: PTH110 (never raises)
-    return next(found, forms[0])
-
-
-def _of_one_language(settings: Settings, role: str, provider: str, config: Config) -> Settings:
-    experiment, is_source = config.sections.experiment, role == "mono-src"
-    limits = experiment.mono_max_sentences_src if is_source else experiment.mono_max_sentences_trg
-    scores = experiment.hplt_min_doc_score
-    least_score = scores.mono_src if is_source else scores.mono_trg
-    return dataset_mono.Settings(
-        **msgspec.structs.asdict(settings),
-        language=experiment.src if is_source else experiment.trg,
-        max_sentences=min(limits.per_dataset, _SURPLUS * limits.total),
-        min_document_score=least_score if provider == "hplt" else None,
-    )
 
 
 def _with_unique_slugs(datasets: list[Dataset]) -> list[Dataset]:
