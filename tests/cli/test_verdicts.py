@@ -9,7 +9,7 @@ from mtgraph.history.results import Results
 TEACHER = {"best-model": "chrf", "validation-chrf": 40}
 
 
-def closing_words(folder, chrf, tuning=None):
+def closing_words(folder, chrf, tuning=None, reproduced=None):
     def task(label, kind, name, content):
         (path := folder / label / name).parent.mkdir(parents=True)
         path.write_text(json.dumps(content))
@@ -24,6 +24,10 @@ def closing_words(folder, chrf, tuning=None):
     for name, stats in models.items():
         outputs.append(task(f"{name}-en-de", name, "stats.json", stats))
         outputs.append(task(f"evaluate-{name}", "evaluate", "metrics.json", scores(name, chrf)))
+    if reproduced:
+        counts = {"model": "train-teacher", "corrections": 200, "reproduced": reproduced}
+        found = {"format": 1, "missed": [], **counts}
+        outputs.append(task("check", "check-corrections", "corrections.json", found))
     tables.print_yields({"en-de": Results.of(outputs)}, shown := io.StringIO())
     return shown.getvalue()
 
@@ -41,3 +45,9 @@ def test_a_rejected_tuning_has_a_reason_and_no_row(tmp_path):
     [line] = [t for t in closing_words(tmp_path, 40, tuning).splitlines() if "rl-finetune" in t]
     assert "rejected by its guards" in line
     assert "chrF fell by 2.00" in line
+
+
+def test_too_few_reproduced_corrections_get_advice(tmp_path):
+    few, most = (closing_words(tmp_path / str(n), 40, reproduced=n) for n in (179, 180))
+    assert "train-teacher reproduces 179 of 200 corrections" in few
+    assert ("raise corrections.repeats" in few, "corrections.repeats" in most) == (True, False)

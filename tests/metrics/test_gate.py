@@ -13,7 +13,9 @@ import numpy as np
 import pytest
 import yaml
 
+from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.settings.report import ReportedModel
+from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError
 from mtgraph.events import Events
 from mtgraph.executors import in_process
@@ -23,7 +25,7 @@ from mtgraph.plan.load import load
 from mtgraph.report import markdown, page
 from mtgraph.steps import report
 from mtgraph.tools import releases
-from support import browser, toy
+from support import browser, steps, toy
 from support.project import REPOSITORY, TINY_TEACHER, Project, Tasks
 from support.s3 import SECRET
 
@@ -172,6 +174,26 @@ def test_a_model_that_forgets_fails_on_a_test_set_that_its_config_does_not_name(
     other_way = ["--set=experiment={src: de, trg: en}", "--set=teacher={}"]
     planned = Tasks(project.mtgraph("plan", "tune.yml", "--json", *other_way))
     assert "pretrained" not in {task["kind"] for task in planned}
+
+
+def test_a_published_model_learns_corrections_among_its_own_data(project, first, tmp_path):
+    old_tests, trained = first.pairs("merge", "test-0"), first.pairs("merge")
+    fixed = [(src, trg.replace(".", " im Garten.")) for src, trg in [*trained[:2], old_tests[0]]]
+    changes = [
+        "experiment={src: en, trg: de}",
+        f"datasets={{corrections: ['{project.write_pairs('fixed', fixed)}']}}",
+        "teacher={model: shelf, learning-rate: 0.005}",
+        "corrections={repeats: 150, replay: 0.15}",
+    ]
+    outputs = steps.run_until(project, "check-corrections", tmp_path, *changes)
+    merged, pair = outputs["merge-en-de"], LanguagePair("en", "de")
+    assert list(Corpus.at(merged, pair)) == trained[2:] + fixed
+    assert list(Corpus.at(merged, pair, "test-0")) == old_tests[1:]
+    before, after = (
+        json.loads((outputs[f"check-corrections-{model}"] / "corrections.json").read_text())
+        for model in ("pretrained", "teacher")
+    )
+    assert (before["reproduced"], len(before["missed"]), after["reproduced"]) == (0, 3, 3)
 
 
 def test_a_new_metric_translates_nothing_again(project, first):

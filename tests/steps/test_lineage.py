@@ -7,28 +7,16 @@ import pytest
 from mtgraph.config.reading.document import Document
 from mtgraph.config.settings import earlier_data as fetching
 from mtgraph.config.settings import lineage as files
-from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError, UsageError
-from mtgraph.events import Events
 from mtgraph.filters.lineage import Lineage
 from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.load import validate
 from mtgraph.steps import earlier_data, lineage
-from mtgraph.steps.job import Job
-from mtgraph.tools import releases
 from support import toy
+from support.earlier_models import PAIR, job_in, published
 
-PAIR = LanguagePair("en", "de")
 TRAINING, TEST, OTHER_TEST = toy.pairs(100), toy.pairs(20, 100), toy.pairs(10, 200)
-CONFIG = "{experiment: {src: en, trg: de}, datasets: {test: [{name: old}]}}"
-
-
-def job_in(folder):
-    places = [folder / name for name in ("inputs", "outputs", "checkpoint", "scratch")]
-    for place in places:
-        place.mkdir(parents=True)
-    return Job(*places, 1, 0, {}, Events(folder / "events"))
 
 
 def recorded(folder, training, test, **earlier):
@@ -45,20 +33,6 @@ def recorded(folder, training, test, **earlier):
 def compared_on(outputs):
     comparison = json.loads((outputs / files.COMPARISON).read_text())
     return list(Corpus.at(outputs, PAIR, files.EARLIER_TESTS)), comparison
-
-
-def published(folder, corpora):
-    """A version as the first release wrote it."""
-    version = folder / "files"
-    for name in ("model", "corpora"):
-        (version / name).mkdir(parents=True)
-    (version / "model/model.json").write_text('{"src": "en", "trg": "de"}')
-    (version / "config.yml").write_text(CONFIG)
-    for name, pairs in corpora.items():
-        Corpus.at(version / "corpora", PAIR, name).write(pairs)
-    shelf = folder / "shelf"
-    releases.publish(str(shelf), "v1", releases.files_under(version), Events(folder / "events"))
-    return shelf
 
 
 def fetched(folder, shelf, pair=("en", "de"), needs_corpus=False):

@@ -26,6 +26,7 @@ OCCASIONAL_KINDS = {
     "lineage",
     "evaluate-earlier",
     "score-mono",
+    "check-corrections",
 }
 MONOLINGUAL_KINDS = {
     "clean-mono",

@@ -89,6 +89,14 @@ def test_weights_repeat_one_set_and_walk_through_another(pieces, tmp_path):
     assert [seen[row] for row in range(110)] == [12] * 10 + [1] * 100
 
 
+def test_the_copies_of_a_weighted_pair_are_spread_over_many_batches(pieces, tmp_path, monkeypatch):
+    monkeypatch.setattr(batching, "_LEAST_POOL_PAIRS", 10)
+    text = mixture(tmp_path, [*toy.pairs(300), ("Hi", "Hallo")], [300, 1], [1, 20])
+    batches = epoch(Batches(tokenize(text, pieces, 60, tmp_path / "tokens"), 300, seed=1), 0)
+    assert sum(rows.count(300) for rows in batches) == 20
+    assert sum(300 in rows for rows in batches) >= 10
+
+
 @pytest.mark.parametrize("byte_fallback", [True, False])
 def test_the_text_for_marian_encodes_as_the_stored_tokens(tmp_path, byte_fallback):
     sentencepiece.SentencePieceTrainer.train(

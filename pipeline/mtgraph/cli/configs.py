@@ -64,6 +64,8 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
     both = ", and back" if experiment.other_direction else ""
     print(f"{loaded.document.name} is valid: {experiment.src} to {experiment.trg}{both}")
     otherwise = "held out from training" if experiment.data.training_sets else "none"
+    if experiment.data.replayed:
+        otherwise = "that of teacher.model"
     for role, title in (("train", "training"), ("devtest", "validation"), ("test", "test")):
         names = [dataset.name for dataset in experiment.data.given[role]]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
@@ -72,6 +74,8 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
         names = [each.dataset.name for each in text.sets]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
         print(f"  {f'{text.language} alone:':<12}{shown}")
+    if names := [dataset.name for dataset in experiment.data.given["corrections"]]:
+        print(f"  corrections: {', '.join(names)}")
     for dataset in experiment.data.datasets:
         if dataset.settings.folder:
             files = counted(len(dataset.files), "file")

@@ -7,7 +7,7 @@ import msgspec
 
 from mtgraph.config.measures import METRICS
 from mtgraph.history.results import Results
-from mtgraph.text.wording import WHAT_TO_TRY, set_name
+from mtgraph.text.wording import WHAT_TO_TRY, counted, set_name
 
 if TYPE_CHECKING:
     from mtgraph.metrics.gate import Verdict
@@ -21,6 +21,7 @@ def judgement(results: Results) -> Iterator[Line]:
             f"\n{name} was rejected by its guards, so it has no scores of its own; {why}",
             "warning",
         )
+    yield from _of_corrections(results)
     if results.gate:
         from mtgraph.metrics.gate import Verdict
 
@@ -42,6 +43,17 @@ def reservation(results: Results) -> str | None:
     if own and len(own) == len(results.worse_than_copying):
         return "is not fit to use"
     return "did not pass the gate" if results.passed is False else None
+
+
+def _of_corrections(results: Results) -> Iterator[Line]:
+    kept = {r.model: r for r in results.reproductions if r.model not in results.rejected}
+    if not (results.best_model and (best := kept.pop(results.best_model[0], None))):
+        return
+    share = f"{best.reproduced:,} of {counted(best.corrections, 'correction')}"
+    others = "".join(f"; {name} reproduces {each.reproduced:,}" for name, each in kept.items())
+    yield f"\n{best.model} reproduces {share}{others}", "warning" if best.falls_short else None
+    if best.falls_short:
+        yield "  The report lists the rest. To learn more of them, raise corrections.repeats.", None
 
 
 def _of_gate(verdict: "Verdict") -> Iterator[Line]:

@@ -10,7 +10,7 @@ HELD_OUT = "held-out"
 PUBLISHED_CONFIG = "config.yml"
 NO_CORPUS = (
     "the corpus that teacher.model was trained on cannot be had: it was published without "
-    "publish.corpora, has been removed since, or is of another language pair"
+    "publish.corpora, has been removed since, or is of another language pair; give datasets.train"
 )
 
 

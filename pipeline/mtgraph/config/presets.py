@@ -27,6 +27,21 @@ _AUTO_FROM_PAIRS = {"nano": 0, "tiny": 100_000, "base": 2_000_000, "big": 50_000
 _ADAM_RATES = {"nano": 3e-3, "tiny": 1e-3, "base": 5e-4, "big": 3e-4}
 MARIAN_FIXES = {"optimizer": "adamw", "schedule": "inverse-sqrt"}
 
+# A short fine-tuning on corrections. Validation does not measure them, so it must not choose an
+# earlier step than the last.
+_CORRECTING = {"epochs": 1, "batch-tokens": 1000, "dropout": 0.0, "validate-every": 10**9}
+_CORRECTING_RATE = 1.5e-3  # of Muon, at the width of `nano`
+
+
+def correcting_recipes(written: dict[str, Any], is_native: bool) -> list[Recipe]:
+    """Return the recipe with which a trained model learns corrections, under the keys written."""
+    defaults = dict(_CORRECTING)
+    if is_native and written["engine"] == "torch" and written.get("optimizer", "muon") == "muon":
+        defaults |= {"optimizer": "muon", "learning-rate": _CORRECTING_RATE}
+        if "learning-rate" not in written:
+            defaults["rate-width"] = PRESETS["nano"]["width"]
+    return recipes(defaults | written)
+
 
 def backward_section(teacher: dict[str, Any], written: dict[str, Any]) -> dict[str, Any]:
     """Return the keys of `backward`: those written, and the teacher's where they apply.

@@ -22,6 +22,7 @@ class Status(IntEnum):
     DUPLICATE = 3
     NEAR_DUPLICATE = 4
     OVER_MAX_SENTENCES = 5
+    CORRECTED = 6
 
     @property
     def reason(self) -> str:
@@ -37,10 +38,20 @@ class DeduplicationTable:
         self.scores = np.zeros(pairs, np.uint16)
         self.statuses = np.zeros(pairs, np.uint8)
 
-    def fill(self, frames: Iterable[pl.DataFrame], reserved: pl.DataFrame, near: bool) -> None:
-        """Enters scored pairs. One leaks if a side is a near duplicate of a `reserved` pair's."""
+    def fill(
+        self,
+        frames: Iterable[pl.DataFrame],
+        reserved: pl.DataFrame,
+        near: bool,
+        corrections: pl.DataFrame | None = None,
+    ) -> None:
+        """Enters scored pairs. One leaks if a side is a near duplicate of a `reserved` pair's.
+
+        One is replaced if its source is a near duplicate of a correction's.
+        """
         keys = {side: near_duplicate_key(pl.col(side)).hash(seed=0) for side in SIDES}
         taken = reserved.select(**keys)
+        corrected = (reserved.clear() if corrections is None else corrections).select(**keys)["src"]
         exact = pl.struct(SIDES).hash(seed=0)
         leaks = pl.any_horizontal(pl.col(f"{s}_key").is_in(taken[s].implode()) for s in SIDES)
         is_empty = pl.any_horizontal(pl.col(SIDES) == "")  # as in a trusted set
@@ -50,6 +61,8 @@ class DeduplicationTable:
             "scores": (pl.col("score") * _SCORE_STEPS).round(),
             "statuses": pl.when(is_empty)
             .then(Status.EMPTY.value)
+            .when(pl.col("src_key").is_in(corrected.implode()))
+            .then(Status.CORRECTED.value)
             .when(leaks)
             .then(Status.IN_VALIDATION_OR_TEST.value)
             .otherwise(Status.KEPT.value),
@@ -101,7 +114,8 @@ class DeduplicationTable:
 
     def dropped_by_reason(self) -> dict[str, int]:
         dropped = (status for status in Status if status != Status.KEPT)
-        return {s.reason: int(np.count_nonzero(self.statuses == s.value)) for s in dropped}
+        counts = {s: int(np.count_nonzero(self.statuses == s.value)) for s in dropped}
+        return {s.reason: count for s, count in counts.items() if count or s != Status.CORRECTED}
 
     def _kept_rows(self, part: int) -> NDArray[np.intp]:
         return np.flatnonzero(self._is_kept(part))

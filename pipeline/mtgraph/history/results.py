@@ -4,17 +4,20 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from mtgraph import versioned
 from mtgraph.config import directions, roles, swept_values
-from mtgraph.config.settings import choose_variant
+from mtgraph.config.settings import check_corrections, choose_variant
+from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.errors import DataError
 from mtgraph.history.outcome import Outcome
 from mtgraph.steps.job import STATS
 from mtgraph.training.selection import best_on_validation, rejected_tunings
+
+T = TypeVar("T")
 
 _CANDIDATE_KINDS = {role.kind for role in roles.ROLES if not role.is_reversed}
 
@@ -28,6 +31,7 @@ class Results:
     ranking: Ranking | None = None  # of the variants of a sweep
     copying: dict[str, float] = field(default_factory=dict)  # its chrF, by the test set's identity
     rejected: dict[str, str] = field(default_factory=dict)  # by their guards, and why
+    reproductions: list[Reproduction] = field(default_factory=list)  # of the corrections
 
     @classmethod
     def by_direction(cls, outcomes: list[Outcome], config: Mapping[str, Any]) -> dict[str, Self]:
@@ -46,6 +50,7 @@ class Results:
         """From each finished task's label, kind, output folder and swept values."""
         candidates, scores, report, gate, choice = [], [], None, None, None
         copying: dict[str, float] = {}
+        checks = []
         for label, kind, folder, variant in outputs:
             if kind in _CANDIDATE_KINDS:
                 # The label is KIND-SRC-TRG. A number marks a further model of an ensemble, and a
@@ -61,6 +66,8 @@ class Results:
             elif kind == "lookup":
                 if "dataset-id" in (row := _read(folder / "systems/copy/metrics.json")):
                     copying[row["dataset-id"]] = row["chrf"]["score"]
+            elif kind == "check-corrections":
+                checks.append((folder, variant))
             elif kind == "report":
                 report = folder / "report.html"
             elif kind == "gate":
@@ -79,7 +86,13 @@ class Results:
         best = ranking.variants[0].model if ranking else best_on_validation(stats)
         output = choice or models.get(best)
         best_model = (best, output / "model") if output else None
-        return cls(scores, best_model, report, gate, ranking, copying, rejected_tunings(stats))
+        reproductions = [
+            _decoded(out / check_corrections.RESULT, Reproduction, check_corrections.FORMAT)
+            for out, own in checks
+            if swept_values.belongs_to(own, chosen)
+        ]
+        rejected = rejected_tunings(stats)
+        return cls(scores, best_model, report, gate, ranking, copying, rejected, reproductions)
 
     @property
     def passed(self) -> bool | None:
@@ -116,8 +129,11 @@ def fails_gate(output: Path) -> bool:
 
 
 def _ranking(output: Path) -> Ranking:
-    path = output / choose_variant.RANKING
-    return versioned.decode(json.dumps(_read(path)).encode(), Ranking, choose_variant.FORMAT, path)
+    return _decoded(output / choose_variant.RANKING, Ranking, choose_variant.FORMAT)
+
+
+def _decoded(path: Path, form: type[T], latest_format: int) -> T:
+    return versioned.decode(json.dumps(_read(path)).encode(), form, latest_format, path)
 
 
 def _read(path: Path) -> Any:

@@ -7,7 +7,7 @@ from mtgraph.config import locations, measures, presets, registry, roles
 from mtgraph.config.reading.document import KeyPath, Problem
 from mtgraph.config.sections.teacher import Hyperparameters
 from mtgraph.config.validated import Config
-from mtgraph.plan import datasets, monolingual_contradictions
+from mtgraph.plan import corrections, datasets, monolingual_contradictions
 from mtgraph.plan.experiment import Experiment
 from mtgraph.plan.training import Stage
 from mtgraph.suggest import unknown
@@ -30,7 +30,8 @@ _KEYS_OF_REWARDS = {
 def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
     if experiment.src == experiment.trg:
         yield ("experiment", "trg"), f"the same language as src, {experiment.src}"
-    if experiment.is_variant and not (experiment.data.held_out or experiment.data.given["devtest"]):
+    data = experiment.data
+    if experiment.is_variant and not (data.held_out or data.given["devtest"] or data.replayed):
         yield ("sweep",), "variants are ranked on validation, so give datasets.devtest"
     for stage in (stage for direction in experiment.directions for stage in direction.stages):
         yield from _recipe(config, stage)
@@ -38,6 +39,7 @@ def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
     yield from monolingual_contradictions.contradictions(config, experiment)
     for check in (_scoring, _marian, _rl, _limits, _elsewhere):
         yield from check(config, experiment)
+    yield from corrections.contradictions(config)
 
 
 def leftovers(config: Config, experiment: Experiment) -> Iterator[Problem]:
@@ -65,6 +67,8 @@ def leftovers(config: Config, experiment: Experiment) -> Iterator[Problem]:
         keys = sorted({*Hyperparameters.__struct_encode_fields__, "augment"} - {"epochs"})
         unused += [(name, key) for key in keys if stage.written.get(key, {}) != {}]
     yield from ((path, "the model is used as it is, and not trained") for path in unused)
+    if config.document.data.get("corrections") and not sections.datasets.corrections:
+        yield ("corrections",), "needs datasets.corrections"
     if sections.previous_group_ids and not config.start_stage:
         yield ("previous-group-ids",), "needs start-stage, to say which tasks are reused"
 
@@ -124,9 +128,10 @@ def _start(config: Config, stage: Stage) -> Iterator[Problem]:
     name, sections = str(stage.role.section), config.sections
     for key in sorted(stage.written.keys() & {*presets.SHAPE_KEYS, "init-scale"}):
         yield (name, key), "the pretrained model decides this"
-    if not sections.datasets.train and not sections.datasets.test:
+    has_data = sections.datasets.train or sections.datasets.corrections
+    if not has_data and not sections.datasets.test:
         yield ("datasets", "test"), "needs a set, as there is no training data to hold one out from"
-    if not sections.datasets.train and stage.written.get("epochs"):
+    if not has_data and stage.written.get("epochs"):
         yield (name, "epochs"), "there is no training data"
     if stage.start.address.family == "huggingface":
         if stage.section.engine == "marian":
@@ -165,7 +170,7 @@ def _rl(config: Config, experiment: Experiment) -> Iterator[Problem]:
     if any(dataset.format == "monolingual" for dataset in given["prompts"]):
         for name in sorted(name for name in used if registry.REWARDS[name].needs_references):
             yield ("rl", "reward"), f"{name} needs references, and some prompts have none"
-    if not given["train"] and not (given["prompts"] and given["devtest"]):
+    if not experiment.data.weights and not (given["prompts"] and given["devtest"]):
         yield ("rl",), "without datasets.train, this needs datasets.prompts and datasets.devtest"
     if rl.steps and rl.epochs:
         yield ("rl", "epochs"), "give steps or epochs, not both"

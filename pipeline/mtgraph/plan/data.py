@@ -10,8 +10,9 @@ from mtgraph.config.sections.datasets import TestEntry, TrainingEntry
 from mtgraph.config.sections.experiment import HeldOut, Rules
 from mtgraph.config.settings.bicleaner_model import Sample
 from mtgraph.config.validated import Config
-from mtgraph.plan import datasets, fetching, monolingual
+from mtgraph.plan import corrections, datasets, fetching, monolingual
 from mtgraph.plan.datasets import Dataset
+from mtgraph.plan.earlier import EarlierData
 from mtgraph.plan.fetching import Fetch
 from mtgraph.plan.monolingual import Monolingual, MonolingualSet
 from mtgraph.plan.monolingual_entries import MONOLINGUAL_ROLES
@@ -93,6 +94,7 @@ class Data:
     merged: Corpus
     devtest: Corpus
     monolingual: list[Monolingual]
+    replayed: EarlierData | None  # if the start's data stands in for the training sets
     is_reversed: bool = False  # whether its corpora are seen from the config's `trg` to its `src`
 
     def reversed(self) -> Self:
@@ -141,6 +143,33 @@ class Data:
         }
 
     @property
+    def replays(self) -> bool:
+        return bool(self.replayed)
+
+    @property
+    def weights(self) -> list[float]:
+        """One for each set that is merged, apart from the corrections."""
+        return [1.0] if self.replayed else [each.entry.weight for each in self.training_sets]
+
+    @property
+    def corrections(self) -> Corpus | None:
+        """To the other direction, they are ordinary pairs."""
+        are_given = self.given["corrections"] and not self.is_reversed
+        return replace(self.merged, name="corrections") if are_given else None
+
+    @property
+    def replayed_files(self) -> dict[str, Corpus]:
+        """What the merge takes from the start's data: whatever the config does not give."""
+        if not (earlier := self.replayed):
+            return {}
+        files = {"train/0/corpus": earlier.corpus}
+        if not self.given["devtest"]:
+            files["earlier-devtest/0/corpus"] = earlier.devtest
+        for index, test in enumerate([] if self.given["test"] else earlier.test_sets):
+            files[f"earlier-test/{index}/corpus"] = test.corpus
+        return files
+
+    @property
     def given(self) -> dict[str, list[Dataset]]:
         """The datasets under each key of the config's `datasets`."""
         return {role: [d for d in self.datasets if d.role == role] for role in datasets.ROLES}
@@ -184,12 +213,20 @@ def resolve(config: Config) -> Data:
         TestSet(d.index, d.name, d.slug, merged(f"test-{d.index}"), d.entry, _references(d))
         for d in found
         if isinstance(d.entry, TestEntry)
-    ] or [TestSet(0, _HELD_OUT, _HELD_OUT, merged("test-0"), TestEntry(name=_HELD_OUT), {})]
+    ]
+    if (replayed := corrections.replayed(config)) and not test_sets:
+        test_sets = [
+            TestSet(n, name, f"earlier-{n}", merged(f"test-{n}"), TestEntry(name=name), {})
+            for n, name in enumerate(replayed.test_names)
+        ]
+    test_sets = test_sets or [
+        TestSet(0, _HELD_OUT, _HELD_OUT, merged("test-0"), TestEntry(name=_HELD_OUT), {})
+    ]
     texts = monolingual.resolve(config, found)
     needs_fluency = any(each.min_fluency for text in texts for each in text.sets)
     scorers = _scorers(config, training_sets, needs_fluency)
-    corpus, devtest = merged("corpus"), merged("devtest")
-    return Data(found, training_sets, test_sets, scorers, held_out, corpus, devtest, texts)
+    corpora = merged("corpus"), merged("devtest")
+    return Data(found, training_sets, test_sets, scorers, held_out, *corpora, texts, replayed)
 
 
 def _references(dataset: Dataset) -> dict[str, str]:

@@ -75,8 +75,13 @@ def of_start(config: Config) -> EarlierData | None:
     """Return the data of `teacher.model`, unless nothing is known of it."""
     if (written := config.sections.teacher.model) in presets.NAMES:
         return None
-    needs_corpus = bool(config.values["datasets"].get("corrections"))
-    return _resolve(config, ("teacher", "model"), written, "", needs_corpus)
+    return _resolve(config, ("teacher", "model"), written, "", is_replayed(config))
+
+
+def is_replayed(config: Config) -> bool:
+    """Tell whether corrections have no other data to be mixed with than that of `teacher.model`."""
+    datasets = config.sections.datasets
+    return bool(datasets.corrections and not datasets.train and not config.first_direction)
 
 
 def of_baseline(config: Config, written: str) -> EarlierData | None:

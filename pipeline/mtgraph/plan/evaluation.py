@@ -21,6 +21,7 @@ from mtgraph.plan.spec import Resources
 
 _BASELINE_SUFFIX = "-baseline"
 _BASELINE_TESTS = TestEntry(name="the baseline's test sets")
+_CORRECTIONS = TestEntry(name="corrections")
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Evaluation:
     lineage: lineage.Settings | None  # if an earlier model's data is known, or a later one needs it
     earlier_trials: list[Trial]  # on all the baseline's own test sets, as one text
     publishes_lineage: bool
+    correction_trials: list[Trial]  # of each candidate, on the corrections
 
     @property
     def earlier_data(self) -> list[EarlierData]:
@@ -78,7 +80,7 @@ class Evaluation:
 
     @property
     def decodings(self) -> list[Trial]:
-        return self.trials + self.earlier_trials
+        return self.trials + self.earlier_trials + self.correction_trials
 
     @property
     def compared_models(self) -> list[Model]:
@@ -162,9 +164,13 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
     slug = f"baseline-tests{data.label_suffix}"
     joined = TestSet(0, _BASELINE_TESTS.name, slug, corpus, _BASELINE_TESTS, {})
     recording, publishes_lineage = None, _publishes_lineage(config)
-    if start_data or baseline_data or publishes_lineage:
+    if start_data or baseline_data or publishes_lineage or data.corrections:
         names, has_start = [test.name for test in data.test_sets], any(map(_is_start, models))
         recording = lineage.Settings(corpus.src, corpus.trg, names, trains, has_start, uses_earlier)
+    correction_trials = []
+    if data.corrections:
+        fixed = TestSet(0, _CORRECTIONS.name, _CORRECTIONS.name, data.corrections, _CORRECTIONS, {})
+        correction_trials = [trial(model, fixed) for model in models if model.name in candidates]
     return Evaluation(
         models=models,
         trials=trials,
@@ -178,6 +184,7 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
         lineage=recording,
         earlier_trials=[trial(m, joined) for m in contenders if baseline_data and uses_earlier],
         publishes_lineage=publishes_lineage,
+        correction_trials=correction_trials,
     )
 
 

@@ -12,7 +12,7 @@ from mtgraph.config.sections.teacher import Teacher
 from mtgraph.config.settings import tokenize, train
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
-from mtgraph.plan import addresses, fetching
+from mtgraph.plan import addresses, corrections, fetching
 from mtgraph.plan.data import Data
 from mtgraph.plan.fetching import Fetch
 from mtgraph.plan.references import Corpus, Model
@@ -124,7 +124,11 @@ def resolve(
         }
 
     recipes, criterion = presets.recipes(written), registry.CRITERIA[experiment.best_model]
-    weights = [each.entry.weight for each in data.training_sets]
+    weights, mix = data.weights, None
+    if data.given["corrections"]:
+        if is_short := is_teacher and not data.is_reversed and corrections.is_short(config):
+            recipes = presets.correcting_recipes(written, is_native=family == "native")
+        mix = corrections.mix(config, recipes, is_short, role.is_reversed != data.is_reversed)
     augment = {name: share for name, share in section.augment.items() if share}
     marian_args = config.values["marian-args"].get(f"training-{key}", {})
     wanted = config.sections.back_translation
@@ -136,10 +140,11 @@ def resolve(
         tokenizing = tokenize.Settings(
             *languages,
             seed=seed if augment else None,
-            weights=None if set(weights) <= {1} else weights,
+            weights=None if set(weights) <= {1} and not mix else weights,
             augment=augment,
             max_tokens=recipes[0].max_tokens,
             mixing=mixing,
+            corrections=mix,
         )
         name = pair + own_suffix + (suffix if augment else of_round)
         tokens = Tokens(
@@ -165,7 +170,7 @@ def _no_model(config: Config, data: Data, key: str, is_fetched: bool) -> UsageEr
     if is_fetched:
         problem = f"{key}.model is used as it is, and so cannot improve; give {key}.epochs"
         return config.document.error(("back-translation", "rounds"), problem)
-    if data.training_sets:
+    if data.weights:
         problem = "only a pretrained model can be used as it is"
         return config.document.error((key, "epochs"), problem)
     problem = "there is no training data, so nothing can be trained"

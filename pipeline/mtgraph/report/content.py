@@ -1,10 +1,11 @@
 """The facts that a report shows, as the tasks and the run's record give them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from mtgraph.config.measures import METRICS
+from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.report import Reused, reported_config
 from mtgraph.corpus.segments import Pair
@@ -127,6 +128,7 @@ class Content:
     gate: Verdict | None
     reused: list[Reused]
     sweep: Ranking | None = None
+    reproductions: dict[str, Reproduction] = field(default_factory=dict)  # of the corrections
 
     @property
     def config(self) -> Json:

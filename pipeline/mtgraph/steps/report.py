@@ -6,6 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from mtgraph.config.settings import check_corrections
+from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import RANKING, Ranking
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.settings.lineage import COMPARISON
@@ -59,6 +61,11 @@ def run(settings: Settings, job: Job) -> None:
         ],
         earlier_sets=_earlier_sets(scored, job),
         rejected=rejected,
+        reproductions={
+            model.name: msgspec.convert(job.read_json(path), Reproduction)
+            for model in scored
+            if (path := job.inputs / model.name / check_corrections.RESULT).exists()
+        },
         gate=verdict,
         reused=settings.reused,
         sweep=_ranking(job.inputs / RANKING),

@@ -4,16 +4,20 @@ from mtgraph.config.settings.tokenize import Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError
 from mtgraph.steps.job import STATS, Job
-from mtgraph.training.data.mixture import Mixture, tokenize
+from mtgraph.training.data.mixture import Mixture, tokenize, with_corrections
 from mtgraph.training.data.tokens import TokenizedData
 
 
 def run(settings: Settings, job: Job) -> None:
     tokenizers = job.use("tokenizer").load(job.inputs / "start")
     corpus, limit = Corpus.at(job.inputs, settings), settings.max_tokens
-    sizes = job.read_json("sizes.json") if settings.weights else None
+    sizes, weights = None, settings.weights
+    if weights:
+        sizes = job.read_json("sizes.json")
+        if settings.corrections:
+            weights = with_corrections(sizes, weights, settings.corrections)
     synthetic = Corpus.at(job.inputs, settings, "synthetic") if settings.mixing else None
-    real = corpus, sizes, settings.weights, settings.augment, settings.seed or 0
+    real = corpus, sizes, weights, settings.augment, settings.seed or 0
     mixtures = {
         "training": Mixture(*real, synthetic, settings.mixing),
         "validation": Mixture(Corpus.at(job.inputs, settings, "devtest")),

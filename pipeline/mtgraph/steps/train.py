@@ -1,4 +1,6 @@
-from mtgraph.config.settings.train import Settings
+from msgspec.structs import replace
+
+from mtgraph.config.settings.train import Recipe, Settings
 from mtgraph.models.formats import description
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
@@ -26,7 +28,7 @@ def training_job(settings: Settings, job: Job) -> TrainingJob:
     network = job.use("network") if "network" in job.modules else None
     return TrainingJob(
         settings=settings,
-        recipe=settings.recipe_for(data.merged_pairs),
+        recipe=_fitted_to_start(settings.recipe_for(data.merged_pairs), job),
         data=data,
         start=job.inputs / "start",
         load=network and network.load,
@@ -40,6 +42,14 @@ def training_job(settings: Settings, job: Job) -> TrainingJob:
         processes=job.processes,
         loader_workers=job.loader_workers,
     )
+
+
+def _fitted_to_start(recipe: Recipe, job: Job) -> Recipe:
+    """Lower the learning rate for a wide model, about as the presets do."""
+    if not (recipe.rate_width and (shape := description.read(job.inputs / "start").architecture)):
+        return recipe
+    factor = min(1.0, recipe.rate_width / shape.width)
+    return replace(recipe, learning_rate=recipe.learning_rate * factor)
 
 
 def record(result: TrainingResult, settings: Settings, job: Job) -> None:

@@ -1,7 +1,7 @@
 title: Merge the training sets
 loader: mtgraph_taskgraph.loader:steps
 step: merge
-kind-dependencies: [docker-image, dataset, clean, bicleaner]
+kind-dependencies: [docker-image, dataset, clean, bicleaner, earlier-data]
 
 tasks:
   "{pair}":
@@ -15,6 +15,7 @@ tasks:
       max-pairs: "{config.experiment.corpus-max-sentences}"
       max-devtest-pairs: "{config.experiment.dev-max-sentences}"
       held-out: "{data.held-out}"
+      replays: "{data.replays}"
     inputs:
       - task: "{set.filtered.task}"
         for-each: {set: data.training-sets}
@@ -26,6 +27,9 @@ tasks:
         files: [losses.json]
       - for-each: {set: data.held-out-from}
         files: {"held-out-from/{position}/corpus": "{set.cleaned}"}
+      - {only-if: data.replayed, files: "{data.replayed-files}"}
+      - for-each: {dataset: data.given.corrections}
+        files: {"corrections/{dataset.index}/corpus": "{dataset.corpus}"}
       - for-each: {dataset: data.given.devtest}
         files: {"devtest/{dataset.index}/corpus": "{dataset.corpus}"}
       - for-each: {dataset: data.given.test}

@@ -2,7 +2,8 @@ title: Write the report
 loader: mtgraph_taskgraph.loader:steps
 step: report
 kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, clean-mono, merge-mono, merge-synthetic,
-                    models, choose-variant, reward-model, lineage, evaluate, evaluate-earlier, lookup, gate]
+                    models, choose-variant, reward-model, lineage, evaluate, evaluate-earlier,
+                    check-corrections, lookup, gate]
 
 tasks:
   "{pair}":
@@ -49,6 +50,10 @@ tasks:
         into: "{trial.model.name}"
         files: [sets]
       - {task: "lineage-{pair}", only-if: evaluation.lineage, files: [comparison.json]}
+      - task: check-corrections-{trial.model.slug}
+        for-each: {trial: evaluation.correction-trials}
+        into: "{trial.model.name}"
+        files: [corrections.json]
       - task: lookup-{test.slug}
         for-each: {test: data.test-sets}
         into: lookup/{test.index}

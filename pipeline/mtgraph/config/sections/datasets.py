@@ -82,6 +82,8 @@ class Datasets(Section, frozen=True):
 
     train: list[TrainingEntry] = []
     """The training sets. Only a config with a pretrained model needs none."""
+    corrections: list[Entry] = []
+    """Pairs that [must be learned](corrections.md). They replace others with their sources."""
     devtest: list[Entry] = []
     """The validation sets. By default one is held out from training."""
     test: list[TestEntry] = []

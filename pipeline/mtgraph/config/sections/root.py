@@ -8,6 +8,7 @@ import voluptuous as vol
 from mtgraph.config import mozilla, stages, toolchains
 from mtgraph.config.schema.declaration import Section
 from mtgraph.config.schema.validators import Anything, Argument, Choice, Normalised, Text
+from mtgraph.config.sections.corrections import Corrections
 from mtgraph.config.sections.datasets import Datasets
 from mtgraph.config.sections.delivery import Export, Publish, Tracking
 from mtgraph.config.sections.evaluation import Decoding, Evaluation, Gate, ModelData
@@ -59,6 +60,8 @@ class Sections(Section, frozen=True):
     """How `datasets.mono-trg` is translated, and mixed with the real pairs."""
     other_direction: OtherDirection | None = None
     """The trained models that differ for `trg` to `src`, with `experiment.both-directions`."""
+    corrections: Corrections = Corrections()
+    """How `datasets.corrections` are mixed with the other data."""
     rl: Rl | None = None
     """How it is tuned by reinforcement learning. Without this section, it is not."""
     sweep: dict[str, list[Annotated[Any, Anything()]]] | None = None

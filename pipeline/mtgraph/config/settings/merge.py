@@ -10,3 +10,4 @@ class Settings(LanguagePair, frozen=True):
     deduplicate: Literal["near", "exact"]
     max_pairs: int | None
     max_devtest_pairs: int | None
+    replays: bool = False  # whether the one training set is an earlier model's merged corpus

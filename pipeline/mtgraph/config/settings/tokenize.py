@@ -1,6 +1,13 @@
 from mtgraph.config.settings.base import LanguagePair, Record
 
 
+class CorrectionMix(Record, frozen=True):
+    """How the corrections, which end the corpus, are weighted."""
+
+    repeats: float  # in an epoch
+    replay: float | None  # other pairs for each of those, or None for all of them
+
+
 class Mixing(Record, frozen=True):
     """How synthetic pairs join the real ones."""
 
@@ -10,7 +17,8 @@ class Mixing(Record, frozen=True):
 
 class Settings(LanguagePair, frozen=True, omit_defaults=True):
     seed: int | None  # None without augmentation, so that an ensemble shares one task.
-    weights: list[float] | None  # One for each training set, or None if all are 1.
+    weights: list[float] | None  # One for each training set, or None if nothing is weighted.
     augment: dict[str, float]
     max_tokens: int
     mixing: Mixing | None = None
+    corrections: CorrectionMix | None = None

@@ -6,6 +6,7 @@ from mtgraph.config.settings.base import LanguagePair
 class Recipe(Hyperparameters, frozen=True):
     from_pairs: int = 0  # the least training pairs for which it is chosen
     shape: Shape | None = None  # none when a pretrained model is the start
+    rate_width: int | None = None  # for which the learning rate holds; a wider start gets less
 
 
 class Settings(LanguagePair, frozen=True):

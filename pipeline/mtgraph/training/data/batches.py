@@ -12,6 +12,7 @@ from mtgraph.training.data.shuffle import shuffled
 from mtgraph.training.data.tokens import TokenizedCorpus
 
 _POOL_PAIRS = 100_000  # sorted by length together
+_LEAST_POOL_PAIRS = 600
 
 Rows = NDArray[np.int64]
 
@@ -30,8 +31,7 @@ class Batches:
 
     def rest_of_epoch(self, start: DataPosition) -> Iterator[tuple[Rows, DataPosition]]:
         """Yield the rows of each batch from `start` on, with the position after it."""
-        size = self.corpus.epoch_pairs
-        pools = -(-size // _POOL_PAIRS)
+        size, pools = self.corpus.epoch_pairs, self._pools
         for pool in range(start.pool, pools):
             positions = np.arange(size * pool // pools, size * (pool + 1) // pools)
             groups = list(self._by_length(self._pairs_at(positions, start.epoch)))
@@ -41,6 +41,16 @@ class Batches:
             after.append(DataPosition(*following))
             batches = zip((groups[index] for index in order), after, strict=True)
             yield from itertools.islice(batches, start.batch if pool == start.pool else 0, None)
+
+    @property
+    def _pools(self) -> int:
+        """Return the number of pools in an epoch.
+
+        The copies of a weighted pair are equally long, so in one pool they would share a batch, and
+        count for little more than one. More pools spread them over the epoch.
+        """
+        size, copies = self.corpus.epoch_pairs, max(part.weight for part in self.corpus.parts)
+        return max(-(-size // _POOL_PAIRS), min(int(copies), size // _LEAST_POOL_PAIRS))
 
     def _pairs_at(self, positions: Rows, epoch: int) -> Rows:
         """Return the rows at these positions. A fractionally weighted part rotates by epoch."""

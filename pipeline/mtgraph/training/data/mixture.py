@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from mtgraph.config.settings.tokenize import Mixing
+from mtgraph.config.settings.tokenize import CorrectionMix, Mixing
 from mtgraph.corpus.modifiers import modified
 from mtgraph.corpus.segments import Corpus, Pair, batched
 from mtgraph.inference import masking
@@ -18,6 +18,7 @@ from mtgraph.models.tokenizers.base import Tokenizers
 from mtgraph.training.data.tokens import Part, TokenizedCorpus
 
 _PAIRS_AT_ONCE = 5000
+_LEAST_CORRECTIONS = 100  # Fewer get the replay of this many, so that there are enough updates.
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,16 @@ class Mixture:
                 if generator.random() < share:
                     copies = modified([pair], name, generator.getrandbits(32))
                     yield from (copy for copy in copies if copy != pair and all(copy))
+
+
+def with_corrections(sizes: list[int], weights: list[float], mix: CorrectionMix) -> list[float]:
+    """Return the weights of the training sets and of the corrections, whose size is the last."""
+    *others, corrections = sizes
+    weighted = sum(size * weight for size, weight in zip(others, weights, strict=True))
+    if mix.replay is None or not weighted:
+        return [*weights, mix.repeats]
+    replayed = mix.replay * mix.repeats * max(corrections, _LEAST_CORRECTIONS)
+    return [*(weight * replayed / weighted for weight in weights), mix.repeats]
 
 
 def tokenize(
