@@ -432,7 +432,7 @@ def test_a_failed_gate_fails_the_check_each_time_and_a_pull_request_cannot_publi
         "--set=gate={floors: {chrf: 100}, baseline: main}",
         "--set=publish.location=s3://a/b",
     ]
-    for expected in ({"gate-en-de", "report-en-de"}, {"report-en-de"}):
+    for expected in ({"lineage-en-de", "gate-en-de", "report-en-de"}, {"report-en-de"}):
         tasks = deployment.created_by(group := submit(deployment, project, *changes))
         assert set(tasks) == expected
         deployment.work(tasks.values())
