@@ -35,7 +35,7 @@ _CORRECTING_RATE = 1.5e-3  # of Muon, at the width of `nano`
 
 def correcting_recipes(written: dict[str, Any], is_native: bool) -> list[Recipe]:
     """Return the recipe with which a trained model learns corrections, under the keys written."""
-    defaults = dict(_CORRECTING)
+    defaults: dict[str, Any] = dict(_CORRECTING)
     if is_native and written["engine"] == "torch" and written.get("optimizer", "muon") == "muon":
         defaults |= {"optimizer": "muon", "learning-rate": _CORRECTING_RATE}
         if "learning-rate" not in written:
