@@ -36,7 +36,11 @@ RIGHT_TO_LEFT = "שלום עולם, מה נשמע?"
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("gate"))
-    tests = [*toy.pairs(60, 2000), (HOSTILE, HOSTILE), (f"{RIGHT_TO_LEFT} 5", "Hallo 5")]
+    # The report shows the sentences that gain most, as those do whose address is carried over.
+    address = "https://www.example.org/a/long/path/that/no/training/pair/has"
+    in_capitals = [(src, trg.upper()) for src, trg in toy.pairs(1, 2100)]
+    tests = [*toy.pairs(60, 2000), *in_capitals, (HOSTILE, HOSTILE)]
+    tests.append((f"{RIGHT_TO_LEFT} {address}", f"Hallo {address}"))
     project.write_pairs("other", [(src, trg.replace("der", "ein")) for src, trg in tests])
     project.configure(
         [project.write_pairs("train", [*toy.pairs(900), ("<b>Hi", "")])],
@@ -215,8 +219,8 @@ def test_the_report_in_a_browser(first, width, scheme):
             "e => getComputedStyle(e).direction"
         )
         assert direction == "rtl"
-        for fault in ("Lost numbers", "Lost URLs"):
-            assert shown.locator("tr", has_text=fault).locator(".fault").count() == 1
+        for fault, count in {"Wrong capitals": 1, "Lost numbers": 0, "Lost URLs": 0}.items():
+            assert shown.locator("tr", has_text=fault).locator(".fault").count() == count
         assert shown.locator("svg").count() == 4
         ink = shown.locator("svg text").first.evaluate("e => getComputedStyle(e).fill")
         assert ink == ("rgb(0, 0, 0)" if scheme == "light" else "rgb(255, 255, 255)")
