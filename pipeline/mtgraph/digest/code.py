@@ -6,6 +6,7 @@ import count in every module that is loaded.
 """
 
 import functools
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from mtgraph.digest import statements
+from mtgraph.digest import remembered
 from mtgraph.digest.statements import Statement
 from mtgraph.digest.values import of_file, of_value
 
@@ -59,7 +60,7 @@ class _Module:
     def __init__(self, name: str, path: Path, source: bytes) -> None:
         self.name, self.folder = name, path.parent
         package = name if path.name == "__init__.py" else name.rpartition(".")[0]
-        self.statements = statements.read(source, package, name.startswith(_CONFIG_PACKAGE))
+        self.statements = remembered.read(source, package, name.startswith(_CONFIG_PACKAGE))
         self.definitions: dict[str | None, list[Statement]] = defaultdict(list)
         for statement in self.statements:
             self.definitions[statement.name].append(statement)
@@ -176,10 +177,26 @@ def _of_data(path: Path) -> object:
 @functools.cache
 def _installed_version(library: str) -> str:
     try:
-        return metadata.version(library)
+        return _version(library)
     except metadata.PackageNotFoundError:  # distributed under another name, or not installed
-        distributions = sorted(set(_distributions().get(library, [])))
-        return " ".join(metadata.version(name) for name in distributions) or "absent"
+        names = _declaring(library) or _distributions().get(library, [])
+        return " ".join(map(_version, sorted(set(names)))) or "absent"
+
+
+def _declaring(library: str) -> list[str]:
+    """Return the distributions that list this among their top-level modules. Not all list any."""
+    return [
+        each.name
+        for each in metadata.distributions()
+        if library in (each.read_text("top_level.txt") or "").split()
+    ]
+
+
+def _version(distribution: str) -> str:
+    """`metadata.version` would parse the whole of a long description too."""
+    found = metadata.distribution(distribution)
+    header = re.search(r"^Version: (\S+)", found.read_text("METADATA") or "", re.MULTILINE)
+    return header[1] if header else found.version
 
 
 _distributions = functools.cache(metadata.packages_distributions)  # reads every RECORD: slow
