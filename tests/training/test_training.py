@@ -118,10 +118,8 @@ def test_the_text_for_marian_encodes_as_the_stored_tokens(tmp_path, byte_fallbac
 
 def test_augmentation_adds_changed_copies(tmp_path):
     pairs = toy.pairs(400)
-    [(_, text)] = [
-        (w, list(p))
-        for w, p in mixture(tmp_path, pairs, augment={"upper": 0.25, "typos": 0.1}).parts()
-    ]
+    augmented = mixture(tmp_path, pairs, augment={"upper": 0.25, "typos": 0.1})
+    [text] = [list(part) for *_, part in augmented.parts()]
     added = set(text) - set(pairs)
     assert set(pairs) < set(text)
     assert 70 < sum(src.isupper() and trg.isupper() for src, trg in added) < 130

@@ -92,7 +92,11 @@ def test_evaluate_with_its_form_unchanged_keeps_the_models_own_settings(deployme
     deployment.pretend_completed(tasks.values())
 
     evaluation = created(deployment, deployment.press("evaluate", push, task_id=tasks[TEACHER]))
-    assert set(evaluation) == {"decode-teacher-held-out", "evaluate-teacher-held-out"}
+    assert set(evaluation) == {
+        f"{kind}-{model}-held-out"
+        for kind in ("decode", "evaluate")
+        for model in ("teacher", "backward")
+    }
     decode = deployment.services.tasks[evaluation["decode-teacher-held-out"]]
     assert tasks[TEACHER] in decode["dependencies"]
     assert '"beam-size": 2' in decode["extra"]["mtgraph"]["step"]

@@ -68,7 +68,7 @@ def test_a_push_to_main(deployment):
     assert not [task for task in tasks.values() if ids["test-gpu"] in task["dependencies"]]
 
     on_gpus = {label: task for label, task in tasks.items() if "gpu" in task["workerType"]}
-    assert kinds(on_gpus) == {"train-teacher", "rl-finetune"}
+    assert kinds(on_gpus) == {"train-backward", "back-translate", "train-teacher", "rl-finetune"}
     for task in on_gpus.values():
         assert task["payload"]["capabilities"] == {"devices": {"hostSharedMemory": True}}
         assert {ids[label] for label in CHECKS} <= set(task["dependencies"])
@@ -96,7 +96,7 @@ def test_a_pull_request_reruns_only_what_it_touched(deployment):
     decision = deployment.pull_request()
     tasks = created(deployment, decision)
     users = {"train-teacher", "rl-finetune", "decode", "evaluate", "gate", "report", "export"}
-    users |= {"lint", "test"}
+    users |= {"train-backward", "back-translate", "merge-synthetic", "tokenize", "lint", "test"}
     assert kinds(tasks) == users | {"docker-image"}
     assert all(route.startswith("index.mtgraph.cache.pr.") for route in index_routes(tasks))
 
