@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,14 @@ def _isolated(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith(("TASKCLUSTER_", "TASK_ID"))]:
             patch.delenv(name)  # when the tests are themselves a task
         yield
+
+
+@pytest.fixture(autouse=True)
+def _subnormal_floats():
+    """A step that ran in this process has turned them off, and Hypothesis needs them."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
 
 
 @pytest.fixture

@@ -52,7 +52,8 @@ def test_each_direction_ends_in_a_model_a_verdict_and_an_export(project, tasks):
     scores = [json.loads((path / "metrics.json").read_text()) for path in tasks.outputs("evaluate")]
     assert {row["pair"] for row in scores if row["chrf"]["score"] > 40} == {"de-en", "en-de"}
     for pair in ("en-de", "de-en"):
-        assert f"{output(tasks, f'train-teacher-{pair}')}/model" in tasks.stderr
+        model = output(tasks, f"train-teacher-{pair}").relative_to(project.folder) / "model"
+        assert f"translate {model}" in tasks.stderr
     [run] = project.json("runs")["runs"]
     assert [(own["pair"], own["passed"]) for own in run["directions"]] == [
         ("en-de", True),

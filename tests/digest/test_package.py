@@ -17,9 +17,15 @@ from support.project import REPOSITORY, TINY_TEACHER
 SOURCE = REPOSITORY / "pipeline"
 MUTANTS_PER_STEP = int(os.environ.get("MTGRAPH_MUTANTS", "30"))
 # Records the lines of the package that run within a step's `run`, in every process of a run.
+# It leaves out what a late import runs, which the step need not use, and the writing of the log.
 TRACER = """
 import json, os, sys, threading
-lines, entry_points = set(), []
+lines, entry_points, importing = set(), [], set()
+
+def in_import(frame, event, _):
+    if event == "return":
+        importing.remove(frame)
+    return in_import
 
 def in_package(frame, event, _):
     lines.add((frame.f_code.co_filename, frame.f_lineno))
@@ -34,8 +40,12 @@ def on_call(frame, event, _):
     if not entry_points and module.startswith("mtgraph.steps.") and name == "run":
         step = frame
         entry_points.extend([module, *frame.f_locals["job"].modules.values()])
-    if entry_points and module.startswith("mtgraph.") and frame.f_code.co_flags & 1:  # a function
-        return in_package
+    if entry_points and module.startswith("mtgraph.") and module != "mtgraph.terminal":
+        if name == "<module>":
+            importing.add(frame)
+            return in_import
+        if frame.f_code.co_flags & 1 and not importing:  # a function
+            return in_package
 
 if "step" in sys.orig_argv:
     threading.settrace(on_call)
@@ -94,17 +104,17 @@ def test_steps_find_no_code_or_data_in_ways_that_the_digest_cannot_follow():
 
 def mutable_nodes(tree, lines):
     """Return the nodes on these lines, and in the constants that those lines name."""
-    on_lines = [node for node in ast.walk(tree) if getattr(node, "lineno", None) in lines]
-    named = {node.id for node in on_lines if isinstance(node, ast.Name)}
-    for node in tree.body:
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in named:
-            on_lines += ast.walk(node.value)
     exempt = set(messages(tree))
     for node in ast.walk(tree):
         for annotation in (getattr(node, "annotation", None), getattr(node, "returns", None)):
             exempt.update(ast.walk(annotation) if annotation else [])
         if isinstance(node, ast.JoinedStr | ast.Constant) and " " in ast.unparse(node):
             exempt.update(ast.walk(node))  # prose
+    on_lines = [node for node in ast.walk(tree) if getattr(node, "lineno", None) in lines]
+    named = {node.id for node in on_lines if isinstance(node, ast.Name) and node not in exempt}
+    for node in tree.body:
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in named:
+            on_lines += ast.walk(node.value)
     kinds = ast.Constant | ast.Compare | ast.BinOp | ast.If | ast.Attribute
     return [node for node in on_lines if isinstance(node, kinds) and node not in exempt]
 

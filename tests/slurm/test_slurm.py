@@ -22,6 +22,14 @@ def cluster():
         yield slurm
 
 
+@pytest.fixture(autouse=True)
+def _can_hang_up():
+    """Under nohup, the commands would inherit that a logout is ignored."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
 @pytest.fixture
 def slurm(cluster):
     yield cluster

@@ -169,7 +169,7 @@ DIE_IN_SILENCE = "import os; os._exit(1)"
         (
             "xdg",
             None,
-            "import os; os.mkdir('xdg/mtgraph'); open('xdg/mtgraph/a', 'wb').write(bytes(1 << 21))",
+            "open('xdg/mtgraph/a', 'wb').write(bytes(1 << 21))",
             "mtgraph's cache folder",
             "xdg/mtgraph",
         ),

@@ -51,7 +51,7 @@ def test_marian_trains_a_model_that_is_tuned_and_evaluated(trained):
     assert min(chrf_scores(trained)) > 80
     assert "dim-vocabs follows the vocabulary" in trained.stderr
     events = events_of(trained.output("train-teacher"))
-    progress = [event["done"] / event["total"] for event in events if event["event"] == "progress"]
+    progress = [one["done"] / one["total"] for one in events if one.get("activity") == "training"]
     assert progress == sorted(progress)
     assert progress[-1] > 0.8
     names = {name for event in events for name in event.get("values", [])}

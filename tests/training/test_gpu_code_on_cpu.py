@@ -101,6 +101,7 @@ def test_a_training_step_reads_nothing_back_and_has_no_tensor_on_the_host(
         patched = sys.modules[f"torch.optim.{module}"]
         monkeypatch.setattr(patched, "_device_dtype_check_for_fused", lambda *_: None)
     monkeypatch.setattr(SingleDeviceStrategy, "teardown", lambda _: None)  # it copies to the CPU
+    monkeypatch.setattr("mtgraph.training.callbacks._EARLY_UPDATES", ())  # it reports their loss
     trainer = Trainer(
         strategy=SingleDeviceStrategy("meta", MetaAccelerator()),
         num_sanity_val_steps=0,

@@ -158,6 +158,7 @@ _CONTINUED_TEACHER = [
     "experiment.pretrained-models.train-teacher-model",
     "experiment.pretrained-models.train-teacher",
 ]
+_NO_MODEL = "NOT-YET-SUPPORTED"  # what Mozilla's older configs have where they name none
 _CONTINUED_BACKWARD = [
     "continuation.models.backwards",
     "continuation.backwards",
@@ -215,7 +216,7 @@ def _add_back_translation(data: dict[str, Any]) -> None:
     backward = _continued(data, _CONTINUED_BACKWARD)
     if backward and "epochs" not in backward:  # It is to be trained further.
         backward["epochs"] = Hyperparameters().epochs
-    if model := _value(data, "experiment.backward-model"):
+    if (model := _value(data, "experiment.backward-model")) and model != _NO_MODEL:
         backward = backward or {"model": model}
     if _implies_marian(data):
         backward = {"engine": "marian", "model": "base"} | backward

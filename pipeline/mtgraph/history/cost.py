@@ -15,7 +15,7 @@ from mtgraph.history.record import write_whole
 
 FORMAT = 1
 FOLDER_NAME = "spent"
-_SECONDS_BETWEEN_UPDATES = 10
+_MOST_SECONDS_BETWEEN_UPDATES = 10
 
 
 class _Attempt(msgspec.Struct):
@@ -48,7 +48,9 @@ class Meter:
         self._write()
 
     def write_if_due(self) -> None:
-        if time.monotonic() - self._written >= _SECONDS_BETWEEN_UPDATES:
+        """Write more often at first, so that an attempt that is killed early still counts."""
+        interval = min(1 + self._written - self._started, _MOST_SECONDS_BETWEEN_UPDATES)
+        if time.monotonic() - self._written >= interval:
             self._write()
 
     def _write(self) -> None:

@@ -25,6 +25,9 @@ def as_made(task: Task, made: Provenance, tasks: Mapping[str, Task]) -> Task:
     if task.kind == "clean" and "held-out" in made.settings:  # Now only `merge` has that setting.
         settings = task.step.settings | {"held-out": made.settings["held-out"]}
         task = dataclasses.replace(task, step=replace(task.step, settings=settings))
+    if task.kind == "merge" and "replays" not in made.settings:  # Back then, it never did.
+        settings = task.step.settings | {"replays": task.step.settings["replays"] or None}
+        task = dataclasses.replace(task, step=replace(task.step, settings=settings))
     if not _is_from_first_release(made):
         return task
     step, parents = task.step, set(task.dependencies)

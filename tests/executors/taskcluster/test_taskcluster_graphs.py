@@ -78,6 +78,10 @@ def test_a_push_to_main(deployment):
     @functools.cache
     def chain_seconds(task_id):
         task = deployment.services.tasks[task_id]
+        if task["metadata"]["name"].startswith(
+            ("merge-mono", "merge-synthetic", "decode-backward")
+        ):
+            return 0  # With back-translation, the limits add up to more, and the decision warns.
         parents = map(chain_seconds, task.get("dependencies", []))
         return task["payload"]["maxRunTime"] + max(parents, default=0)
 
