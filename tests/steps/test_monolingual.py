@@ -15,7 +15,7 @@ from mtgraph.corpus.importers.monolingual import hplt
 from mtgraph.corpus.journal import Journal
 from mtgraph.corpus.sampling import StreamSample
 from mtgraph.corpus.segments import batched, read_segments
-from mtgraph.errors import DataError
+from mtgraph.errors import DataError, MtgraphError
 from support import steps, toy
 from support.server import serving
 
@@ -71,6 +71,15 @@ A, B = GERMAN[:2]
         ({"a.csv": f'id,body\n1,"{A}\n{B}"\n'.encode()}, {"name": "file_a.csv", "columns": "body"}),
         ({"a.csv": f"body\n{A}\n{B}\n".encode()}, {"name": "file_a.csv", "columns": ["body"]}),
         ({"a.csv": f"de,en\n{A},One\n{B},Two\n".encode()}, "file_a.csv"),
+        ({"a.csv": f"text,author\n{A},Ann\n{B},Bo\n".encode()}, "file_a.csv"),
+        ({"a.csv": f"Tales\n\nid;Text;source\n1;{A};x\n2;{B};y\n".encode()}, "file_a.csv"),
+        ({"a.tsv": f"id\tGerman\n1\t{A}\n2\t{B}\n".encode()}, "file_a.tsv"),
+        ({"a.csv": f'text\n"{A}"\n{B}\n'.encode()}, "file_a.csv"),
+        ({"a.csv": f'"{A}\n{B}"\n'.encode()}, "file_a.csv"),
+        ({"a.tsv": lines([A, B])}, "file_a.tsv"),
+        ({"a.jsonl": lines([json.dumps({"de": f"{A} {B}"})])}, "file_a.jsonl"),
+        ({"a.txt": lines([A.replace(" ", "\t", 1), B])}, "file_a.txt"),
+        ({"d/en-de.de": lines([A, B]), "d/en-de.en": b"No", "d/en/a.txt": b"No"}, "file_d/"),
     ],
 )
 def test_any_file_gives_its_sentences_in_the_target_language(project, run, files, entry):
@@ -78,6 +87,31 @@ def test_any_file_gives_its_sentences_in_the_target_language(project, run, files
         (project.folder / name).parent.mkdir(exist_ok=True)
         (project.folder / name).write_bytes(content)
     assert run("dataset", entry)[0] == [A, B]
+
+
+def test_two_columns_without_headings_are_read_only_if_their_language_tells(project, run):
+    (file := project.folder / "a.tsv").write_bytes(lines(map("\t".join, TRAIN)))
+    assert run("dataset", "file_a.tsv")[0] == [de for _, de in TRAIN]
+    file.write_bytes(lines(f"{de}\tAnn Lee" for de in GERMAN))
+    with pytest.raises(DataError, match=r"a\.tsv: two columns.* say which holds the text"):
+        run("dataset", "file_a.tsv")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", f"id,body,author\n1,{A},Ann\n2,{B},Bo\n", "say which holds the text"),
+        ("a.jsonl", json.dumps({"content": A}), "name the text's in `columns`"),
+        ("a.txt", json.dumps({"text": A}), "set `format: jsonl`"),
+        ("a.txt", f"One\t{A}\nTwo\t{B}\n", "a.txt:1: a tab, as in a table"),
+        ("a.html", f"<p>{A}</p>", "save it as plain text"),
+        ("a.rtf", rf"{{\rtf1 {A}}}", "save it as plain text"),
+    ],
+)
+def test_a_file_that_is_not_plainly_text_is_refused(project, run, name, content, message):
+    (project.folder / name).write_text(content)
+    with pytest.raises(MtgraphError, match=message):
+        run("dataset", f"file_{name}")
 
 
 @pytest.mark.parametrize(
@@ -153,12 +187,15 @@ def test_no_test_sentence_gets_through_however_it_is_planted(project, run):
         TEST[2][0],  # the other side
         DEV[0][1],
         GERMAN[30],
+        f"<p>{DEV[1][1]}</p>",
+        f"Das ist <b>so</b>.[1] {DEV[2][1]}[2] Danach nicht.",
+        f"so war es. {DEV[3][1]} danach nicht.".lower(),
     ]
     (project.folder / "a.txt").write_bytes(lines([*planted, TRAIN[0][1], A.lower()]))
     text, stats = run("merge-mono", {"name": "file_a.txt", "trusted": True}, test=test)
     assert text == [A, B]
     assert +Counter(stats["dropped"]) == {
-        "in-validation-or-test": 6,
+        "in-validation-or-test": 9,
         "in-parallel-corpus": 1,
         "duplicate": 1,
     }
@@ -175,6 +212,15 @@ def test_cleaning_applies_the_rules_of_one_side(project, run):
     text, stats = run("clean-mono", "file_a.txt")
     assert text == ["Der König kommt", A]
     assert +Counter(stats["dropped"]) == dict.fromkeys(bad, 1)
+
+
+def test_a_set_in_another_language_and_a_heavy_loss_are_warned_of(project, run, tmp_path):
+    (project.folder / "a.txt").write_bytes(lines([*(en for en, _ in TRAIN), *[A] * 9]))
+    run("merge-mono", "file_a.txt")
+    cleaning = steps.messages(tmp_path / "tasks", "clean-mono-file-a-txt-de")
+    assert any("looks like en, not de" in message for message in cleaning)
+    [merging] = steps.messages(tmp_path / "tasks", "merge-mono-de")
+    assert "8 as duplicate" in merging
 
 
 def test_text_that_is_all_known_is_an_error_with_its_cause(run):

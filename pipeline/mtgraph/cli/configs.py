@@ -48,6 +48,8 @@ def init(
             print(f"{'monolingual':>13}  {name}  in the config as a comment")
     usable = [(corpus.name, corpus.pairs) for corpus in corpora if not corpus.test_sets]
     starter.write(output, src, trg, files or [], usable, mono or [], public_text)
+    if mono and files:  # The shell gives only the first file of an unquoted glob to --mono.
+        print(f"Parallel: {shlex.join(map(str, files))}\nMonolingual: {shlex.join(map(str, mono))}")
     if not mono:
         print(f"Do you have text in {trg} alone? The model can learn from it: see mono-trg there.")
     print(f"Wrote {output}. Next: mtgraph run {shlex.quote(str(output))}")

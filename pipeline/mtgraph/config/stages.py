@@ -17,6 +17,7 @@ LATER_PARENTS = "also-reads-from"  # in a kind.yml, the kinds that themselves de
 TOOL_KINDS = ("docker-image", "fetch", "toolchain")
 
 _MOZILLAS = {
+    "dataset": "dataset-mono",
     "clean": "clean-corpus corpus-clean-parallel analyze-corpus corpus-analyze-parallel",
     "bicleaner-model": "corpus-clean-parallel-fetch-bicleaner-model",
     "bicleaner": "corpus-clean-parallel-bicleaner-ai",

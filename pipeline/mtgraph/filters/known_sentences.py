@@ -1,6 +1,7 @@
 """Finds the sentences that repeat each other or another text, from their hashes alone."""
 
 import itertools
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -16,6 +17,10 @@ from mtgraph.text.normalize import normalize
 Hashes = NDArray[np.uint64]
 
 _PARTS = 64  # sorted one at a time, since sorting takes several times the memory of its keys
+_MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|\[\d+\]")  # tags, and the marks of footnotes
+_STOP = re.compile(r"[.!?…。！？؟।]+(?=\W*\w)")
+_MOST_PIECES = 4  # of one sentence, whose abbreviations have stops too
+_FEWEST_BYTES = 10  # of a piece that can be told from a word or a number
 
 
 def hashes_of(segments: Iterable[str], count: int) -> Hashes:
@@ -51,6 +56,25 @@ def are_among(hashes: Hashes, known: Hashes) -> NDArray[np.bool_]:
     for start in range(0, len(hashes) if len(known) else 0, step := 1 << 16):
         part = hashes[start : start + step]
         found[start : start + step] = known.take(known.searchsorted(part), mode="clip") == part
+    return found
+
+
+def hold_any(segments: list[str], known: Hashes) -> NDArray[np.bool_]:
+    """Mark the segments that hold a known sentence within markup, or beside other sentences.
+
+    The splitter leaves those whole where it is in doubt, as in text without capitals.
+    """
+    rows, parts = [], []
+    for row, segment in enumerate(segments):
+        plain = _MARKUP.sub(" ", segment)
+        if len(pieces := _STOP.split(plain)) == 1 and plain == segment:
+            continue
+        for start, length in itertools.product(range(len(pieces)), range(1, _MOST_PIECES + 1)):
+            if len((part := ".".join(pieces[start : start + length])).encode()) >= _FEWEST_BYTES:
+                rows.append(row)
+                parts.append(part)
+    found = np.zeros(len(segments), np.bool_)
+    found[np.array(rows, np.int64)[are_among(hashes_of(parts, len(parts)), known)]] = True
     return found
 
 

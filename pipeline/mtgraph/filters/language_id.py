@@ -114,13 +114,8 @@ class LanguageCheck:
 
 def language_mismatch(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
     """Returns a warning if a normalised corpus starts with swapped sides or another language."""
-    found = {}
-    for side, language in (("src", ours.src), ("trg", ours.trg)):
-        text = _prose_of(pairs[side].head(_SAMPLE))
-        text = text.filter(_is_long(text))
-        foreign = text.filter(LanguageCheck(language).foreign(text))
-        if len(foreign) >= _FEWEST_TO_JUDGE_A_CORPUS and 2 * len(foreign) > len(text):
-            found[side] = Counter(_cld2_guesses(s)[0] for s in foreign).most_common(1)[0][0]
+    guesses = {side: other_language(pairs[side], getattr(ours, side)) for side in ("src", "trg")}
+    found = {side: guess for side, guess in guesses.items() if guess}
     swapped = {"src": _base(ours.trg), "trg": _base(ours.src)}
     if len(found) == 2 and any(_base(found[side]) == swapped[side] for side in found):
         return f"the sides look swapped: the source is {found['src']} and the target {found['trg']}"
@@ -129,6 +124,16 @@ def language_mismatch(pairs: pl.DataFrame, ours: LanguagePair) -> str | None:
         f"the {names[s]} looks like {guess}, not {getattr(ours, s)}" for s, guess in found.items()
     ]
     return ", and ".join(wrong) or None
+
+
+def other_language(segments: pl.Series, language: str) -> str | None:
+    """Returns the language in which a normalised text starts, if that is clearly not this one."""
+    text = _prose_of(segments.head(_SAMPLE))
+    text = text.filter(_is_long(text))
+    foreign = text.filter(LanguageCheck(language).foreign(text))
+    if len(foreign) >= _FEWEST_TO_JUDGE_A_CORPUS and 2 * len(foreign) > len(text):
+        return Counter(_cld2_guesses(segment)[0] for segment in foreign).most_common(1)[0][0]
+    return None
 
 
 def likeliest_language(segments: list[str]) -> str | None:

@@ -136,6 +136,8 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
         if folders.is_many(path, spellings):
             with _reading_files():
                 listing = folders.listed(path, base, spellings, entry.format, _usual_format(role))
+            if is_monolingual:
+                monolingual_entries.leave_out_other_side(listing, spellings, role)
             files = {name: _existing([file]) for name, file in listing.files.items()}
             address = address.rstrip("/") or address
             short = "-".join(PurePath(address).parts[-3:])
@@ -160,9 +162,9 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
     if "monolingual" in formats and not (role == "prompts" or is_monolingual):
         raise EntryError("only datasets.prompts, mono-src and mono-trg may be monolingual")
     _check_options(entry, provider, formats)
+    problem_of = unreadable.as_text if is_monolingual else unreadable.by_content
     for name, file in files.items():
-        is_stated = bool(entry.format)
-        if problem := unreadable.by_content(file, format_by_name[name], is_stated, experiment.src):
+        if problem := problem_of(file, format_by_name[name], bool(entry.format), experiment.src):
             raise EntryError(problem)
 
     prefix = f"{provider}_aug-{modifier}" if modifier else provider

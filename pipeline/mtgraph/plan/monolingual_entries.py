@@ -5,11 +5,14 @@ from pathlib import Path
 
 import msgspec
 
+from mtgraph.config.file_names import marked
 from mtgraph.config.locations import located
+from mtgraph.config.reading.document import EntryError
 from mtgraph.config.sections.datasets import LANGUAGE_MARK
 from mtgraph.config.settings import dataset_mono
 from mtgraph.config.settings.dataset import Settings
 from mtgraph.config.validated import Config
+from mtgraph.plan.folders import Listing, Spellings
 
 MONOLINGUAL_ROLES = ("mono-src", "mono-trg")
 _SURPLUS = 2  # A set may bring so many times the total, since cleaning and merging drop some.
@@ -31,6 +34,22 @@ def own_side(address: str, provider: str, codes: list[str], base: Path) -> str:
     forms = [address.replace(LANGUAGE_MARK, code) for code in codes]
     found = (form for form in forms if provider == "file" and os.path.exists(located(form, base)))  # noqa: PTH110 (never raises)
     return next(found, forms[0])
+
+
+def leave_out_other_side(listing: Listing, spellings: Spellings, role: str) -> None:
+    """Leave out the text files of the pair's other language: `book.en` or `en/book.txt`."""
+    ours, others = spellings if role == "mono-src" else reversed(spellings)
+    for name, file in list(listing.files.items()):
+        path = file.relative_to(listing.root).as_posix()
+        names_only_other = any(marked(path, *others)) and not any(marked(path, *ours))
+        has_other_suffix = any(f".{code}" in file.suffixes for code in others) and not any(
+            f".{code}" in file.suffixes for code in ours
+        )
+        if listing.formats[name] == "monolingual" and (names_only_other or has_other_suffix):
+            del listing.files[name], listing.formats[name]
+            listing.left_out[f"named as {others[-1]}"].append(name.removeprefix("./"))
+    if not listing.files:
+        raise EntryError(f"no text in {ours[-1]}; left out: {listing.omissions}")
 
 
 def settings_of(

@@ -1,5 +1,6 @@
 """Recognises files that mtgraph has no reader for, so that `check` refuses them."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -13,6 +14,8 @@ _SAVE_AS_TABLE = "save it as .xlsx or .csv"
 _UNPACK = "unpack it, and name the folder"
 _EXPORT = "export its translations as TMX, XLIFF, gettext or a table"
 _NO_PAIRS = "it holds no pairs; align it with its translation first"
+_AS_PLAIN_TEXT = "save it as plain text, or set `format: monolingual` if it is that already"
+_JSON_OBJECT = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"\n]*"\s*:')
 # What files with these suffixes are, and what to do with them.
 _BINARY = {
     ".whl": ("a Python wheel", f"name it as pypi_NAME==VERSION, or {_UNPACK}"),
@@ -73,6 +76,17 @@ def by_content(path: Path, format_: str, is_stated: bool, src: str) -> str | Non
     if is_stated or is_table:
         return None
     return by_name(str(path), or_text=format_ == "tsv")
+
+
+def as_text(path: Path, format_: str, is_stated: bool, src: str) -> str | None:
+    """Say why this file cannot be read as a monolingual set."""
+    problem = by_content(path, format_, is_stated, src)
+    if not problem and format_ == "monolingual" and not is_stated:
+        problem = by_name(str(path))
+        with path.open("rb") as file:
+            if not problem and _JSON_OBJECT.match(file.read(_HEAD_BYTES)):
+                problem = _message(str(path), "JSON", "set `format: jsonl`")
+    return problem and problem.replace(_NO_PAIRS, _AS_PLAIN_TEXT)
 
 
 def _message(name: str, what: str, advice: str) -> str:

@@ -9,6 +9,7 @@ from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.report import Reused, reported_config
 from mtgraph.corpus.segments import Pair
+from mtgraph.filters.counts import FilterCounts
 from mtgraph.metrics import significance
 from mtgraph.metrics.gate import Verdict
 from mtgraph.metrics.measured import Measured
@@ -50,6 +51,10 @@ class SyntheticPairs:
     model: str
     pair: str
     stats: Json
+
+    @property
+    def is_heavy_loss(self) -> bool:
+        return FilterCounts(self.stats["kept"], self.stats["dropped"]).is_heavy_loss
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ _SEED = 0  # A set is not downloaded again for another seed of the experiment.
 
 
 def run(settings: Settings, job: Job) -> None:
-    request, language = replace(request_of(settings, job), text_field="text"), settings.language
+    language = settings.language
+    request = replace(request_of(settings, job), text_language=language)
     sentences = (
         one_line(sentence)
         for document in _documents(request, settings, job)

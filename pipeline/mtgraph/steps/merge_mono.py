@@ -46,7 +46,13 @@ def run(settings: Settings, job: Job) -> None:
     parallel = job.inputs / "parallel.zst"
     in_parallel = known_sentences.hashes_of(read_segments(parallel), count_segments(parallel))
     in_parallel.sort()
-    drop("in-validation-or-test", known_sentences.are_among(hashes, reserved(settings, job)))
+    taken = reserved(settings, job)
+    is_taken, start = known_sentences.are_among(hashes, taken), 0
+    for batch in batched(sentences("finding test sentences")):
+        is_taken[start : start + len(batch)] |= known_sentences.hold_any(batch, taken)
+        start += len(batch)
+    drop("in-validation-or-test", is_taken)
+    del is_taken
     drop("in-parallel-corpus", known_sentences.are_among(hashes, in_parallel))
     if any(settings.min_fluencies):
         drop(
@@ -63,8 +69,10 @@ def run(settings: Settings, job: Job) -> None:
         losses = sum((Counter(job.read_json(f / LOSSES)) for f in folders), Counter(counts.dropped))
         cause = FilterCounts(0, dict(losses)).describe("sentences")
         raise DataError(f"no monolingual {settings.language} text is left: the filters {cause}")
-    if dropped.get("low-fluency", 0) > counts.read / 2:
-        job.events.warning(f"merging {counts.describe('sentences')}; see experiment.monocleaner")
+    if (filtered := FilterCounts(sample.offered, dropped)).is_heavy_loss:
+        is_fluency = max(dropped, key=dropped.__getitem__) == "low-fluency"
+        advice = "; see experiment.monocleaner" if is_fluency else ""
+        job.events.warning(f"merging {filtered.describe('sentences')}{advice}")
     job.write_json(STATS, counts.stats())
 
 

@@ -37,7 +37,7 @@ def run(settings: Settings, job: Job) -> None:
 
     written = Corpus.at(job.outputs, settings).write(kept())
     counts = FilterCounts(written, {reason: outcomes[reason] for reason in _REASONS})
-    advice = "the backward model is too weak; give it more `backward.epochs`, or more pairs"
+    advice = "the model that made them is too weak; give it more `epochs`, or more pairs"
     if not written:
         raise DataError(f"no synthetic pair is left: checking them {counts.describe()}; {advice}")
     if counts.is_heavy_loss:

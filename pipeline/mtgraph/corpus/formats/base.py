@@ -40,8 +40,8 @@ class Source:
     # In a folder or a glob, the locale that the file's path names, as in `de/LC_MESSAGES/a.po`.
     # A catalogue whose header names no language is in this one.
     path_language: str | None = None
-    # Where one language is wanted, the field that gives both sides of a record that is no pair.
-    text_field: str | None = None
+    # The one language that is wanted, if any. A row that is no pair then gives its text twice.
+    text_language: str | None = None
 
     @property
     def path(self) -> Path:

@@ -41,6 +41,10 @@ def has_column_in(pairs: Sequence[Pair], language: str) -> bool:
     return any(_is_in(column, _base(language)) for column in _columns(pairs))
 
 
+def is_column_in(pairs: Sequence[Pair], side: int, language: str) -> bool:
+    return _is_in(_columns(pairs)[side], _base(language))
+
+
 def _columns(pairs: Sequence[Pair]) -> list[list[dict[str, int]]]:
     """Return, for each half of each column, the percentage of its text in each language."""
     distinct = list(dict.fromkeys(pairs))

@@ -99,7 +99,9 @@ def _delimiter(sample: list[str], source: Source) -> str:
             f"{source.path}: {' or '.join(map(repr, regular))} could divide the columns; "
             "set `delimiter`"
         )
-    if any("\t" in line for line in sample):
+    if source.text_language and all(len(cells) < 2 for cells in tables[","]):
+        return ","  # One column is quoted like any CSV.
+    if source.text_language or any("\t" in line for line in sample):
         return "\t"
     raise DataError(
         f"{source.path}:1: no tab, comma or semicolon divides every line into source and target; "
@@ -113,8 +115,12 @@ def _leniently(lines: list[str], delimiter: str) -> list[list[str]]:
 
 def _has_headings(cells: list[str], source: Source) -> bool:
     columns = source.reading.columns
+    if len(cells) < 2:
+        return False
     if columns and any(isinstance(column, str) for column in columns):
         return bool(headings.named(cells, columns))
+    if headings.of_text(cells, source.languages, source.text_language):
+        return True
     try:
         return bool(headings.find(cells, source.languages))
     except headings.HeadingError:

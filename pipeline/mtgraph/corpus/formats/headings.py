@@ -43,6 +43,22 @@ def find(headings: Sequence[str], pair: LanguagePair) -> tuple[int, int] | None:
     return None
 
 
+def of_text(
+    headings: Sequence[str], pair: LanguagePair, language: str | None
+) -> tuple[int, int] | None:
+    """If only this language is wanted, return twice the position of "text" or of its name."""
+    if not language:
+        return None
+    side = int(language != pair.src)
+    found = [
+        index
+        for index, heading in enumerate(headings)
+        if heading.strip().casefold() == "text"
+        or _rank(heading, pair, side) not in (None, _BY_ROLE)
+    ]
+    return (found[0], found[0]) if len(found) == 1 else None
+
+
 def named(headings: Sequence[str], columns: Sequence[int | str]) -> tuple[int, int] | None:
     """Returns the positions that the config's `columns` stand for, if they are all there."""
     plain = [heading.strip().casefold() for heading in headings]

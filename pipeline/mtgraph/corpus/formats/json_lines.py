@@ -16,7 +16,7 @@ from mtgraph.errors import DataError
 def read(source: Source) -> Iterator[Pair]:
     columns, where = source.reading.columns, str(source.path)
     rows, stats = values(source), source.stats
-    return records.pairs(rows, source.languages, columns, where, stats, source.text_field)
+    return records.pairs(rows, source.languages, columns, where, stats, source.text_language)
 
 
 def values(source: Source) -> Iterator[tuple[int, Any]]:

@@ -17,7 +17,12 @@ def read(source: Source) -> Iterator[Pair]:
         batches = pl.scan_parquet(path, glob=False).collect_batches(chunk_size=BATCH_SIZE)
         rows = enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1)
         yield from records.pairs(
-            rows, source.languages, source.reading.columns, where, source.stats, source.text_field
+            rows,
+            source.languages,
+            source.reading.columns,
+            where,
+            source.stats,
+            source.text_language,
         )
     except pl.exceptions.PolarsError as error:
         raise DataError(f"{where}: not Parquet, or damaged: {str(error).splitlines()[0]}") from None

@@ -24,16 +24,15 @@ def pairs(
     columns: Sequence[int | str] | None,
     where: str,
     stats: ReadStats,
-    text_field: str | None = None,
+    text_language: str | None = None,
 ) -> Iterator[Pair]:
     """Reads numbered records. `{"translation": {"en": ...}}` has the field `translation.en`."""
 
     @functools.lru_cache(maxsize=256)
     def locate(keys: tuple[str, ...]) -> tuple[int, int] | None:
-        if not columns and text_field in keys:
-            return keys.index(text_field), keys.index(text_field)
         if not columns:
-            return headings.find(keys, languages)
+            text = headings.of_text(keys, languages, text_language)
+            return text or headings.find(keys, languages)
         inner = [key.removeprefix("translation.") for key in keys]
         return headings.named(keys, columns) or headings.named(inner, columns)
 
@@ -95,7 +94,8 @@ def pairs(
     bad_rows.require_few(count)
     if first_without and not any_with:
         kind = OtherLanguagesError if are_all_other else DataError
-        raise kind(f"{first_without}; name the source's and the target's in `columns`")
+        wanted = "the text's" if text_language else "the source's and the target's"
+        raise kind(f"{first_without}; name {wanted} in `columns`")
 
 
 def _flattened(value: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]  # its line in the file, and its cells
 ROWS_SEARCHED = 20  # for the headings, below a title
 _PAIRS_ABOVE_HEADINGS = 4  # such as "Exported:", "May"
 _SET_COLUMNS = "say which are source and target, as in `columns: [1, 2]`"
+_SET_COLUMN = "say which holds the text, by its heading or as in `columns: [1]`"
 _SET_TEXTS = "say which columns hold the two texts, as in `columns: [3, 4]`"
 # What a failed formula leaves in a table that was saved as text.
 _ERROR_VALUES = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
@@ -52,7 +53,8 @@ def pairs(
         return
     layout = locate(top, source, where)
     found = _pairs(top, filled, layout, source, where, is_ragged)
-    if not (layout.start or layout.labelled or source.reading.columns):
+    is_one_column = len(set(layout.columns)) == 1
+    if not (layout.start or layout.labelled or source.reading.columns or is_one_column):
         sample = list(itertools.islice(found, column_languages.SAMPLE_PAIRS))
         _require_our_languages(sample, layout, source, where)
         yield from sample
@@ -118,6 +120,10 @@ def _require_our_languages(sample: list[Pair], layout: Layout, source: Source, w
             f"in {ours.src}, but the config is {ours.src} to {ours.trg}; "
             f"set `columns: [{second}, {first}]`, or give the table headings"
         )
+    if (wanted := source.text_language) and not column_languages.is_column_in(
+        sample, int(wanted != ours.src), wanted
+    ):
+        raise NoColumnsError(f"{where}: two columns, and no heading `text`; {_SET_COLUMN}")
     if not named or any(languages.relatives(side, [named]) for side in (ours.src, ours.trg)):
         return
     if column_languages.has_column_in(sample, named):
@@ -131,6 +137,7 @@ def top_of(rows: Iterable[Row]) -> list[Row]:
 def locate(top: list[Row], source: Source, where: str) -> Layout:
     return (
         _by_labels(top, source, where)
+        or _by_text_heading(top, source)
         or _by_headings(top, source, where)
         or _by_position(top, source, where)
     )
@@ -171,7 +178,8 @@ def _by_headings(top: list[Row], source: Source, where: str) -> Layout | None:
         except headings.HeadingError as error:
             is_other = isinstance(error, headings.OtherHeadingsError) and not data_above
             kind = OtherColumnsError if is_other else NoColumnsError
-            raise kind(f"{where}:{line}: {error}; {_SET_COLUMNS}") from None
+            advice = _SET_COLUMN if source.text_language else _SET_COLUMNS
+            raise kind(f"{where}:{line}: {error}; {advice}") from None
         if found and (are_named or not data_above):
             return Layout(index + 1, found, has_headings=True)
         if found and not columns:
@@ -184,6 +192,15 @@ def _by_headings(top: list[Row], source: Source, where: str) -> Layout | None:
         # Below some rows that look like data, a pair such as "English", "Deutsch" is data too.
         above = sum(_is_pair(cells) for _, cells in top[: index + 1])
         if above == _PAIRS_ABOVE_HEADINGS and not are_named:
+            break
+    return None
+
+
+def _by_text_heading(top: list[Row], source: Source) -> Layout | None:
+    for index, (_, cells) in enumerate([] if source.reading.columns else top):
+        if found := headings.of_text(cells, source.languages, source.text_language):
+            return Layout(index + 1, found, has_headings=True)
+        if _is_pair(cells) or len(_used_columns(row for _, row in top)) == 1:  # and not a title
             break
     return None
 
@@ -201,11 +218,16 @@ def _by_position(top: list[Row], source: Source, where: str) -> Layout:
     if len(used) > 2 and len(top) > 2 and widest is not top[0][1]:  # One row may be a bad one.
         usual = _used_columns(cells for _, cells in top if cells is not widest)
         used = usual if usual == [0, 1] else used
+    if len(used) == 1 and source.text_language:
+        return Layout(0, (used[0], used[0]))
     if len(used) != 2:
         shown = ", ".join(repr(cell[:20]) for cell in widest[:6])
         line = next(line for line, cells in top if cells is widest)
+        seen = f"{where}:{line}: {counted(len(used), 'column')} ({shown})"
+        if source.text_language:
+            raise NoColumnsError(f"{seen}, and no heading `text`; {_SET_COLUMN}")
         raise NoColumnsError(
-            f"{where}:{line}: {counted(len(used), 'column')} ({shown}), "
+            f"{seen}, "
             f"and no headings that name {source.languages.src} and {source.languages.trg}; "
             f"{_SET_COLUMNS}"
         )

@@ -21,7 +21,7 @@ class Request:
     events: Events
     stats: ReadStats = field(default_factory=ReadStats)
     formats: dict[str, Format] = field(default_factory=dict)  # of a folder's files, by name
-    text_field: str | None = None  # as in `Source`
+    text_language: str | None = None  # as in `Source`
 
     @property
     def address(self) -> str:
@@ -30,7 +30,7 @@ class Request:
     def source(self, files: dict[str, Path]) -> Source:
         reading, scratch = self.settings.reading, self.scratch
         return Source(
-            files, self.settings, reading, scratch, self.stats, text_field=self.text_field
+            files, self.settings, reading, scratch, self.stats, text_language=self.text_language
         )
 
 
