@@ -14,10 +14,10 @@ from harness import multi30k_config, public_data, read_json, run
 from sacrebleu.metrics import BLEU, CHRF
 
 PAIRS = 5000
-SMALL_DATA = {"epochs": 16, "dropout": 0.2, "weight-decay": 0.1}
+BACKWARD = {"epochs": 24, "dropout": 0.2, "weight-decay": 0.1}
 TEACHERS = {
-    "control": SMALL_DATA,
-    "rest": {"epochs": 4, "dropout": 0.1, "weight-decay": 0.1},
+    "control": {"epochs": 40, "dropout": 0.3, "weight-decay": 0.1},
+    "rest": {"epochs": 6, "dropout": 0.1, "weight-decay": 0.1},
     "captions": {"epochs": 1, "dropout": 0.0, "weight-decay": 0.1},
 }
 STEMS = {"val": "val", "test": "test_2016_flickr"}
@@ -38,8 +38,16 @@ def config_of(arm, seed, folder):
     if arm != "control":
         text = folder / "rest.de" if arm == "rest" else data / "mono.de.zst"
         config["datasets"]["mono-trg"] = [f"file_{text}"]
-        config["backward"] = SMALL_DATA | {"epochs": 12}
+        config["backward"] = {"model": str(backward_model(seed, folder))}
     return config
+
+
+def backward_model(seed, folder):
+    """Both arms with monolingual text share it, so it knows nothing but the real pairs."""
+    config = config_of("control", seed, folder)
+    config["experiment"] |= {"src": "de", "trg": "en"}
+    config["teacher"] |= BACKWARD
+    return run(config, folder, "--target=train-teacher")["train-teacher"][0] / "model"
 
 
 def scores(model, stem):

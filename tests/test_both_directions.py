@@ -7,7 +7,6 @@ import pytest
 from mtgraph.corpus import shards
 from mtgraph.corpus.segments import read_segments
 from mtgraph.inference.translator import Translator
-from mtgraph.models.tokenizers import vocabulary
 from mtgraph.steps import merge_synthetic
 from mtgraph.training.data.tokens import TokenizedData
 from support import steps, toy
@@ -70,7 +69,7 @@ def test_each_direction_ends_in_a_model_a_verdict_and_an_export(project, tasks):
     )
 
 
-def test_the_teacher_learns_tagged_pairs_of_real_targets_and_no_test_sentence(tasks):
+def test_the_teacher_learns_synthetic_pairs_of_real_targets_and_no_test_sentence(tasks):
     synthetic = tasks.pairs("merge-synthetic")
     assert {de for _, de in synthetic} <= {de for _, de in MONOLINGUAL}
     assert len(synthetic) > 0.8 * len(MONOLINGUAL)
@@ -79,10 +78,10 @@ def test_the_teacher_learns_tagged_pairs_of_real_targets_and_no_test_sentence(ta
     training = TokenizedData.load(output(tasks, "tokenize-en-de") / "tokens").training
     real, made = training.parts
     assert real.draws == made.draws == len(synthetic)
-    is_tagged = [vocabulary.UNK in training.pair(row)[0] for row in range(len(training))]
-    assert is_tagged == [False] * real.pairs + [True] * made.pairs
+    assert (real.is_staged, made.is_staged) == (False, True)
     page = (output(tasks, "report-en-de") / "report.html").read_text()
     assert tasks.stats("merge-synthetic")["samples"]["kept"][0][1] in page
+    assert "file_mono.de" in (output(tasks, "report-en-de") / "model-card.md").read_text()
 
 
 @pytest.mark.parametrize("search", ["sampling", "beam"])

@@ -124,6 +124,12 @@ def test_the_backward_model_takes_the_teachers_values_unless_it_has_its_own(plan
     assert (recipe["epochs"], recipe["dropout"], recipe["shape"]["width"]) == (7, 0.2, 128)
 
 
+@pytest.mark.parametrize(("engine", "tag"), [("torch", False), ("marian", True)])
+def test_only_the_engine_that_cannot_stage_tags_by_default(plan, engine, tag):
+    tokenizing = plan(f"teacher.engine={engine}")["tokenize-en-de"].step.settings
+    assert tokenizing["mixing"]["tag"] is tag
+
+
 def test_a_trained_backward_model_is_used_as_it_is(plan):
     tasks = plan("backward.model=https://example.com/de-en/")
     assert teachers_of(tasks) == {"teacher-en-de": "pretrained-de-en-backward"}

@@ -18,6 +18,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from mtgraph.api import MtgraphError, train
 from mtgraph.config import presets
 from mtgraph.config.settings.base import LanguagePair
+from mtgraph.config.settings.tokenize import Mixing
 from mtgraph.corpus.segments import Corpus
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks.dropout import Dropout
@@ -95,6 +96,26 @@ def test_the_copies_of_a_weighted_pair_are_spread_over_many_batches(pieces, tmp_
     batches = epoch(Batches(tokenize(text, pieces, 60, tmp_path / "tokens"), 300, seed=1), 0)
     assert sum(rows.count(300) for rows in batches) == 20
     assert sum(300 in rows for rows in batches) >= 10
+
+
+@pytest.mark.parametrize("tag", [True, False])
+def test_synthetic_pairs_are_tagged_or_kept_out_of_an_epochs_end(pieces, tmp_path, tag):
+    synthetic = Corpus.at(tmp_path, LanguagePair("en", "de"), "synthetic")
+    synthetic.write(toy.pairs(600, 100))
+    options = {"synthetic": synthetic, "mixing": Mixing(tag, min_real_share=0.25)}
+    text = mixture(tmp_path, toy.pairs(100), [50, 50], [1, 1], **options)
+    tokens = tokenize(text, pieces, 60, tmp_path / "tokens")
+    is_tagged = [pieces.src.unknown in tokens.pair(row)[0] for row in range(700)]
+    assert is_tagged == [False] * 100 + [tag] * 600
+
+    batches = Batches(tokens, 300, seed=1)
+    rows = np.concatenate(whole := epoch(batches, 0))
+    assert np.bincount(rows).tolist() == [2] * 100 + [1] * 600
+    assert (rows[-80:].max() >= 100) == tag
+    assert set(rows[-80:] // 50) >= {0, 1}
+    places = [place for _, place in batches.rest_of_epoch(DataPosition())]
+    for done, place in enumerate(places[:-1], 1):
+        assert [rows.tolist() for rows, _ in batches.rest_of_epoch(place)] == whole[done:]
 
 
 @pytest.mark.parametrize("byte_fallback", [True, False])

@@ -70,7 +70,7 @@ TABLE = [
     _row(
         "teacher-mode",
         "approximated",
-        "training has one stage, with tagged synthetic pairs",
+        "real and synthetic pairs mix as `back-translation` says",
         _EXPERIMENT,
     ),
     _row("best-model", "honoured", "", _EXPERIMENT),

@@ -132,7 +132,8 @@ def resolve(
     augment = {name: share for name, share in section.augment.items() if share}
     marian_args = config.values["marian-args"].get(f"training-{key}", {})
     wanted = config.sections.back_translation
-    mixing = tokenize.Mixing(wanted.tag, wanted.min_real_share) if synthetic else None
+    tags = section.engine == "marian" if wanted.tag is None else wanted.tag
+    mixing = tokenize.Mixing(tags, wanted.min_real_share) if synthetic else None
 
     def training(number: int) -> Training:
         # The first model is the same task however many follow it.

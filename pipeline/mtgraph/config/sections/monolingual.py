@@ -51,8 +51,9 @@ class BackTranslation(Section, frozen=True):
     """How often the text is translated and learned from, each time by better models."""
     shards: Annotated[int, Number(1, 500)] = 2
     """The number of tasks that share the translating. It does not change the result."""
-    tag: bool = True
-    """Whether the model is shown which pairs are synthetic. Its input never needs a mark."""
+    tag: bool | None = None
+    """Whether the model is shown which pairs are synthetic; its input never needs a mark. Without
+    tags, each epoch ends on real pairs. Marian cannot do that, so only it tags by default."""
     min_real_share: Annotated[float, Number(0, 0.9)] = 0.25
     """The least share of real pairs in an epoch. They are repeated until they reach it."""
 

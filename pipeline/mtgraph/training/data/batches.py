@@ -31,9 +31,10 @@ class Batches:
 
     def rest_of_epoch(self, start: DataPosition) -> Iterator[tuple[Rows, DataPosition]]:
         """Yield the rows of each batch from `start` on, with the position after it."""
-        size, pools = self.corpus.epoch_pairs, self._pools
+        bounds = self._pool_bounds()
+        pools = len(bounds) - 1
         for pool in range(start.pool, pools):
-            positions = np.arange(size * pool // pools, size * (pool + 1) // pools)
+            positions = np.arange(bounds[pool], bounds[pool + 1])
             groups = list(self._by_length(self._pairs_at(positions, start.epoch)))
             order = np.random.default_rng([self.seed, start.epoch, pool]).permutation(len(groups))
             after = [DataPosition(start.epoch, pool, batch) for batch in range(1, len(groups))]
@@ -42,19 +43,36 @@ class Batches:
             batches = zip((groups[index] for index in order), after, strict=True)
             yield from itertools.islice(batches, start.batch if pool == start.pool else 0, None)
 
-    @property
-    def _pools(self) -> int:
-        """Return the number of pools in an epoch.
+    def _pool_bounds(self) -> list[int]:
+        """Return the position at which each pool of an epoch starts, and then the epoch's end.
 
         The copies of a weighted pair are equally long, so in one pool they would share a batch, and
         count for little more than one. More pools spread them over the epoch.
         """
-        size, copies = self.corpus.epoch_pairs, max(part.weight for part in self.corpus.parts)
-        return max(-(-size // _POOL_PAIRS), min(int(copies), size // _LEAST_POOL_PAIRS))
+        corpus, bounds = self.corpus, [0]
+        copies, closing = max(part.weight for part in corpus.parts), corpus.closing_pairs
+        stages = [(corpus.epoch_pairs - closing, copies)]
+        stages += [(closing, copies * closing / corpus.real_pairs + 1)] if closing else []
+        for size, repeats in stages:
+            pools = max(-(-size // _POOL_PAIRS), min(int(repeats), size // _LEAST_POOL_PAIRS))
+            bounds += [bounds[-1] + size * (pool + 1) // pools for pool in range(pools)]
+        return bounds
+
+    def _draws_at(self, positions: Rows, epoch: int) -> Rows:
+        """Shuffle the positions of one pool. Those that close the epoch draw only real pairs."""
+        closing, real = self.corpus.closing_pairs, self.corpus.real_pairs
+        mixed = self.corpus.epoch_pairs - closing
+        if positions[0] >= mixed:
+            draws = positions - mixed
+        else:
+            draws = closing + shuffled(positions, mixed, [self.seed, epoch])
+        if closing:  # So that every real set has its share of the end.
+            draws[draws < real] = shuffled(draws[draws < real], real, [self.seed, epoch, 2])
+        return draws
 
     def _pairs_at(self, positions: Rows, epoch: int) -> Rows:
         """Return the rows at these positions. A fractionally weighted part rotates by epoch."""
-        draws = shuffled(positions, self.corpus.epoch_pairs, [self.seed, epoch])
+        draws = self._draws_at(positions, epoch)
         pairs, first = np.empty_like(draws), 0
         for part in self.corpus.parts:
             own = (first <= draws) & (draws < first + part.draws)

@@ -97,6 +97,7 @@ def tokenize(
             parts.append(Part(sum(part.pairs for part in parts), count, target_tokens, weight))
     if mixture.mixing:
         parts = _with_real_share(parts, mixture.mixing.min_real_share)
+        parts[-1] = structs.replace(parts[-1], is_staged=not mixture.mixing.tag)
     return TokenizedCorpus(folder, parts, too_long, unknown)
 
 

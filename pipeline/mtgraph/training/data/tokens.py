@@ -14,6 +14,7 @@ from mtgraph.config.settings.base import Record
 
 FORMAT = 1
 _DESCRIPTION = "tokens.json"
+_CLOSING_SHARE = 0.1
 
 
 class Part(Record, frozen=True):
@@ -23,6 +24,7 @@ class Part(Record, frozen=True):
     pairs: int
     target_tokens: int
     weight: float
+    is_staged: bool = False  # kept out of the end of each epoch; only the last part can be
 
     @property
     def draws(self) -> int:
@@ -47,6 +49,18 @@ class TokenizedCorpus:
     @property
     def epoch_pairs(self) -> int:
         return sum(part.draws for part in self.parts)
+
+    @property
+    def real_pairs(self) -> int:
+        """The number of an epoch's pairs that are not staged."""
+        return sum(part.draws for part in self.parts if not part.is_staged)
+
+    @property
+    def closing_pairs(self) -> int:
+        """The number of pairs at the end of an epoch among which none is staged."""
+        if self.real_pairs == self.epoch_pairs:
+            return 0
+        return min(round(_CLOSING_SHARE * self.epoch_pairs), self.real_pairs // 2)
 
     @property
     def epoch_tokens(self) -> int:
