@@ -11,7 +11,7 @@ from harness import multi30k_config, real_pairs, run
 from scaling import distinct, measure
 
 SIZES = (100_000, 1_000_000)
-KINDS = ("dataset-mono", "clean-mono", "merge-mono", "back-translate", "merge-synthetic")
+KINDS = ("dataset", "clean-mono", "merge-mono", "back-translate", "merge-synthetic")
 # A model takes as much memory for any amount of text, so one that translates quickly will do.
 SMALL = {"encoder-layers": 1, "decoder-layers": 1, "width": 64, "feed-forward": 128, "heads": 2}
 UNSCORED = {"bicleaner": {"default-threshold": 0}}
@@ -38,7 +38,7 @@ def project(folder, size, backward):
     config = multi30k_config(
         experiment=UNSCORED, backward={"model": str(backward)}, resources={"cores": 1}
     )
-    config["back-translation"] = {"shards": 1}
+    config["back-translation"] = {"shards": 1, "search": "beam", "beam-size": 1}
     config["datasets"]["mono-trg"] = ["file_text.de"]
     (folder / "run.yml").write_text(yaml.safe_dump(config))
     subprocess.run(command("merge", "pretrained"), cwd=folder, check=True, capture_output=True)
