@@ -26,8 +26,8 @@ def backward_model(folder):
     return run(config, folder, "--target=train-teacher")["train-teacher"][0] / "model"
 
 
-def command(*kinds):
-    return [sys.executable, "-m", "mtgraph", "run", "run.yml", *(f"--target={k}" for k in kinds)]
+def command(kind):
+    return [sys.executable, "-m", "mtgraph", "run", "run.yml", f"--target={kind}"]
 
 
 def project(folder, size, backward):
@@ -41,7 +41,8 @@ def project(folder, size, backward):
     config["back-translation"] = {"shards": 1, "search": "beam", "beam-size": 1}
     config["datasets"]["mono-trg"] = ["file_text.de"]
     (folder / "run.yml").write_text(yaml.safe_dump(config))
-    subprocess.run(command("merge", "pretrained"), cwd=folder, check=True, capture_output=True)
+    for kind in ("merge", "pretrained"):
+        subprocess.run(command(kind), cwd=folder, check=True, capture_output=True)
     return folder
 
 
