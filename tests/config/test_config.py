@@ -99,6 +99,7 @@ def test_windows_files(loaded, encoding):
         (scorer("bicleaner, model: 'https://example.com/en-de.tar.gz'"), "it must be pinned"),
         (scorer("embedding, model: ./gone"), "gone, and it is not a name on the Hugging Face Hub"),
         (scorer("embedding, sha256: abc"), "sha256 has no meaning"),
+        (MINIMAL + "both-directions: true", 'here; it belongs under "experiment"'),
         (MINIMAL + "target-stage: evalute", 'did you mean "evaluate"?'),
         (MINIMAL + "\tteacher: 1", "run.yml:7: not valid YAML"),
         (MINIMAL + "a: &a [*a]", "nested too deeply"),

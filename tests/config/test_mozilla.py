@@ -44,7 +44,7 @@ def test_marian_args_imply_mozillas_tools_and_check_says_what_differs(project):
 
     result = project.mtgraph("check", "run.yml")
     said = result.stdout + result.stderr
-    assert "approximated: experiment.teacher-mode: training has one stage" in said
+    assert "approximated: experiment.teacher-mode: real and synthetic pairs mix" in said
     assert "not done yet: experiment.student-model" in said
     assert "warning: run.yml:" in said
     assert "opus_Gone/v1" in said

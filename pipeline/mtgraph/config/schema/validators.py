@@ -208,9 +208,7 @@ class KnownKeys:
             raise expected("text or a mapping" if self.shorthand else "a mapping", value)
 
         names = [key.name for key in self.keys]
-        errors = [
-            vol.Invalid(unknown("key", key, names), [key]) for key in mapping if key not in names
-        ]
+        errors = [vol.Invalid(self._unknown(key), [key]) for key in mapping if key not in names]
         try:
             validated: dict[str, Any] = self._schema(mapping)
         except vol.MultipleInvalid as error:
@@ -218,6 +216,18 @@ class KnownKeys:
         if errors:
             raise vol.MultipleInvalid(errors)
         return validated
+
+    def _unknown(self, name: object) -> str:
+        """Name the section that has this key, as when its indentation was lost, or a like key."""
+        sections = [
+            f'"{section.name}"'
+            for section in self.keys
+            if isinstance(section.validator, KnownKeys)
+            and any(key.name == name for key in section.validator.keys)
+        ]
+        if sections:
+            return f'unknown key "{name}" here; it belongs under {" or ".join(sections)}'
+        return unknown("key", name, [key.name for key in self.keys])
 
     @functools.cached_property
     def _schema(self) -> vol.Schema:
