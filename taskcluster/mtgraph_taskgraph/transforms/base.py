@@ -11,12 +11,24 @@ Descriptions = Iterator[Description]
 Transform = Callable[[TransformConfig, Descriptions], Descriptions]
 
 
+class _NamedKeys(vol.Schema):
+    """Looks only at the keys that it names. Voluptuous is slow to pass over all the others."""
+
+    def __init__(self, schema: dict[Any, Any]) -> None:
+        super().__init__(schema, extra=vol.ALLOW_EXTRA)
+        self._names = [str(key) for key in schema]
+
+    def __call__(self, data: Description) -> Any:
+        named = {name: data[name] for name in self._names if name in data}
+        return super().__call__(named)  # type: ignore[no-untyped-call]
+
+
 def validated(
     transform: Transform, schema: dict[Any, Any], extra: bool = True
 ) -> TransformSequence:
     """`extra` lets through the keys that are for other transforms."""
     sequence = TransformSequence()
-    sequence.add_validate(vol.Schema(schema, extra=vol.ALLOW_EXTRA if extra else vol.PREVENT_EXTRA))
+    sequence.add_validate(_NamedKeys(schema) if extra else vol.Schema(schema))
     sequence.add(transform)
     return sequence
 
