@@ -17,7 +17,7 @@ PAIRS = 5000
 BACKWARD = {"epochs": 24, "dropout": 0.2, "weight-decay": 0.1}
 TEACHERS = {
     "control": {"epochs": 40, "dropout": 0.3, "weight-decay": 0.1},
-    "rest": {"epochs": 4, "dropout": 0.1, "weight-decay": 0.1},
+    "rest": {"epochs": 6, "dropout": 0.1, "weight-decay": 0.1},
     "captions": {"epochs": 1, "dropout": 0.0, "weight-decay": 0.1},
 }
 STEMS = {"val": "val", "test": "test_2016_flickr"}
