@@ -16,7 +16,7 @@ from sacrebleu.metrics import BLEU, CHRF
 PAIRS = 5000
 BACKWARD = {"epochs": 24, "dropout": 0.2, "weight-decay": 0.1}
 TEACHERS = {
-    "control": {"epochs": 40, "dropout": 0.3, "weight-decay": 0.1},
+    "control": {"epochs": 64, "dropout": 0.3, "weight-decay": 0.1},
     "rest": {"epochs": 6, "dropout": 0.1, "weight-decay": 0.1},
     "captions": {"epochs": 1, "dropout": 0.0, "weight-decay": 0.1},
 }
