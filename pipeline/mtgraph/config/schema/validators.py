@@ -218,7 +218,7 @@ class KnownKeys:
         return validated
 
     def _unknown(self, name: object) -> str:
-        """Name the section that has this key, as when its indentation was lost, or a like key."""
+        """Say which section a misplaced key belongs under, or else suggest a similar key."""
         sections = [
             f'"{section.name}"'
             for section in self.keys
