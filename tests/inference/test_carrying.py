@@ -50,7 +50,7 @@ def translate(model, lines, trg="de", masking=2, src="en"):
     tokens = Characters()
 
     def search(sources):
-        return tokens.encode([model(tokens.decode(ids)) for ids in sources])
+        return [tokens.encode([model(tokens.decode(ids))]) for ids in sources]
 
     described = Description(src, trg, 2, "native", masking=masking)
     return Translator(tokens, search, described).translate(lines)

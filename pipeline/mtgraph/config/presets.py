@@ -9,7 +9,8 @@ from mtgraph.config.settings.train import Recipe
 
 SHAPE_KEYS = Shape.__struct_encode_fields__
 
-_COLUMNS = (*SHAPE_KEYS, "dropout", "epochs", "batch-tokens", "accumulation", "learning-rate")
+_SIZES = ("encoder-layers", "decoder-layers", "width", "feed-forward", "heads")
+_COLUMNS = (*_SIZES, "dropout", "epochs", "batch-tokens", "accumulation", "learning-rate")
 _ROWS = {
     "nano": (2, 2, 128, 384, 4, 0.0, 4, 1000, 1, 5e-3),
     "tiny": (4, 2, 256, 1024, 4, 0.1, 8, 4000, 1, 3e-3),
@@ -73,4 +74,4 @@ def _recipe(name: str, written: dict[str, Any]) -> dict[str, Any]:
         return {"optimizer": "adamw"} | written
     rate = {"learning-rate": _ADAM_RATES[name]} if written.get("optimizer") == "adamw" else {}
     recipe = PRESETS[name] | rate | written
-    return recipe | {"shape": {key: recipe[key] for key in SHAPE_KEYS}}
+    return recipe | {"shape": {key: recipe[key] for key in SHAPE_KEYS if key in recipe}}

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from io import BufferedIOBase
 
 from mtgraph.errors import DataError
-from mtgraph.inference.translator import Translator
+from mtgraph.inference.decoders.base import LineTranslator
 
 _CHUNK_BYTES = 1 << 18
 
 
-def translate_stream(translator: Translator, source: BufferedIOBase) -> Iterator[list[str]]:
+def translate_stream(translator: LineTranslator, source: BufferedIOBase) -> Iterator[list[str]]:
     """Yield translations up to the first line that is not UTF-8, and then raise an error."""
     count = 0
     for block in _whole_lines(source):

@@ -1,15 +1,19 @@
 """Translates lines with any decoder: sentence by sentence, and masked as the model expects."""
 
+import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from mtgraph.inference import batching, carrying, first_translation
 from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.base import Tokenizers
 from mtgraph.text import sentences
 
-Search = Callable[[list[list[int]]], list[list[int]]]  # the best translation of each source
+T = TypeVar("T")
+Ids = list[int]
+Search = Callable[[list[Ids]], list[list[Ids]]]  # the hypotheses of each source, the best first
 
 _LONGEST_SOURCE = 200  # tokens; a longer sentence is translated in parts
 # From the best place to cut a long text to the worst: sentences, clauses, words, anywhere.
@@ -21,6 +25,10 @@ _CUTS = [
 ]
 
 
+def _at_rank(hypotheses: list[T], rank: int) -> T:
+    return hypotheses[rank if rank < len(hypotheses) else 0]
+
+
 class Translator:
     def __init__(self, tokenizers: Tokenizers, search: Search, model: Description) -> None:
         self._tokenizers = tokenizers
@@ -29,24 +37,43 @@ class Translator:
 
     def translate(self, lines: list[str]) -> list[str]:
         """Translate each line, keeping the space around it. A blank line becomes empty."""
+        return self._ranked(lines, 0, {})
+
+    def candidates(self, lines: list[str]) -> list[list[str]]:
+        """Return each line's distinct translations, the best first.
+
+        The second of a line joins the second hypotheses of its sentences, and so on.
+        """
+        known: dict[str, list[str]] = {}
+        by_rank = [self._ranked(lines, 0, known)]
+        ranks = max(map(len, known.values()), default=1)
+        by_rank += [self._ranked(lines, rank, known) for rank in range(1, ranks)]
+        return [list(dict.fromkeys(own)) for own in zip(*by_rank, strict=True)]
+
+    def _ranked(self, lines: list[str], rank: int, known: dict[str, list[str]]) -> list[str]:
         module = first_translation if self._model.masking == 1 else carrying
         texts = (line.removeprefix("\N{BYTE ORDER MARK}").removesuffix("\r") for line in lines)
         translations = batching.together(module.translate(text, self._model) for text in texts)
-        return batching.run(translations, self._answer)
+        return batching.run(translations, functools.partial(self._answer, rank, known))
 
-    def _answer(self, questions: list[str]) -> list[str]:
+    def _answer(self, rank: int, known: dict[str, list[str]], questions: list[str]) -> list[str]:
         """Translate masked sentences, and each only once."""
-        distinct = list(dict.fromkeys(questions))
-        answers = dict(zip(distinct, self._translate(distinct), strict=True))
-        return [answers[question] for question in questions]
+        new = [question for question in dict.fromkeys(questions) if question not in known]
+        known.update(zip(new, self._translate(new), strict=True))
+        return [_at_rank(known[question], rank) for question in questions]
 
-    def _translate(self, texts: list[str]) -> list[str]:
+    def _translate(self, texts: list[str]) -> list[list[str]]:
         parts = self._cut(texts)
         sources = list(itertools.chain.from_iterable(parts))
-        translations = map(self._tokenizers.trg.decode, self._search(sources) if sources else [])
+        found = iter(self._search(sources) if sources else [])
+        return [self._joined(list(itertools.islice(found, len(own)))) for own in parts]
+
+    def _joined(self, parts: list[list[Ids]]) -> list[str]:
+        """Return a text's translations, from the hypotheses of each of its parts."""
+        decode, language = self._tokenizers.trg.decode, self._model.trg
         return [
-            sentences.join_parts(itertools.islice(translations, len(own)), self._model.trg)
-            for own in parts
+            sentences.join_parts((decode(_at_rank(part, rank)) for part in parts), language)
+            for rank in range(max(map(len, parts), default=1))
         ]
 
     def _cut(self, texts: list[str]) -> list[list[list[int]]]:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from mtgraph.config.sections.teacher import DecoderKind
 from mtgraph.config.settings.base import Record
 
 MAX_POSITIONS = 1024
@@ -13,7 +14,7 @@ LAYER_NORM_EPSILON = 1e-6
 Weights = dict[str, NDArray[np.float32]]
 
 
-class Architecture(Record, frozen=True):
+class Architecture(Record, frozen=True, omit_defaults=True):
     """The transformer is post-norm with ReLU, and ties its embeddings to its output layer."""
 
     vocabulary: int
@@ -23,6 +24,7 @@ class Architecture(Record, frozen=True):
     feed_forward: int
     heads: int
     source_vocabulary: int | None = None  # with this, the source has a matrix of its own
+    decoder: DecoderKind = "self-attention"
 
 
 def position_encodings(width: int) -> NDArray[np.float32]:

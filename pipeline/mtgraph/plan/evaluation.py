@@ -119,8 +119,12 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
             config, key, written or registry.COMET_MODEL, registry.COMET_SOURCE
         )
     if baseline := _baseline(config):
+        family, endpoint = (
+            baseline.address.family,
+            sections.gate.endpoint if sections.gate else None,
+        )
         models = [
-            Model(roles.BASELINE, baseline.task, baseline.address.family, _BASELINE_SUFFIX),
+            Model(roles.BASELINE, baseline.task, family, _BASELINE_SUFFIX, endpoint),
             *models,
         ]
         baseline_name = models[0].name
@@ -230,7 +234,8 @@ def _baseline(config: Config) -> Fetch | None:
     if (str(path) == destination or is_empty) and not (path / locations.LATEST).exists():
         return None  # nothing is published there yet
     pair = sections.experiment.src, sections.experiment.trg
-    fetch = fetching.translation_model(config, key, Teacher(model=written), pair, _BASELINE_SUFFIX)
+    section = Teacher(model=written, endpoint=sections.gate.endpoint if sections.gate else None)
+    fetch = fetching.translation_model(config, key, section, pair, _BASELINE_SUFFIX)
     if (found := earlier.pair_on_disk(fetch.address)) and not model_data.is_same_pair(
         found, LanguagePair(*pair)
     ):

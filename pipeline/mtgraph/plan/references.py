@@ -7,6 +7,7 @@ from typing import Self
 
 from mtgraph.config import registry
 from mtgraph.config.roles import Role
+from mtgraph.config.sections.endpoint import Endpoint
 from mtgraph.plan.spec import Input
 
 
@@ -59,6 +60,7 @@ class Model:
     task: str
     family_name: str
     suffix: str = ""
+    endpoint: Endpoint | None = None  # the server that runs it, if it is of that family
 
     @property
     def name(self) -> str:

@@ -111,7 +111,7 @@ def resolve(
         start_role = roles.PRETRAINED._replace(is_reversed=role.is_reversed)
         files = {"start": start.folder}
         if not of_round:  # or another stage has it already
-            pretrained = Model(start_role, start.task, family, own_suffix)
+            pretrained = Model(start_role, start.task, family, own_suffix, section.endpoint)
         if not by_marian:
             modules["network"] = registry.FAMILIES[family].network
     else:

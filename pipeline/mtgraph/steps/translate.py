@@ -1,13 +1,13 @@
 """Translates a text, or one shard of it. Other tasks score or filter the translations."""
 
 import itertools
+import json
 
 from mtgraph.config.settings.translate import Settings, Shard
 from mtgraph.corpus import shards
 from mtgraph.corpus.journal import Journal
 from mtgraph.corpus.segments import batched, count_segments, read_segments, write_segments
-from mtgraph.inference.decoders.base import Decoder, Options
-from mtgraph.inference.translator import Translator
+from mtgraph.inference.decoders.base import Decoder, LineTranslator, Options
 from mtgraph.steps.job import Job
 from mtgraph.tools.tool import Tool
 
@@ -38,18 +38,24 @@ def _translate_shard(settings: Settings, shard: Shard, job: Job) -> None:
     blocks = shards.blocks_of(read_segments(source), shard)
     for block in itertools.islice(blocks, journal.blocks, None):
         translator = translator or _translator(settings, job)  # A shard may have no lines.
-        journal.append(translator.translate(block))
+        if settings.candidates:
+            found = translator.candidates(block)
+            journal.append([json.dumps(own, ensure_ascii=False) for own in found])
+        else:
+            journal.append(translator.translate(block))
         done += len(block)
         job.events.progress("translating", done, total)
     write_segments(job.outputs / "hypotheses.zst", journal)
 
 
-def _translator(settings: Settings, job: Job) -> Translator:
+def _translator(settings: Settings, job: Job) -> LineTranslator:
     options = Options(
         beam_size=settings.beam_size,
         int8=settings.int8,
         marian_args=settings.marian_args,
         sampling=settings.sampling,
+        candidates=settings.candidates or 1,
+        checkpoint=job.checkpoint,
         threads=job.threads,
         gpus=job.gpus,
         scratch=job.scratch,
@@ -58,7 +64,7 @@ def _translator(settings: Settings, job: Job) -> Translator:
     folder = job.inputs / "model"
     if "network" in job.modules and (settings.sampling or job.gpus):
         model = job.use("network").load(folder)
-        translator: Translator = job.use("torch-decoder").translator(model, folder, options)
+        translator: LineTranslator = job.use("torch-decoder").translator(model, folder, options)
         return translator
     decoder: Decoder = job.use("decoder")
     return decoder.create(folder, options)

@@ -7,6 +7,7 @@ from msgspec import field
 from mtgraph.config import measures
 from mtgraph.config.schema.declaration import Count, Section
 from mtgraph.config.schema.validators import Choice, KnownKeys, Number
+from mtgraph.config.sections.endpoint import Endpoint
 
 
 def _by_measure(number: Number, unless_better: str = "") -> KnownKeys:
@@ -43,6 +44,8 @@ class Gate(Section, frozen=True):
     """The greatest scores on every test set, such as shares of faulty sentences."""
     baseline: str | None = None
     """The address of a model to compare with, such as `run:latest` or `main`."""
+    endpoint: Endpoint | None = None
+    """The server of a baseline whose address is `api:NAME`."""
     tolerances: Annotated[dict[str, float], _by_measure(Number(0))] = field(
         default_factory=measures.TOLERANCES.copy
     )

@@ -5,15 +5,20 @@ from typing import Annotated, Literal
 from mtgraph.config import registry
 from mtgraph.config.schema.declaration import Count, CountOrZero, NonNegative, Section, Share
 from mtgraph.config.schema.validators import Choice, KnownKeys, Number, OneOrMore, Text
+from mtgraph.config.sections.endpoint import Endpoint
 
 Optimizer = Literal["muon", "adamw"]
 Precision = Literal["float32", "bfloat16"]
+DecoderKind = Literal["self-attention", "ssru"]
 
 _AUGMENTATIONS = {
     "upper": "The share of the pairs that get a copy in capitals.",
     "title": "The share that get a copy with each word capitalised.",
     "punct": "The share that get a copy without the final punctuation.",
     "typos": "The share that get a copy with typos in the source.",
+    "noise": "The share that get a line of nonsense beside them, which is its own translation.",
+    "inline-noise": "The share that get a copy with one word of nonsense on both sides.",
+    "literals": "The share that get a copy with a number, a URL or an address on both sides.",
 }
 
 
@@ -28,6 +33,9 @@ class Shape(Section, frozen=True):
     """The inner size of the feed-forward blocks."""
     heads: Count
     """The number of attention heads."""
+    decoder: DecoderKind = "self-attention"
+    """What the decoder remembers by. Mozilla's students have `ssru`, a recurrent unit that is
+    faster in Firefox, but that neither CTranslate2 nor transformers can run."""
 
 
 class Hyperparameters(Section, frozen=True):
@@ -83,6 +91,8 @@ class Teacher(Section, frozen=True):
     model: str = "auto"
     """A preset (`auto`, `nano`, `tiny`, `base` or `big`), which decides the keys that are left
     out below, or the [address](training.md#model-addresses) of a model to start from."""
+    endpoint: Endpoint | None = None
+    """The server of a model whose address is `api:NAME`."""
     revision: str | None = None
     """The revision of a model on the Hugging Face Hub."""
     sha256: str | None = None

@@ -22,3 +22,4 @@ class Settings(LanguagePair, frozen=True, omit_defaults=True):
     max_tokens: int
     mixing: Mixing | None = None
     corrections: CorrectionMix | None = None
+    raw: bool = False  # whether a pair is also learned without masks, for an engine that has none

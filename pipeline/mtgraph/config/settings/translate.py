@@ -18,3 +18,4 @@ class Settings(Record, frozen=True, omit_defaults=True):
     marian_args: dict[str, str]
     sampling: Sampling | None = None  # in place of beam search
     shard: Shard | None = None  # without one, the whole text is translated
+    candidates: int | None = None  # with this, each line of a shard is a JSON list of translations

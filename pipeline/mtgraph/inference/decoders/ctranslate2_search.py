@@ -4,7 +4,7 @@ from pathlib import Path
 import ctranslate2
 
 from mtgraph.inference.decoders.base import Options
-from mtgraph.inference.translator import Translator
+from mtgraph.inference.translator import Ids, Translator
 from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.base import Tokenizers
 
@@ -23,7 +23,7 @@ def translator(
     first_token = model.prompting.target_token if model.prompting else None
     given = [first_token] if first_token else []
 
-    def search(sources: list[list[int]]) -> list[list[int]]:
+    def search(sources: list[Ids]) -> list[list[Ids]]:
         # Sources of like length go together, so that a short one cannot ramble on for long.
         def limit(index: int) -> int:
             return min(_LONGEST, 3 * (1 << max(len(sources[index]), 8).bit_length()))
@@ -35,6 +35,7 @@ def translator(
                 [tokenizers.src.pieces_of(sources[index]) for index in indices],
                 target_prefix=[given] * len(indices) if given else None,
                 beam_size=options.beam_size,
+                num_hypotheses=options.candidates,
                 patience=_PATIENCE,
                 max_batch_size=_BATCH_TOKENS,
                 batch_type="tokens",
@@ -43,7 +44,7 @@ def translator(
                 asynchronous=True,
             )
             results.update(zip(indices, futures, strict=True))
-        best = (results[index].result().hypotheses[0] for index in range(len(sources)))
-        return [tokenizers.trg.ids_of(pieces[len(given) :]) for pieces in best]
+        found = (results[index].result().hypotheses for index in range(len(sources)))
+        return [[tokenizers.trg.ids_of(pieces[len(given) :]) for pieces in own] for own in found]
 
     return Translator(tokenizers, search, model)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mtgraph.errors import MtgraphError
 from mtgraph.inference.decoders.base import Options
-from mtgraph.inference.translator import Translator
+from mtgraph.inference.translator import Ids, Translator
 from mtgraph.models.formats import marian_format
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.tools import marian
@@ -34,7 +34,7 @@ def create(stored: Path, options: Options) -> Translator:
         "quiet-translation": True,
     }
 
-    def search(sources: list[list[int]]) -> list[list[int]]:
+    def search(sources: list[Ids]) -> list[list[Ids]]:
         assert options.tool
         text = "".join(f"{source.spelt(source.decode(ids))}\n" for ids in sources)
         (folder / "source").write_text(text, encoding="utf-8")
@@ -42,6 +42,7 @@ def create(stored: Path, options: Options) -> Translator:
         lines = (folder / "target").read_text(encoding="utf-8").split("\n")[:-1]
         if len(lines) != len(sources):
             raise MtgraphError(f"Marian wrote {len(lines)} lines for {len(sources)}")
-        return [model.vocabularies.trg.ids_of([*filter(None, line.split(" "))]) for line in lines]
+        target = model.vocabularies.trg
+        return [[target.ids_of([*filter(None, line.split(" "))])] for line in lines]
 
     return Translator(model.vocabularies, search, model.described)

@@ -26,30 +26,35 @@ def translator(model: TrainableModel, folder: Path, options: Options) -> Transla
     network, dtype = model.network.to(where).eval(), device.compute_dtype(None, where)
     threads = 1 if options.gpus else options.threads
     pool = ThreadPoolExecutor(threads, initializer=device.claim, initargs=(1, options.gpus))
-    batch_tokens = _BATCH_TOKENS[where.type] // (1 if options.sampling else options.beam_size)
+    count = options.candidates
+    batch_tokens = _BATCH_TOKENS[where.type] // (count if options.sampling else options.beam_size)
 
-    def decode(batch: _Batch) -> _Batch:
+    def decode(batch: _Batch) -> list[_Batch]:
         with device.autocast(where, dtype):
             if options.sampling:
-                return _sampled(network, batch, options.sampling)
-            return beam_search.search(network, batch, best=1, width=options.beam_size)
+                found = _sampled(network, batch, count, options.sampling)
+            else:
+                found = beam_search.search(network, batch, best=count, width=options.beam_size)
+        bare = [[id_ for id_ in ids if id_ != network.eos] for ids in found]
+        return [bare[start : start + count] for start in range(0, len(bare), count)]
 
-    def search(sources: _Batch) -> _Batch:
+    def search(sources: _Batch) -> list[_Batch]:
         order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
         batches = _batches([sources[index] for index in order], batch_tokens)
         found = dict(zip(order, itertools.chain(*pool.map(decode, batches)), strict=True))
-        return [[id_ for id_ in found[index] if id_ != network.eos] for index in range(len(order))]
+        return [found[index] for index in range(len(order))]
 
     return Translator(model.tokenizers, search, description.read(folder))
 
 
-def _sampled(network: Network, sources: _Batch, sampling: Sampling) -> _Batch:
+def _sampled(network: Network, sources: _Batch, count: int, sampling: Sampling) -> _Batch:
     """A sentence's random numbers come from the seed and from that sentence alone."""
     generators = [np.random.default_rng([sampling.seed, *source]) for source in sources]
-    draws = np.stack([each.random(generation.LONGEST, np.float32) for each in generators])
+    draws = np.vstack([each.random((count, generation.LONGEST), np.float32) for each in generators])
     return generation.generate(
         network,
         sources,
+        samples=count,
         temperature=sampling.temperature,
         top_k=sampling.top_k,
         draws=device.send(draws, network.device),

@@ -13,7 +13,7 @@ from mtgraph.models.architecture import Architecture
 FORMAT = 2
 FILE_NAME = "model.json"
 
-Family = Literal["native", "huggingface"]
+Family = Literal["native", "huggingface", "ensemble", "endpoint"]
 # How text was masked in training: 1 by `inference.first_masking`, and 2 by `inference.masking`.
 Masking = Literal[1, 2]
 MASKING: Masking = 2  # of every model that is trained now
