@@ -76,6 +76,12 @@ def test_evaluation_translates_as_the_command_does(models, tmp_path):
     translate_step.run(Settings(beam_size=4, int8=False, marian_args={}), given)
     hypotheses = (given.outputs / "hypotheses.txt").read_text().splitlines()
     assert hypotheses == driving.translate(tmp_path / "model", sources)
+    assert json.loads((given.outputs / "stats.json").read_text()) == {"dropped-replies": {}}
+    speed = json.loads((given.outputs / "speed.json").read_text())
+    assert speed["sentences"] == len(sources)
+    assert speed["words"] == len(" ".join(sources).split())
+    assert speed["model-bytes"] == (tmp_path / "model/model.safetensors").stat().st_size
+    assert speed["cpu-seconds"] > 0
 
 
 def test_tuning_keeps_an_old_masking_and_training_records_the_new_one(models, tmp_path):

@@ -28,7 +28,7 @@ from support.project import TINY_TEACHER, Project
 # In namespaces of its own, anyone may mount a disk that is small enough to fill.
 UNSHARE = ["unshare", "--user", "--map-root-user", "--mount"]
 _MARK = "MTGRAPH_FAULTS"
-_WITH_TIMES = "report.html"
+_WITH_TIMES = ("report.html", "speed.json")
 
 
 class Harness:
@@ -185,7 +185,7 @@ def artifacts(tasks):
     """Checksums of our own, by task and file."""
     return {
         f"{task['label']}/{path.relative_to(task['artifacts'])}": (
-            path.name == _WITH_TIMES or hashlib.sha256(path.read_bytes()).hexdigest()
+            path.name in _WITH_TIMES or hashlib.sha256(path.read_bytes()).hexdigest()
         )
         for task in tasks
         for path in Path(task["artifacts"]).rglob("*")

@@ -75,6 +75,7 @@ def translate(
 
 
 class Form(StrEnum):
+    BERGAMOT = "bergamot"
     CTRANSLATE2 = "ctranslate2"
     HUGGINGFACE = "huggingface"
     MARIAN = "marian"

@@ -2,53 +2,24 @@
 
 import itertools
 import json
+from collections import Counter
 
 from mtgraph.config.settings.translate import Settings, Shard
 from mtgraph.corpus import shards
 from mtgraph.corpus.journal import Journal
 from mtgraph.corpus.segments import batched, count_segments, read_segments, write_segments
 from mtgraph.inference.decoders.base import Decoder, LineTranslator, Options
-from mtgraph.steps.job import Job
+from mtgraph.models.formats import description
+from mtgraph.steps.job import STATS, Job
+from mtgraph.tools import cpu_time
 from mtgraph.tools.tool import Tool
 
 _SOURCE = "source.zst"
 _LINES_AT_ONCE = 1000
+_SPEED_FORMAT = 1
 
 
 def run(settings: Settings, job: Job) -> None:
-    if settings.shard:
-        _translate_shard(settings, settings.shard, job)
-        return
-    translator, source = _translator(settings, job), job.inputs / _SOURCE
-    batches = batched(read_segments(source), _LINES_AT_ONCE)
-    with (job.outputs / "hypotheses.txt").open("w", encoding="utf-8") as file:
-        for lines in job.tracked("translating", batches, count_segments(source)):
-            file.writelines(f"{line}\n" for line in translator.translate(lines))
-
-
-def _translate_shard(settings: Settings, shard: Shard, job: Job) -> None:
-    source, translator = job.inputs / _SOURCE, None
-    journal = Journal(job.checkpoint / "hypotheses.txt", shards.BLOCK_LINES)
-    done, total = (
-        journal.blocks * shards.BLOCK_LINES,
-        shards.lines_in(shard, count_segments(source)),
-    )
-    if done:
-        job.events.note(f"resumed at line {done + 1:,} of {total:,}")
-    blocks = shards.blocks_of(read_segments(source), shard)
-    for block in itertools.islice(blocks, journal.blocks, None):
-        translator = translator or _translator(settings, job)  # A shard may have no lines.
-        if settings.candidates:
-            found = translator.candidates(block)
-            journal.append([json.dumps(own, ensure_ascii=False) for own in found])
-        else:
-            journal.append(translator.translate(block))
-        done += len(block)
-        job.events.progress("translating", done, total)
-    write_segments(job.outputs / "hypotheses.zst", journal)
-
-
-def _translator(settings: Settings, job: Job) -> LineTranslator:
     options = Options(
         beam_size=settings.beam_size,
         int8=settings.int8,
@@ -59,10 +30,80 @@ def _translator(settings: Settings, job: Job) -> LineTranslator:
         threads=job.threads,
         gpus=job.gpus,
         scratch=job.scratch,
-        tool=Tool(job.toolchain("marian*")),
+        tool=Tool(job.toolchain()),
     )
+    if settings.shard:
+        dropped = _translate_shard(settings, settings.shard, options, job)
+    else:
+        dropped = _translate_whole(options, job)
+    job.write_json(STATS, {"dropped-replies": dict(sorted(dropped.items()))})
+
+
+def _translate_whole(options: Options, job: Job) -> Counter[str]:
+    translator, source = _translator(options, job), job.inputs / _SOURCE
+    batches = batched(read_segments(source), _LINES_AT_ONCE)
+    sentences, words, seconds = 0, 0, 0.0
+    with (job.outputs / "hypotheses.txt").open("w", encoding="utf-8") as file:
+        for lines in job.tracked("translating", batches, count_segments(source)):
+            began = cpu_time.seconds()
+            translations = translator.translate(lines)
+            seconds += cpu_time.seconds() - began
+            file.writelines(f"{line}\n" for line in translations)
+            sentences += len(lines)
+            words += sum(len(line.split()) for line in lines)
+    model = job.inputs / "model"
+    is_remote = description.read(model).family == "endpoint"
+    is_on_gpu = bool(job.gpus) and (_uses_torch(options, job) or bool(options.marian_args))
+    weights = sum(path.stat().st_size for path in model.rglob("*.safetensors"))
+    speed = {
+        "format": _SPEED_FORMAT,
+        "sentences": sentences,
+        "words": words,
+        "cpu-seconds": None if is_remote or is_on_gpu else round(seconds, 4),
+        "model-bytes": None if is_remote else weights,
+        "beam-size": options.beam_size,
+        "int8": options.int8,
+    }
+    job.write_json("speed.json", speed)
+    return options.counts
+
+
+def _translate_shard(settings: Settings, shard: Shard, options: Options, job: Job) -> Counter[str]:
+    source, translator = job.inputs / _SOURCE, None
+    journal = Journal(job.checkpoint / "hypotheses.txt", shards.BLOCK_LINES)
+    counts = Journal(job.checkpoint / "counts.jsonl", 1)  # each line has a block's number
+    done, total = (
+        journal.blocks * shards.BLOCK_LINES,
+        shards.lines_in(shard, count_segments(source)),
+    )
+    if done:
+        job.events.note(f"resumed at line {done + 1:,} of {total:,}")
+    blocks = enumerate(shards.blocks_of(read_segments(source), shard))
+    for number, block in itertools.islice(blocks, journal.blocks, None):
+        translator = translator or _translator(options, job)  # A shard may have no lines.
+        if settings.candidates:
+            lines = [json.dumps(own, ensure_ascii=False) for own in translator.candidates(block)]
+        else:
+            lines = translator.translate(block)
+        if options.counts:
+            counts.append([json.dumps([number, options.counts])])
+            options.counts.clear()
+        journal.append(lines)
+        done += len(block)
+        job.events.progress("translating", done, total)
+    write_segments(job.outputs / "hypotheses.zst", journal)
+    by_block = dict(map(json.loads, counts))  # A block that was done twice counts once.
+    return sum(map(Counter[str], by_block.values()), Counter[str]())
+
+
+def _uses_torch(options: Options, job: Job) -> bool:
+    is_better = "network" in job.modules and bool(options.sampling or job.gpus)
+    return is_better or "decoder" not in job.modules
+
+
+def _translator(options: Options, job: Job) -> LineTranslator:
     folder = job.inputs / "model"
-    if "network" in job.modules and (settings.sampling or job.gpus):
+    if _uses_torch(options, job):
         model = job.use("network").load(folder)
         translator: LineTranslator = job.use("torch-decoder").translator(model, folder, options)
         return translator
