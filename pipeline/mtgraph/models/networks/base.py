@@ -13,6 +13,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from mtgraph.errors import UsageError
 from mtgraph.models.architecture import Weights
 from mtgraph.models.tokenizers.base import Tokenizers
 
@@ -34,6 +35,17 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def decode(self, state: Any, target: Tensor) -> Tensor:
         """Return (B, T, D): for each position of `target`, the hidden state that predicts it."""
+
+    def decode_aligned(self, state: Any, target: Tensor) -> tuple[Tensor, Tensor]:
+        """Return what `decode` does, and the word alignment that Bergamot reads, (B, T, S).
+
+        That is the float32 log attention weights of head 0 of the last layer's cross-attention.
+        They are very low, but finite, at the source's padding.
+        """
+        raise UsageError(
+            "guided alignment needs one of mtgraph's or Marian's transformers, "
+            "and cannot train a Hugging Face model"
+        )
 
     @abstractmethod
     def decode_next(self, state: Any, previous: Tensor | None) -> Tensor:
