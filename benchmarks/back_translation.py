@@ -6,12 +6,9 @@ Each arm is `control`, without such text; `rest`, with the German side of the ot
 
 import argparse
 import statistics
-import subprocess
-import sys
 from pathlib import Path
 
-from harness import multi30k_config, public_data, read_json, run
-from sacrebleu.metrics import BLEU, CHRF
+from harness import MULTI30K_STEMS, multi30k_config, multi30k_scores, public_data, read_json, run
 
 PAIRS = 5000
 BACKWARD = {"epochs": 24, "dropout": 0.2, "weight-decay": 0.1}
@@ -20,7 +17,6 @@ TEACHERS = {
     "rest": {"epochs": 6, "dropout": 0.1, "weight-decay": 0.1},
     "captions": {"epochs": 1, "dropout": 0.0, "weight-decay": 0.1},
 }
-STEMS = {"val": "val", "test": "test_2016_flickr"}
 
 
 def config_of(arm, seed, folder):
@@ -50,21 +46,12 @@ def backward_model(seed, folder):
     return run(config, folder, "--target=train-teacher")["train-teacher"][0] / "model"
 
 
-def scores(model, stem):
-    data = public_data() / "multi30k"
-    command = [sys.executable, "-m", "mtgraph", "translate", model]
-    translated = subprocess.check_output(command, input=(data / f"{stem}.en").read_bytes())
-    references = [(data / f"{stem}.de").read_text().splitlines()]
-    hypotheses = translated.decode().splitlines()
-    return [metric.corpus_score(hypotheses, references).score for metric in (BLEU(), CHRF())]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work_dir", type=Path)
     parser.add_argument("--arms", nargs="+", choices=TEACHERS, default=list(TEACHERS))
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--score", choices=STEMS, default="test")
+    parser.add_argument("--score", choices=MULTI30K_STEMS, default="test")
     parser.add_argument("--set", action="append", default=[])
     given = parser.parse_args()
     folder = given.work_dir.resolve()
@@ -77,7 +64,7 @@ def main():
                 config_of(arm, seed, folder), folder, "--target=train-teacher", *assignments
             )
             [teacher] = outputs["train-teacher"]
-            rows.append(scores(teacher / "model", STEMS[given.score]))
+            rows.append(multi30k_scores(teacher / "model", given.score))
             stats = read_json(teacher / "stats.json")
             print(
                 f"{arm} {' '.join(given.set)} seed {seed}: BLEU {rows[-1][0]:.2f}, "

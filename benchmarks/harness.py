@@ -11,8 +11,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import yaml
+from sacrebleu.metrics import BLEU, CHRF
 
 from mtgraph.corpus.formats import aligned
+
+MULTI30K_STEMS = {"val": "val", "test": "test_2016_flickr"}
 
 
 def public_data():
@@ -41,6 +44,16 @@ def multi30k_config(**sections):
     experiment = {"src": "en", "trg": "de", "spm-vocab-size": 4000} | sections.pop("experiment", {})
     datasets = {role: [f"file_{folder}/{name}.[LANG]"] for role, name in sets.items()}
     return {"experiment": experiment, "datasets": datasets, **sections}
+
+
+def multi30k_scores(model, part):
+    """Return the BLEU and the chrF of `mtgraph translate`, on `val` or on `test`."""
+    stem = public_data() / "multi30k" / MULTI30K_STEMS[part]
+    command = [sys.executable, "-m", "mtgraph", "translate", model]
+    translated = subprocess.check_output(command, input=stem.with_suffix(".en").read_bytes())
+    references = [stem.with_suffix(".de").read_text().splitlines()]
+    hypotheses = translated.decode().splitlines()
+    return [metric.corpus_score(hypotheses, references).score for metric in (BLEU(), CHRF())]
 
 
 def run(config, work_dir, *arguments):

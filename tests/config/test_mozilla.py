@@ -11,7 +11,6 @@ from support.project import REPOSITORY
 
 REFUSED = {
     "el-en-spring-2024.yml": 'unknown provider "sacrebleus"; did you mean "sacrebleu"?',
-    "en-ar.yml": "there is no training data",
 }
 
 
@@ -24,7 +23,11 @@ def test_every_config_plans_offline(project, public_data):
             assert REFUSED[path.name] in project.mtgraph("plan", path, status=2).stderr
         else:
             tasks = json.loads(project.mtgraph("plan", path, "--json").stdout)["tasks"]
-            assert "dataset" in {task["kind"] for task in tasks}
+            kinds = {task["kind"] for task in tasks}
+            assert "dataset" in kinds
+            if path.name == "en-ar.yml":  # It distils again, from a corpus that is given.
+                assert {"train-student", "export"} < kinds
+                assert not kinds & {"train-teacher", "distill"}
 
 
 def test_marian_args_imply_mozillas_tools_and_check_says_what_differs(project):
@@ -40,12 +43,17 @@ def test_marian_args_imply_mozillas_tools_and_check_says_what_differs(project):
     values = load(str(project.folder / "run.yml")).values
     assert (values["teacher"]["engine"], values["teacher"]["model"]) == ("marian", "big")
     assert values["experiment"]["bicleaner"]["scorer"] == "bicleaner-ai"
+    assert [values["student"][key] for key in ("model", "decoder", "engine")] == [
+        "tiny",
+        "ssru",
+        "marian",
+    ]
     assert values["marian-args"]["training-teacher"] == {"early-stopping": "20"}
 
     result = project.mtgraph("check", "run.yml")
     said = result.stdout + result.stderr
     assert "approximated: experiment.teacher-mode: real and synthetic pairs mix" in said
-    assert "not done yet: experiment.student-model" in said
+    assert "student-model" not in said
     assert "warning: run.yml:" in said
     assert "opus_Gone/v1" in said
     assert "monolingual" not in said

@@ -31,7 +31,6 @@ def _row(keys: str, status: Status, meaning: str, under: str = "") -> Row:
 
 
 _EXPERIMENT = "experiment."
-_STUDENTS = "no student is distilled or quantised"
 
 TABLE = [
     _row(
@@ -74,17 +73,18 @@ TABLE = [
         _EXPERIMENT,
     ),
     _row("best-model", "honoured", "", _EXPERIMENT),
-    _row("teacher-ensemble", "honoured", "the best teacher goes on, not all together", _EXPERIMENT),
+    _row("teacher-ensemble", "honoured", "they translate together for the student", _EXPERIMENT),
     _row(
         "continuation experiment.pretrained-models",
         "approximated",
         "the first teacher named is used or fine-tuned, with a new optimiser even for `continue`; "
-        "so is the backward model, which must be a transformer with self-attention; "
-        "students, corpora, and a vocabulary without a model are not used",
+        "so are the backward model, which must be a transformer, and the student; "
+        "of the corpora, only the distilled one is used, and it is aligned anew; "
+        "a vocabulary without a model is learned anew",
     ),
     _row("vocab", "not done yet", "the vocabulary is learned anew", _EXPERIMENT),
     _row("mono-trg", "honoured", "it is back-translated", "datasets."),
-    _row("mono-src", "honoured", "for the other direction, and for further rounds", "datasets."),
+    _row("mono-src", "honoured", "the teacher translates it for the student", "datasets."),
     _row(
         "mono-max-sentences-src mono-max-sentences-trg hplt-min-doc-score",
         "honoured",
@@ -100,7 +100,7 @@ TABLE = [
     _row(
         "experiment.backward-model",
         "approximated",
-        "it is `backward.model`, and must be a transformer with self-attention",
+        "it is `backward.model`, and must be a transformer",
     ),
     _row(
         "training-backward",
@@ -114,14 +114,30 @@ TABLE = [
         "mtgraph back-translates, with this `beam-size`; the other options are not used",
         "marian-args.",
     ),
-    _row("taskcluster.split-chunks", "approximated", "it is `back-translation.shards`"),
-    _row("marian-args.training-teacher-finetuned", "not done yet", "training has one stage"),
     _row(
-        "experiment.student-model experiment.teacher-decoder experiment.split-length "
-        "marian-args.training-student "
-        "marian-args.training-student-finetuned",
-        "not done yet",
-        _STUDENTS,
+        "taskcluster.split-chunks",
+        "approximated",
+        "it is the `shards` of `back-translation` and `distillation`",
+    ),
+    _row("marian-args.training-teacher-finetuned", "not done yet", "training has one stage"),
+    _row("student-model", "honoured", "it is `student.model`, with the SSRU decoder", _EXPERIMENT),
+    _row(
+        "training-student",
+        "honoured",
+        "Marian trains the student, for at most `student.epochs`",
+        "marian-args.",
+    ),
+    _row(
+        "training-student-finetuned",
+        "approximated",
+        "the student is quantised without further training, and evaluated before and after",
+        "marian-args.",
+    ),
+    _row(
+        "teacher-decoder split-length",
+        "approximated",
+        "CTranslate2 distils on a CPU, and PyTorch on a GPU, in `distillation.shards` parts",
+        _EXPERIMENT,
     ),
     _row("wandb-publication", "approximated", "metrics go where `tracking.wandb` says"),
     _row(
@@ -146,11 +162,12 @@ _NATIVE = {
     "marian-args.training-backward",
     "experiment.monocleaner",
 }
+_TRANSLATED = {*_RENAMED, "experiment.student-model"}
 FOREIGN_KEYS = [
     key
     for row in TABLE
     for key in row.keys
-    if (row.status != "honoured" or key in _RENAMED) and key not in _NATIVE
+    if (row.status != "honoured" or key in _TRANSLATED) and key not in _NATIVE
 ]
 _CONTINUED_TEACHER = [
     "continuation.models.teacher",
@@ -165,6 +182,7 @@ _CONTINUED_BACKWARD = [
     "experiment.pretrained-models.backtranslations-train-backwards-model",
     "experiment.pretrained-models.train-backwards",
 ]
+_CONTINUED_STUDENT = ["continuation.models.student", "experiment.pretrained-models.train-student"]
 _VOCABULARY_SIZE = 32_000
 
 
@@ -198,6 +216,8 @@ def translated(data: Any) -> Any:
         data.pop("start-stage", None)
     if _value(data, "datasets.mono-trg"):
         _add_back_translation(data)
+    if _value(data, "experiment.student-model") or _value(data, "marian-args.training-student"):
+        _add_student(data)
     if isinstance(data.get("experiment"), dict) and _implies_marian(data):
         experiment = data["experiment"]
         data["teacher"] = {"engine": "marian", "model": "big"}
@@ -228,7 +248,37 @@ def _add_back_translation(data: dict[str, Any]) -> None:
         }
     if chunks := _value(data, "taskcluster.split-chunks"):
         translation["shards"] = chunks
-    for section, implied in {"backward": backward, "back-translation": translation}.items():
+    _fill_in(data, {"backward": backward, "back-translation": translation})
+
+
+def _add_student(data: dict[str, Any]) -> None:
+    student = _continued(data, _CONTINUED_STUDENT) or {
+        "model": _value(data, "experiment.student-model") or "tiny",
+        "decoder": "ssru",
+    }
+    student.pop("epochs", None)  # A student is always trained.
+    if _implies_marian(data) or _value(data, "marian-args.training-student"):
+        student |= {"engine": "marian", "aligner": "eflomal"}
+    chunks = _value(data, "taskcluster.split-chunks")
+    _fill_in(data, {"student": student, "distillation": {"shards": chunks} if chunks else {}})
+    if (name := _distilled_corpus(data)) and isinstance(data.get("datasets"), dict):
+        data["datasets"].setdefault("distilled", [name])
+
+
+def _distilled_corpus(data: dict[str, Any]) -> str | None:
+    """Return the dataset's name for two URLs that differ only in their languages."""
+    names = {
+        str(_value(data, f"continuation.corpora.distillation.{side}")).replace(
+            f".{_value(data, f'experiment.{side}')}.", ".[LANG]."
+        )
+        for side in ("src", "trg")
+    }
+    [name, *others] = names
+    return f"url_{name}" if "[LANG]" in name and not others else None
+
+
+def _fill_in(data: dict[str, Any], sections: dict[str, dict[str, Any]]) -> None:
+    for section, implied in sections.items():
         if implied and isinstance(written := data.get(section) or {}, dict):
             data[section] = ({} if "model" in written else implied) | written
 
@@ -246,7 +296,7 @@ def _continued(data: dict[str, Any], keys: list[str]) -> dict[str, Any]:
         return {}
     section = {"model": urls[0] if isinstance(urls, list) else urls}
     if vocabularies := mapping("continuation.vocab"):
-        sides = ("src", "trg") if keys == _CONTINUED_TEACHER else ("trg", "src")
+        sides = ("trg", "src") if keys == _CONTINUED_BACKWARD else ("src", "trg")
         section["vocabulary"] = [vocabularies.get(side) for side in sides]
     return section | ({"epochs": 0} if continued.get("mode") == "use" else {})
 

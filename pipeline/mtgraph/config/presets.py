@@ -21,11 +21,23 @@ PRESETS = {name: dict(zip(_COLUMNS, row, strict=True)) for name, row in _ROWS.it
 PRESETS["nano"]["init-scale"] = 0.4  # a training of minutes takes off sooner from small weights
 NAMES = ["auto", *PRESETS]
 
+# But for `nano`, these are the shapes of Mozilla's students.
+_STUDENT_ROWS = {
+    "tiny": (6, 2, 256, 1536, 8, 0.0, 6, 4000, 1, 3e-3),
+    "base-memory": (6, 4, 384, 1536, 8, 0.0, 4, 12_000, 2, 1.5e-3),
+    "base": (6, 2, 512, 2048, 8, 0.0, 4, 12_000, 2, 1e-3),
+}
+STUDENT_PRESETS = {"nano": PRESETS["nano"]} | {
+    name: dict(zip(_COLUMNS, row, strict=True)) for name, row in _STUDENT_ROWS.items()
+}
+STUDENT_NAMES = ["auto", *STUDENT_PRESETS]
+
 # `auto` takes the last preset whose number of training pairs is reached.
 _AUTO_FROM_PAIRS = {"nano": 0, "tiny": 100_000, "base": 2_000_000, "big": 50_000_000}
+_AUTO_STUDENT_FROM_PAIRS = {"nano": 0, "tiny": 500_000, "base-memory": 20_000_000}
 
 # Without Muon, the presets want lower rates.
-_ADAM_RATES = {"nano": 3e-3, "tiny": 1e-3, "base": 5e-4, "big": 3e-4}
+_ADAM_RATES = {"nano": 3e-3, "tiny": 1e-3, "base-memory": 7e-4, "base": 5e-4, "big": 3e-4}
 MARIAN_FIXES = {"optimizer": "adamw", "schedule": "inverse-sqrt"}
 
 # A short fine-tuning on corrections. Validation does not measure them, so it must not choose an
@@ -58,20 +70,22 @@ def backward_section(teacher: dict[str, Any], written: dict[str, Any]) -> dict[s
     return teacher | written
 
 
-def recipes(written: dict[str, Any]) -> list[Recipe]:
+def recipes(written: dict[str, Any], is_student: bool = False) -> list[Recipe]:
     """Return the recipes that a section like `teacher` allows: one, unless the size decides."""
     if written["engine"] == "marian":
         written = MARIAN_FIXES | {"gradient-clip": 0.0} | written
-    choices = _AUTO_FROM_PAIRS if written["model"] == "auto" else {written["model"]: 0}
+    table = STUDENT_PRESETS if is_student else PRESETS
+    by_size = _AUTO_STUDENT_FROM_PAIRS if is_student else _AUTO_FROM_PAIRS
+    choices = by_size if written["model"] == "auto" else {written["model"]: 0}
     return [
-        msgspec.convert(_recipe(name, written) | {"from-pairs": pairs}, Recipe)
+        msgspec.convert(_recipe(name, table, written) | {"from-pairs": pairs}, Recipe)
         for name, pairs in choices.items()
     ]
 
 
-def _recipe(name: str, written: dict[str, Any]) -> dict[str, Any]:
-    if name not in PRESETS:  # a pretrained model is fine-tuned
+def _recipe(name: str, table: dict[str, dict[str, Any]], written: dict[str, Any]) -> dict[str, Any]:
+    if name not in table:  # a pretrained model is fine-tuned
         return {"optimizer": "adamw"} | written
     rate = {"learning-rate": _ADAM_RATES[name]} if written.get("optimizer") == "adamw" else {}
-    recipe = PRESETS[name] | rate | written
+    recipe = table[name] | rate | written
     return recipe | {"shape": {key: recipe[key] for key in SHAPE_KEYS if key in recipe}}

@@ -141,7 +141,9 @@ ENGINES = {
 }
 MARIAN_DECODER = "mtgraph.inference.decoders.marian"
 TORCH_DECODER = "mtgraph.inference.decoders.torch_search"
-EXPORT_FORMATS = ["ctranslate2", "huggingface", "marian"]
+BERGAMOT_DECODER = "mtgraph.inference.decoders.bergamot"
+EXPORT_FORMATS = ["bergamot", "ctranslate2", "huggingface", "marian"]
+ALIGNERS = {name: f"mtgraph.training.alignment.{name}" for name in ("builtin", "eflomal")}
 
 
 def _family(name: str, tokenizer: str, formats: list[str], image: str | None) -> Family:
@@ -157,8 +159,11 @@ def _family(name: str, tokenizer: str, formats: list[str], image: str | None) ->
 
 
 FAMILIES = {
-    "native": _family("native", "vocabulary", EXPORT_FORMATS, None),
+    "native": _family("native", "vocabulary", ["ctranslate2", "huggingface", "marian"], None),
     "huggingface": _family("huggingface", "huggingface", ["ctranslate2", "huggingface"], "train"),
+    # These two only translate.
+    "ensemble": _family("ensemble", "vocabulary", [], None),
+    "endpoint": _family("endpoint", "vocabulary", [], None),
 }
 # By our names and by Marian's.
 CRITERIA: dict[str, Criterion] = {

@@ -19,14 +19,23 @@ BACKWARD = Role("backward", "train-backward", "backward", section="backward", is
 EARLIER_TEACHER = Role("earlier", "train-teacher", "teacher", section="teacher", is_candidate=False)
 TEACHER = Role("teacher", "train-teacher", "teacher", section="teacher")
 TUNED = Role("tuned", "rl-finetune", "rl")
+ENSEMBLE = Role("ensemble", "join-teachers", "ensemble", is_candidate=False)
+STUDENT = Role("student", "train-student", "student", section="student")
+QUANTIZED = Role("quantized", "quantize", "quantized")
+# The quantised student once more, as Firefox's engine runs it.
+IN_FIREFOX = Role("firefox", "quantize", "quantized", is_candidate=False)
 ROLES = [
     BASELINE,
     PRETRAINED,
     BACKWARD,
     TEACHER,
     TUNED,
+    ENSEMBLE,
+    STUDENT,
+    QUANTIZED,
 ]
 
+STUDENT_KINDS = (STUDENT.kind, QUANTIZED.kind)
 CHOOSING_KIND = "choose-teacher"  # which passes on the best of an ensemble
 RANKING_KIND = "choose-variant"  # which passes on the best of a sweep
 MODEL_KINDS = tuple(dict.fromkeys([*(role.kind for role in ROLES), CHOOSING_KIND]))

@@ -30,11 +30,21 @@ _MOZILLAS = {
     "backtranslations-mono-trg-translate",
     "merge-synthetic": "collect-mono-trg backtranslations-mono-trg-dechunk-translations",
     "train-teacher": "train-teacher-model finetune-teacher",
-    "evaluate": "evaluate-teacher evaluate-teacher-ensemble evaluate-finetuned-teacher",
+    "distill": "split-corpus split-mono-src translate-corpus translate-mono-src "
+    "distillation-*-src-chunk distillation-*-src-translate",
+    "choose-translations": "extract-best collect-corpus collect-mono-src score "
+    "distillation-*-extract-best distillation-*-dechunk-translations distillation-*-score",
+    "merge-distilled": "merge-translated cefilter corpus-merge-distillation "
+    "distillation-corpus-final-filtering continuation-corpus",
+    "align": "alignments alignments-student corpus-align-distillation",
+    "shortlist": "distillation-corpus-build-shortlist",
+    "train-student": "finetune-student distillation-student-model-train "
+    "distillation-student-model-finetune",
+    "quantize": "distillation-student-model-quantize",
+    "evaluate": "evaluate-*",
     WHOLE_GRAPH: "all-pipeline all-pr-pipeline all-pr",
     LATER: "*-mono *-mono-* *-backwards *-student *-quantized *-translated alignments* *shortlist "
-    "backtranslations-* collect-* corpus-align-* distillation-* split-* translate-* upload-* "
-    "extract-best score cefilter quantize",
+    "backtranslations-* collect-* corpus-align-* distillation-* split-* translate-* upload-*",
 }
 
 

@@ -19,7 +19,7 @@ from mtgraph.training.selection import best_on_validation, rejected_tunings
 
 T = TypeVar("T")
 
-_CANDIDATE_KINDS = {role.kind for role in roles.ROLES if not role.is_reversed}
+_CANDIDATE_KINDS = {role.kind for role in roles.ROLES if role.is_candidate and not role.is_reversed}
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ With both directions, the other direction's teacher is that model.
 
 from dataclasses import dataclass
 
-from mtgraph.config import directions, registry, roles
+from mtgraph.config import directions, roles
 from mtgraph.config.roles import Role
 from mtgraph.config.settings import translate
 from mtgraph.config.settings.report import ReportedSynthetic
 from mtgraph.config.validated import Config
 from mtgraph.plan import training
 from mtgraph.plan.data import Data
+from mtgraph.plan.monolingual_entries import trains_teacher
 from mtgraph.plan.references import Corpus, Model, Text
 from mtgraph.plan.training import Stage
 
@@ -48,9 +49,7 @@ class Synthetic:
 
     @property
     def modules(self) -> dict[str, str]:
-        family = self.model.family
-        torch = {"network": family.network, "torch-decoder": registry.TORCH_DECODER}
-        return torch if self.shards[0].settings.sampling else torch | {"decoder": family.decoder}
+        return self.model.modules_for(self.shards[0].settings)
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class BackTranslation:
 def resolve(config: Config, data: Data) -> BackTranslation:
     experiment, rounds = config.sections.experiment, config.sections.back_translation.rounds
     planned = BackTranslation([], [])
-    if not (target_text := data.text_in(experiment.trg)):
+    if not (trains_teacher(config) and (target_text := data.text_in(experiment.trg))):
         return planned
     source_text, has_both = data.text_in(experiment.src), experiment.both_directions
 

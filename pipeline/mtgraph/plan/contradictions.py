@@ -7,7 +7,7 @@ from mtgraph.config import locations, measures, presets, registry, roles
 from mtgraph.config.reading.document import KeyPath, Problem
 from mtgraph.config.sections.teacher import Hyperparameters
 from mtgraph.config.validated import Config
-from mtgraph.plan import corrections, datasets, monolingual_contradictions
+from mtgraph.plan import corrections, datasets, monolingual_contradictions, student_contradictions
 from mtgraph.plan.experiment import Experiment
 from mtgraph.plan.training import Stage
 from mtgraph.suggest import unknown
@@ -30,21 +30,24 @@ _KEYS_OF_REWARDS = {
 def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
     if experiment.src == experiment.trg:
         yield ("experiment", "trg"), f"the same language as src, {experiment.src}"
-    data = experiment.data
-    if experiment.is_variant and not (data.held_out or data.given["devtest"] or data.replayed):
+    given = config.sections.datasets
+    if not (given.train or given.corrections or given.test):
+        yield ("datasets", "test"), "needs a set, as there is no training data to hold one out from"
+    if experiment.is_variant and not experiment.data.has_devtest:
         yield ("sweep",), "variants are ranked on validation, so give datasets.devtest"
-    for stage in (stage for direction in experiment.directions for stage in direction.stages):
+    for stage in (stage for direction in experiment.directions for stage in direction.all_stages):
         yield from _recipe(config, stage)
         yield from _start(config, stage)
     yield from monolingual_contradictions.contradictions(config, experiment)
-    for check in (_scoring, _marian, _rl, _limits, _elsewhere):
+    yield from student_contradictions.contradictions(config, experiment)
+    for check in (_scoring, _marian, _rewards, _rl, _limits, _elsewhere):
         yield from check(config, experiment)
     yield from corrections.contradictions(config)
 
 
 def leftovers(config: Config, experiment: Experiment) -> Iterator[Problem]:
     """Yield the settings that have nothing to apply to."""
-    sections, teacher = config.sections, experiment.teacher
+    sections, teachers = config.sections, experiment.trainings["teacher"]
     for dataset in experiment.data.datasets:
         for index in dataset.repeats:
             yield ("datasets", dataset.role, index), f"{dataset.name} is listed twice"
@@ -54,12 +57,14 @@ def leftovers(config: Config, experiment: Experiment) -> Iterator[Problem]:
     if sections.marian_args.training_teacher and sections.teacher.engine != "marian":
         yield ("marian-args", "training-teacher"), "only `teacher.engine: marian` reads this"
     yield from monolingual_contradictions.leftovers(config, experiment)
-    for key in ("spm-vocab-size", "spm-vocab-split") if not experiment.vocabularies else ():
+    yield from student_contradictions.leftovers(config, experiment)
+    learns_vocabulary = experiment.vocabularies or experiment.student_vocabulary
+    for key in () if learns_vocabulary else ("spm-vocab-size", "spm-vocab-split"):
         if config.document.data["experiment"].get(key) and config.values["experiment"][key]:
             yield ("experiment", key), "the pretrained model brings its own vocabulary"
     unused = (
         [("experiment", "teacher-ensemble")]
-        if sections.experiment.teacher_ensemble > 1 and not teacher.trainings
+        if sections.experiment.teacher_ensemble > 1 and not teachers
         else []
     )
     for stage in (stage for stage in experiment.stages if not stage.trainings):
@@ -103,7 +108,7 @@ def _unknown_training_sets(
 
 def _recipe(config: Config, stage: Stage) -> Iterator[Problem]:
     name = str(stage.role.section)
-    written, recipes = stage.written, presets.recipes(stage.written)
+    written, recipes = stage.written, stage.recipes
     for shape in filter(None, (recipe.shape for recipe in recipes)):
         if shape.width % (2 * shape.heads):
             sizes = f"width {shape.width} with {shape.heads} heads"
@@ -129,23 +134,27 @@ def _start(config: Config, stage: Stage) -> Iterator[Problem]:
     for key in sorted(stage.written.keys() & {*presets.SHAPE_KEYS, "init-scale"}):
         yield (name, key), "the pretrained model decides this"
     has_data = sections.datasets.train or sections.datasets.corrections
-    if not has_data and not sections.datasets.test:
-        yield ("datasets", "test"), "needs a set, as there is no training data to hold one out from"
-    if not has_data and stage.written.get("epochs"):
+    if not has_data and stage.written.get("epochs") and stage.role != roles.STUDENT:
         yield (name, "epochs"), "there is no training data"
     if stage.start.address.family == "huggingface":
         if stage.section.engine == "marian":
             yield (name, "engine"), "Marian cannot train a Hugging Face model"
         if stage.role == roles.TEACHER and sections.marian_args.decoding_teacher:
             yield ("marian-args", "decoding-teacher"), "Marian cannot run a Hugging Face model"
-        if stage.role == roles.TEACHER and "marian" in (sections.export.formats or []):
+        is_final = stage.role == roles.TEACHER and not sections.student
+        if is_final and "marian" in (sections.export.formats or []):
             yield ("export", "formats"), "a Hugging Face model has no Marian form"
 
 
 def _marian(config: Config, _: Experiment) -> Iterator[Problem]:
     if config.sections.marian_args.decoding_teacher and config.sections.decoding.int8:
         yield ("decoding", "int8"), "for CTranslate2, but with decoding-teacher Marian decodes"
-    for section in ("training-teacher", "training-backward", "decoding-teacher"):
+    for section in (
+        "training-teacher",
+        "training-backward",
+        "training-student",
+        "decoding-teacher",
+    ):
         for name in config.values["marian-args"][section]:
             if not re.fullmatch("[a-z][a-z0-9-]+", name):
                 yield ("marian-args", section, name), "give a long option, without its dashes"
@@ -153,20 +162,32 @@ def _marian(config: Config, _: Experiment) -> Iterator[Problem]:
                 yield ("marian-args", section, name), "mtgraph sets this option itself"
 
 
+def _rewards(config: Config, experiment: Experiment) -> Iterator[Problem]:
+    preferences = experiment.data.given["preferences"]
+    if preferences and not experiment.preferences_encoder:
+        yield ("datasets", "preferences"), "only the `learned` reward reads these"
+    for own in experiment.rewards:
+        section = own.key[0]
+        if not own.weights:
+            yield own.key, "at least one reward needs a weight above 0"
+        if "learned" in own.weights and not preferences:
+            yield (*own.key, "learned"), "needs datasets.preferences to learn from"
+        encoders = {each.task for each in (own.encoder, experiment.preferences_encoder) if each}
+        if "learned" in own.weights and len(encoders) > 1:
+            yield (section, "encoder"), "there is one reward model, so this must be rl.encoder"
+        for key in config.document.data.get(section) or {}:
+            if (rewards := _KEYS_OF_REWARDS.get(key)) and own.weights.keys().isdisjoint(rewards):
+                yield (section, key), f"only the {' or '.join(rewards)} reward reads this"
+
+
 def _rl(config: Config, experiment: Experiment) -> Iterator[Problem]:
     given, rl = experiment.data.given, config.sections.rl
-    used = {name for name, weight in rl.reward.items() if weight} if rl else set()
-    if given["preferences"] and "learned" not in used:
-        yield ("datasets", "preferences"), "only the `learned` reward reads these"
     if not rl:
         if given["prompts"]:
             yield ("datasets", "prompts"), "only an `rl` section reads these"
         return
 
-    if not used:
-        yield ("rl", "reward"), "at least one reward needs a weight above 0"
-    if "learned" in used and not given["preferences"]:
-        yield ("rl", "reward", "learned"), "needs datasets.preferences to learn from"
+    used = {name for name, weight in rl.reward.items() if weight}
     if any(dataset.format == "monolingual" for dataset in given["prompts"]):
         for name in sorted(name for name in used if registry.REWARDS[name].needs_references):
             yield ("rl", "reward"), f"{name} needs references, and some prompts have none"
@@ -180,8 +201,6 @@ def _rl(config: Config, experiment: Experiment) -> Iterator[Problem]:
         yield ("rl", "samples"), f"a beam of {rl.beam_size} cannot give {rl.samples}"
 
     for key in config.document.data["rl"] or {}:
-        if (rewards := _KEYS_OF_REWARDS.get(key)) and used.isdisjoint(rewards):
-            yield ("rl", key), f"only the {' or '.join(rewards)} reward reads this"
         if key in _ONLY_PPO and rl.algorithm != "ppo":
             yield ("rl", key), "only PPO reads this"
         if key == "kl-horizon" and not rl.kl_target:

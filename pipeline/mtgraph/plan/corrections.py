@@ -46,7 +46,8 @@ def contradictions(config: Config) -> Iterator[Problem]:
     written, teacher = config.document.data.get("corrections") or {}, config.values["teacher"]
     if not config.sections.datasets.corrections:
         return
-    if teacher.get("epochs") == 0 and teacher["model"] not in presets.NAMES:
+    is_fixed = teacher.get("epochs") == 0 or teacher.get("endpoint")
+    if is_fixed and teacher["model"] not in presets.NAMES and not config.sections.student:
         yield ("teacher", "epochs"), "with 0 the model cannot learn datasets.corrections"
     if "replay" in written and not is_short(config):
         yield (

@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 
 from mtgraph.config import registry
-from mtgraph.config.sections.datasets import TestEntry, TrainingEntry
+from mtgraph.config.sections.datasets import PreferencesEntry, TestEntry, TrainingEntry
 from mtgraph.config.sections.experiment import HeldOut, Rules
 from mtgraph.config.settings.bicleaner_model import Sample
 from mtgraph.config.validated import Config
@@ -143,6 +143,16 @@ class Data:
         }
 
     @property
+    def has_devtest(self) -> bool:
+        return bool(self.held_out or self.given["devtest"] or self.replayed)
+
+    @property
+    def held_out_preferences(self) -> list[bool]:
+        """For each set of preferences, whether it only measures the reward model."""
+        entries = [dataset.entry for dataset in self.datasets]
+        return [entry.held_out for entry in entries if isinstance(entry, PreferencesEntry)]
+
+    @property
     def replays(self) -> bool:
         return bool(self.replayed)
 
@@ -224,6 +234,9 @@ def resolve(config: Config) -> Data:
     ]
     texts = monolingual.resolve(config, found)
     needs_fluency = any(each.min_fluency for text in texts for each in text.sets)
+    if needs_fluency and not training_sets:
+        problem = "fluency is learned from datasets.train; without that, set the thresholds to 0"
+        raise config.document.error(("experiment", "monocleaner"), problem)
     scorers = _scorers(config, training_sets, needs_fluency)
     corpora = merged("corpus"), merged("devtest")
     return Data(found, training_sets, test_sets, scorers, held_out, *corpora, texts, replayed)

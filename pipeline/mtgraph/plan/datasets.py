@@ -29,7 +29,16 @@ from mtgraph.plan.monolingual_entries import MONOLINGUAL_ROLES
 from mtgraph.plan.references import Corpus, slug_of
 from mtgraph.suggest import closest, unknown
 
-ROLES = ("train", "corrections", "devtest", "test", "prompts", "preferences", *MONOLINGUAL_ROLES)
+ROLES: tuple[str, ...] = (
+    "train",
+    "corrections",
+    "devtest",
+    "test",
+    "prompts",
+    "preferences",
+    "distilled",
+)
+ROLES += MONOLINGUAL_ROLES
 _LONGEST_SLUG = 48
 _SHA256 = re.compile(r"[0-9a-fA-F]{64}")
 

@@ -7,9 +7,9 @@ from msgspec import structs
 
 from mtgraph.config import locations, measures, model_data, presets, registry, roles
 from mtgraph.config.sections.datasets import TestEntry
-from mtgraph.config.sections.evaluation import Gate
+from mtgraph.config.sections.evaluation import Decoding, Gate
 from mtgraph.config.sections.teacher import Teacher
-from mtgraph.config.settings import gate, lineage, report
+from mtgraph.config.settings import gate, lineage, report, translate
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.validated import Config
 from mtgraph.plan import earlier, fetching
@@ -31,6 +31,7 @@ class Trial:
     model: Model
     test: TestSet
     marian_toolchain: str | None  # if Marian decodes
+    settings: translate.Settings
 
     @property
     def name(self) -> str:
@@ -47,10 +48,18 @@ class Trial:
 
     @property
     def decoder(self) -> str:
+        if self.model.role == roles.IN_FIREFOX:
+            return registry.BERGAMOT_DECODER
         return registry.MARIAN_DECODER if self.marian_toolchain else self.model.family.decoder
 
     @property
+    def modules(self) -> dict[str, str]:
+        return {"decoder": self.decoder}
+
+    @property
     def toolchains(self) -> list[str]:
+        if self.model.role == roles.IN_FIREFOX:
+            return ["bergamot"]
         return [self.marian_toolchain] if self.marian_toolchain else []
 
     @property
@@ -132,7 +141,17 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
     marian = sections.teacher.marian_toolchain if sections.marian_args.decoding_teacher else None
 
     def trial(model: Model, test: TestSet) -> Trial:
-        return Trial(model, test, marian if model.family_name == "native" else None)
+        is_student = model.role.kind in roles.STUDENT_KINDS
+        by_marian = model.family_name == "native" and not is_student
+        arguments = sections.marian_args.decoding_teacher if by_marian else {}
+        decoding = sections.decoding
+        if model.endpoint:  # It has no beam, so no line is paid for again when that changes.
+            decoding = Decoding()
+        # Firefox searches greedily.
+        beam_size = 1 if model.role == roles.IN_FIREFOX else decoding.beam_size
+        int8 = decoding.int8 or model.role.kind == roles.QUANTIZED.kind
+        settings = translate.Settings(beam_size, int8, arguments)
+        return Trial(model, test, marian if by_marian else None, settings)
 
     trials = [trial(model, test) for model in models for test in data.test_sets]
     judging = None
@@ -163,6 +182,7 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
     trains = any(model.role.kind != roles.PRETRAINED.kind for model in models)
     forward = [m for m in models if m.role.is_candidate and not m.role.is_reversed]
     contenders = [m for m in forward if not (trains and _is_start(m))]
+    contenders = [m for m in contenders if m.role == roles.QUANTIZED] or contenders
     corpus = replace(data.merged, task=f"lineage-{data.merged.src}-{data.merged.trg}")
     corpus = replace(corpus, name=lineage.EARLIER_TESTS)
     slug = f"baseline-tests{data.label_suffix}"

@@ -10,13 +10,17 @@ from mtgraph.config import directions, locations, roles
 from mtgraph.config.reading.document import KeyPath
 from mtgraph.config.sections.datasets import TestEntry
 from mtgraph.config.sections.root import Sections
+from mtgraph.config.settings import vocab
 from mtgraph.config.validated import Config
-from mtgraph.plan import back_translation, data, evaluation, training, tuning
+from mtgraph.plan import back_translation, data, distillation, evaluation, student, training, tuning
 from mtgraph.plan.back_translation import BackTranslation
 from mtgraph.plan.data import Data, TestSet
 from mtgraph.plan.evaluation import Evaluation, Trial
 from mtgraph.plan.fetching import Fetch
+from mtgraph.plan.monolingual_entries import has_teacher
 from mtgraph.plan.references import Corpus, Model
+from mtgraph.plan.rewards import Rewards
+from mtgraph.plan.student import Student
 from mtgraph.plan.training import Stage, Tokens, Training
 from mtgraph.plan.tuning import FineTuning
 
@@ -29,10 +33,11 @@ class Experiment:
     src: str
     trg: str
     data: Data
-    stages: list[Stage]
+    stages: list[Stage]  # but for the student's
     back_translation: BackTranslation
-    teacher: Stage
+    teacher: Stage | None  # none only where a student is given its distilled pairs
     tuning: FineTuning | None
+    student: Student | None
     final_model: Model  # which is exported and published
     evaluation: Evaluation
     publish_location: str | None
@@ -46,6 +51,36 @@ class Experiment:
     @property
     def pair(self) -> str:
         return f"{self.src}-{self.trg}"
+
+    @property
+    def all_stages(self) -> list[Stage]:
+        return [*self.stages, self.student.stage] if self.student else self.stages
+
+    @property
+    def teacher_ensemble(self) -> list[str]:
+        return self.teacher.ensemble if self.teacher else []
+
+    @property
+    def distilled_texts(self) -> list[distillation.DistilledText]:
+        return self.student.distillation.texts if self.student else []
+
+    @property
+    def joined_teachers(self) -> Model | None:
+        return self.student.distillation.ensemble if self.student else None
+
+    @property
+    def student_vocabulary(self) -> vocab.Settings | None:
+        return self.student.vocabulary if self.student else None
+
+    @property
+    def rewards(self) -> list[Rewards]:
+        """Those of RL, and those by which the teacher's translations are chosen."""
+        of_rl = [self.tuning.rewards] if self.tuning else []
+        return of_rl + ([self.student.distillation.rewards] if self.student else [])
+
+    @property
+    def preferences_encoder(self) -> Fetch | None:
+        return next((each.encoder for each in self.rewards if "learned" in each.weights), None)
 
     @property
     def trainings(self) -> dict[str, list[Training]]:
@@ -70,8 +105,8 @@ class Experiment:
     @property
     def fetches(self) -> list[Fetch]:
         """One for each key of the config that names a model. Two may be the same task."""
-        named = [stage.start for stage in self.stages] + [s.model for s in self.data.scorers]
-        named += [self.tuning.comet, self.tuning.encoder] if self.tuning else []
+        named = [stage.start for stage in self.all_stages] + [s.model for s in self.data.scorers]
+        named += [model for each in self.rewards for model in (each.comet, each.encoder)]
         return list(filter(None, [*named, self.evaluation.comet, self.evaluation.baseline]))
 
     @property
@@ -104,8 +139,21 @@ class Experiment:
 
     @property
     def export_formats(self) -> list[str]:
-        asked = self.config.export.formats
-        return sorted(set(self.final_model.family.formats if asked is None else asked))
+        if (asked := self.config.export.formats) is not None:
+            return sorted(set(asked))
+        # A student's start may have either decoder, which is known only once it is fetched.
+        is_unknown = self.student and self.student.stage.start
+        formats = self.final_model.family.formats
+        if self.final_stage.written.get("decoder") == "ssru" or is_unknown:
+            formats = ["marian"]
+        return ["bergamot", *formats] if self.student else formats
+
+    @property
+    def final_stage(self) -> Stage:
+        """The section that gives the final model its shape."""
+        stage = self.student.stage if self.student else self.teacher
+        assert stage
+        return stage
 
     @property
     def published_corpora(self) -> list[Corpus]:
@@ -122,8 +170,9 @@ class Experiment:
         ]
         paths += [(fetch.key, path) for fetch in self.fetches for path in fetch.files.values()]
         paths += [(e.key, path) for e in self.evaluation.earlier_data for path in e.files.values()]
-        code = self.tuning.function_files.values() if self.tuning else ()
-        return paths + [(("rl", "function"), path) for path in code]
+        for each in self.rewards:
+            paths += [((each.key[0], "function"), path) for path in each.function_files.values()]
+        return paths
 
 
 @functools.lru_cache(maxsize=4)
@@ -151,16 +200,24 @@ def _in_one_direction(
     config: Config, sections: Sections, found: Data, is_variant: bool
 ) -> Experiment:
     back = back_translation.resolve(config, found)
+    apart = [roles.BACKWARD, roles.STUDENT] + ([] if has_teacher(config) else [roles.TEACHER])
     stages = back.stages + [
         training.resolve(config, found, role, back.corpus if role == roles.TEACHER else None)
         for role in roles.ROLES
-        if role.section and role != roles.BACKWARD and getattr(sections, role.section)
+        if role.section and role not in apart and getattr(sections, role.section)
     ]
-    [teacher] = (stage for stage in stages if stage.role == roles.TEACHER)
-    tuned = tuning.resolve(config, found, teacher.result)
-    models = [model for stage in stages for model in stage.models] + (
-        [tuned.model] if tuned else []
-    )
+    teacher = next((stage for stage in stages if stage.role == roles.TEACHER), None)
+    final_model = teacher.result if teacher else None
+    models = [model for stage in stages for model in stage.models]
+    if tuned := tuning.resolve(config, found, final_model):
+        models.append(final_model := tuned.model)
+    own_student = None
+    if sections.student:
+        distilled = distillation.resolve(config, found, teacher, tuned.model if tuned else None)
+        own_student = student.resolve(config, found, distilled)
+        models += own_student.models
+        final_model = own_student.quantized
+    assert final_model
     return Experiment(
         config=sections,
         src=sections.experiment.src,
@@ -170,7 +227,8 @@ def _in_one_direction(
         back_translation=back,
         teacher=teacher,
         tuning=tuned,
-        final_model=tuned.model if tuned else teacher.result,
+        student=own_student,
+        final_model=final_model,
         evaluation=evaluation.resolve(config, found, models),
         publish_location=locations.absolute(sections.publish.location, config.base)
         if sections.publish

@@ -10,6 +10,7 @@ from mtgraph.config.settings.report import ReportedText
 from mtgraph.config.validated import Config
 from mtgraph.plan import datasets
 from mtgraph.plan.datasets import Dataset
+from mtgraph.plan.monolingual_entries import roles_for_teachers
 from mtgraph.plan.references import Text
 
 
@@ -36,6 +37,7 @@ class Monolingual:
     language: str
     sets: list[MonolingualSet]
     max_sentences: int
+    is_for_teachers: bool  # and not for a student alone
 
     @property
     def reported(self) -> ReportedText:
@@ -72,5 +74,7 @@ def resolve(config: Config, found: list[Dataset]) -> list[Monolingual]:
                 )
             )
         if sets:
-            texts.append(Monolingual(language, sets, limits.total))
+            texts.append(
+                Monolingual(language, sets, limits.total, role in roles_for_teachers(config))
+            )
     return texts

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from mtgraph.config import presets
 from mtgraph.config.file_names import marked
 from mtgraph.config.locations import located
 from mtgraph.config.reading.document import EntryError
@@ -18,15 +19,40 @@ MONOLINGUAL_ROLES = ("mono-src", "mono-trg")
 _SURPLUS = 2  # A set may bring so many times the total, since cleaning and merging drop some.
 
 
-def unused_roles(config: Config) -> dict[str, str]:
-    """Return the monolingual keys whose text no model would learn from, each with the reason."""
-    sections, reasons = config.sections, {}
+def has_teacher(config: Config) -> bool:
+    """Only a student that is given its distilled pairs can do without a teacher."""
+    sections, datasets = config.sections, config.sections.datasets
+    is_asked_for = datasets.train or sections.teacher.model not in presets.NAMES
+    return bool(is_asked_for or not (sections.student and datasets.distilled))
+
+
+def trains_teacher(config: Config) -> bool:
+    is_used_as_it_is = (
+        config.values["teacher"].get("epochs") == 0 or config.sections.teacher.endpoint
+    )
+    return bool(config.sections.datasets.train) and not is_used_as_it_is
+
+
+def roles_for_teachers(config: Config) -> tuple[str, ...]:
+    """Return the monolingual keys whose text a teacher or a backward model learns from."""
+    sections = config.sections
+    if not trains_teacher(config):
+        return ()
     has_rounds = sections.back_translation.rounds > 1 and sections.datasets.mono_trg
-    if not sections.datasets.train or config.values["teacher"].get("epochs") == 0:
-        reasons = dict.fromkeys(MONOLINGUAL_ROLES, "no teacher is trained")
-    elif not (sections.experiment.both_directions or has_rounds):
-        reasons["mono-src"] = "only the other direction and further rounds learn from it"
-    return {role: why for role, why in reasons.items() if config.values["datasets"][role]}
+    return MONOLINGUAL_ROLES if sections.experiment.both_directions or has_rounds else ("mono-trg",)
+
+
+def unused_roles(config: Config) -> dict[str, str]:
+    """Return the keys of `datasets` that no model would learn from, each with the reason."""
+    sections, used = config.sections, set(roles_for_teachers(config))
+    if sections.student and has_teacher(config):
+        used.update(MONOLINGUAL_ROLES if sections.experiment.both_directions else ["mono-src"])
+    reasons = {"mono-trg": "no teacher is trained", "mono-src": "no teacher translates it"}
+    if not sections.student:
+        reasons["mono-src"] = "only a student, the other direction and further rounds learn from it"
+        reasons["distilled"] = "only a student learns from it"
+    given = config.values["datasets"]
+    return {role: why for role, why in reasons.items() if given[role] and role not in used}
 
 
 def own_side(address: str, provider: str, codes: list[str], base: Path) -> str:

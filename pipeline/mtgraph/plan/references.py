@@ -8,6 +8,7 @@ from typing import Self
 from mtgraph.config import registry
 from mtgraph.config.roles import Role
 from mtgraph.config.sections.endpoint import Endpoint
+from mtgraph.config.settings import translate
 from mtgraph.plan.spec import Input
 
 
@@ -82,6 +83,13 @@ class Model:
     @property
     def stats(self) -> Input:
         return Input(self.task, "stats.json")
+
+    def modules_for(self, settings: translate.Settings) -> dict[str, str]:
+        """Return the modules with which it translates a large text. A GPU's decoder is torch."""
+        if self.endpoint:
+            return {"decoder": self.family.decoder}
+        torch = {"network": self.family.network, "torch-decoder": registry.TORCH_DECODER}
+        return torch if settings.sampling else torch | {"decoder": self.family.decoder}
 
     def passed_on_by(self, task: str) -> Self:
         return replace(self, task=task)

@@ -19,12 +19,20 @@ from mtgraph.plan.references import Corpus, Model
 from mtgraph.plan.spec import Input
 from mtgraph.suggest import unknown
 
-_SPLIT_VOCABULARIES = ["vocab.src.spm", "vocab.trg.spm"]
+_KEYS_OF_TRAINED_MODELS = (
+    "revision",
+    "sha256",
+    "prefix",
+    "src-token",
+    "trg-token",
+    "vocabulary",
+    "endpoint",
+)
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """A task of the `tokenize` kind."""
+    """A task that runs the `tokenize` step."""
 
     name: str
     settings: tokenize.Settings
@@ -33,10 +41,11 @@ class Tokens:
     devtest: Corpus
     start: dict[str, Input]  # a pretrained model, or only a vocabulary
     synthetic: Corpus | None
+    kind: str = "tokenize"
 
     @property
     def folder(self) -> Input:
-        return Input(f"tokenize-{self.name}", "tokens")
+        return Input(f"{self.kind}-{self.name}", "tokens")
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,10 @@ class Stage:
     start: Fetch | None
     pretrained: Model | None  # that start, as a model to evaluate
     trainings: list[Training]
+
+    @property
+    def recipes(self) -> list[train.Recipe]:
+        return presets.recipes(self.written, is_student=self.role == roles.STUDENT)
 
     @property
     def needs_vocabulary(self) -> bool:
@@ -104,7 +117,7 @@ def resolve(
     languages, is_teacher = (corpus.src, corpus.trg), role == roles.TEACHER
     pair, own_suffix = "-".join(languages), "" if key == "teacher" else f"-{role.slug}"
 
-    start, pretrained = _start(config, key, section, languages, own_suffix), None
+    start, pretrained = start_of(config, key, section, languages, own_suffix, presets.NAMES), None
     family, by_marian = start.address.family if start else "native", section.engine == "marian"
     modules = {"engine": registry.ENGINES[section.engine]}
     if start:
@@ -116,7 +129,7 @@ def resolve(
             modules["network"] = registry.FAMILIES[family].network
     else:
         # The vocabulary is learned once, and the other direction swaps its two halves.
-        names = _SPLIT_VOCABULARIES if experiment.spm_vocab_split else ["vocab.spm"]
+        names = vocabulary_files(experiment.spm_vocab_split)
         learned = names if corpus == data.undirected else names[::-1]
         task = f"vocab-{data.undirected.pair}"
         files = {
@@ -167,6 +180,10 @@ def resolve(
     return Stage(role, section, written, pair, corpus, start, pretrained, trainings)
 
 
+def vocabulary_files(is_split: bool) -> list[str]:
+    return ["vocab.src.spm", "vocab.trg.spm"] if is_split else ["vocab.spm"]
+
+
 def _no_model(config: Config, data: Data, key: str, is_fetched: bool) -> UsageError:
     if is_fetched:
         problem = f"{key}.model is used as it is, and so cannot improve; give {key}.epochs"
@@ -181,23 +198,29 @@ def _no_model(config: Config, data: Data, key: str, is_fetched: bool) -> UsageEr
 def _written(config: Config, key: str) -> dict[str, Any]:
     values: dict[str, Any] = config.values.get(key, {})
     if key != roles.BACKWARD.section:
-        return values
+        return {"epochs": 0} | values if values.get("endpoint") else values
     given = mozilla.translated(config.document.data).get(key) or {}  # without the defaults
     own = {name: value for name, value in values.items() if name in given}
     return presets.backward_section(config.values["teacher"], own)
 
 
-def _start(
-    config: Config, name: str, section: Teacher, languages: tuple[str, str], suffix: str
+def start_of(
+    config: Config,
+    name: str,
+    section: Teacher,
+    languages: tuple[str, str],
+    suffix: str,
+    preset_names: list[str],
 ) -> Fetch | None:
+    """Return the model that a section starts from, unless it names a preset."""
     key, written = (name, "model"), section.model
-    if written in presets.NAMES:
-        for stray in ("revision", "sha256", "prefix", "src-token", "trg-token", "vocabulary"):
+    if written in preset_names:
+        for stray in _KEYS_OF_TRAINED_MODELS:
             if stray in config.values.get(name, {}):
                 problem = f"{name}.{stray} has no meaning for a model that is trained from scratch"
                 raise config.document.error(key, problem)
         return None
     is_word = re.fullmatch(r"\w{1,99}", written) and written != addresses.MAIN
     if is_word and not (config.base / written).exists():
-        raise config.document.error(key, unknown("model", written, presets.NAMES))
+        raise config.document.error(key, unknown("model", written, preset_names))
     return fetching.translation_model(config, key, section, languages, suffix)

@@ -2,6 +2,7 @@
 
 import functools
 
+from mtgraph.config.settings.rewards import RewardSettings
 from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
@@ -38,8 +39,11 @@ def run_as_rank(settings: Settings, job: Job) -> None:
         raise DataError(f"every {role} is over rl.max-prompt-tokens")
 
     has_references = all(prompt.reference for prompt in prompts)
+    rewards = RewardSettings(
+        settings.src, settings.trg, tuning.reward, settings.function, tuning.chrf_beta
+    )
     context = RewardContext(
-        settings, job.inputs, Tool(job.toolchain("comet")), str(where), has_references
+        rewards, job.inputs, Tool(job.toolchain("comet")), str(where), has_references
     )
     try:
         with open_rewards({name: job.use(name) for name in tuning.reward}, context) as reward:

@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
+from mtgraph.config import roles
 from mtgraph.training.criterion import signed_score
 
 
 def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
     """Choose by each candidate's `stats.json`. Choosing by test scores would spend the test set.
 
-    A tuned model that beat its start wins, and else the best that was trained. Where nothing was
-    trained, the model that was fetched remains.
+    A student is what ships, however good its teacher is. Of teachers, a tuned model that beat its
+    start wins, and else the best that was trained. Where nothing was trained, the model that was
+    fetched remains.
     """
+    if students := [kind for kind in roles.STUDENT_KINDS if kind in stats]:
+        return students[-1]
     if tuned := [name for name, own in stats.items() if own.get("chosen-step")]:
         return tuned[-1]
     scores = {

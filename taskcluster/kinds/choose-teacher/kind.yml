@@ -6,9 +6,9 @@ kind-dependencies: [docker-image, train-teacher]
 tasks:
   "{pair}":
     description: Choose the teacher that did best on validation
-    only-if: teacher.ensemble
+    only-if: teacher-ensemble
     settings:
-      teachers: "{teacher.ensemble}"
+      teachers: "{teacher-ensemble}"
     inputs:
       - for-each: {training: teacher.trainings}
         into: "{training.model.name}"

@@ -11,9 +11,9 @@ tasks:
       src: "{src}"
       trg: "{trg}"
       seed: "{config.experiment.seed}"
-      held-out: "{tuning.held-out-preferences}"
+      held-out: "{data.held-out-preferences}"
     inputs:
-      - files: {encoder: "{tuning.encoder.folder}"}
+      - files: {encoder: "{preferences-encoder.folder}"}
       - for-each: {dataset: data.given.preferences}
         files: {"preferences/{dataset.index}/corpus": "{dataset.corpus}"}
     resources: {cores: share, gpus: one}

@@ -9,11 +9,11 @@ tasks:
     description: Tune the model with reinforcement learning
     only-if: tuning
     uses: "{tuning.modules}"
-    toolchains: "{tuning.toolchains}"
-    files: "{tuning.function-files}"
+    toolchains: "{tuning.rewards.toolchains}"
+    files: "{tuning.rewards.function-files}"
     settings: "{tuning.settings}"
     inputs:
       - files: {model: "{tuning.start.folder}", corpus: "{tuning.prompts}", devtest: "{data.devtest}"}
-      - files: "{tuning.reward-models}"
+      - files: "{tuning.rewards.models}"
     resources: {cores: all, gpus: all}
     worker: {hours: 23, class: standard, resumes: true}

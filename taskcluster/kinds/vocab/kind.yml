@@ -18,5 +18,6 @@ tasks:
     inputs:
       - files: {corpus: "{corpus}"}
       - for-each: {mono: data.monolingual}
+        only-if: mono.is-for-teachers
         files: {"mono/{mono.language}.zst": "{mono.text.file}"}
     worker: {hours: 4}

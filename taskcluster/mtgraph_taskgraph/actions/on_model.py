@@ -16,7 +16,11 @@ from mtgraph_taskgraph import earlier_runs
 from mtgraph_taskgraph.actions.launch import launch
 from mtgraph_taskgraph.parameters import exit_on_usage_error
 
-_SUPERVISED_KINDS = tuple(kind for kind in roles.MODEL_KINDS if kind != roles.TUNED.kind)
+# An ensemble is made only for a student, and is evaluated with it.
+STUDENTS_OWN = (roles.ENSEMBLE.kind, *roles.STUDENT_KINDS)
+_SUPERVISED_KINDS = tuple(
+    k for k in roles.MODEL_KINDS if k not in (roles.TUNED.kind, *STUDENTS_OWN)
+)
 
 
 def evaluate_schema(graph_config: GraphConfig) -> dict[str, Any]:
@@ -34,9 +38,14 @@ def evaluate(
         written["datasets"]["test"] = given["test"]
     if given.get("decoding"):
         written["decoding"] = given["decoding"]
-    if _kind(task) != roles.TUNED.kind:
-        written.pop("rl", None)
-    _launch_on([*_supervised_models(task), task], parameters, graph_config, group, written)
+    kind, kinds = _kind(task), _SUPERVISED_KINDS
+    if kind in roles.STUDENT_KINDS:  # Its teacher stands too.
+        kinds += (roles.TUNED.kind, roles.ENSEMBLE.kind, roles.STUDENT.kind)
+    else:
+        _drop_student(written)
+        if kind != roles.TUNED.kind:
+            written.pop("rl", None)
+    _launch_on([*_models(task, kinds), task], parameters, graph_config, group, written)
 
 
 def rl_finetune_schema(graph_config: GraphConfig) -> dict[str, Any]:
@@ -49,7 +58,7 @@ def rl_finetune(
     parameters: Parameters, graph_config: GraphConfig, given: dict[str, Any], group: str, task: str
 ) -> None:
     written = _config_of(parameters) | {"rl": given, "target-stage": stages.WHOLE_GRAPH}
-    _launch_on(_supervised_models(task), parameters, graph_config, group, written)
+    _launch_on(_models(task, _SUPERVISED_KINDS), parameters, graph_config, group, written)
 
 
 def _config_of(parameters: Parameters) -> dict[str, Any]:
@@ -58,17 +67,25 @@ def _config_of(parameters: Parameters) -> dict[str, Any]:
     return {key: value for key, value in written.items() if key not in root.REUSE_KEYS}
 
 
+def _drop_student(written: dict[str, Any]) -> None:
+    """Remove what asks for a student, in our keys or in Mozilla's, so that none is trained."""
+    for key in ("student", "distillation", "export"):
+        written.pop(key, None)
+    written["experiment"].pop("student-model", None)
+    (written.get("marian-args") or {}).pop("training-student", None)
+
+
 def _kind(task: str) -> str:
     return str(taskcluster.get_task_definition(task)["tags"]["kind"])
 
 
-def _supervised_models(task: str) -> list[str]:
+def _models(task: str, kinds: tuple[str, ...]) -> list[str]:
     """All of the task's group, or an ensemble's other teachers would be trained again."""
     group = taskcluster.get_task_definition(task)["taskGroupId"]
     return [
         id_
         for label, id_ in earlier_runs.tasks_of(group).items()
-        if label.startswith(_SUPERVISED_KINDS) and "-part-" not in label
+        if label.startswith(kinds) and "-part-" not in label
     ]
 
 

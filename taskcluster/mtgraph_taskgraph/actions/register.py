@@ -10,7 +10,8 @@ from mtgraph.config import roles
 from mtgraph_taskgraph.actions import generic, groups, on_model, train
 from mtgraph_taskgraph.parameters import is_untrusted
 
-_ON_MODELS = [{"kind": kind} for kind in roles.MODEL_KINDS]
+_ON_MODELS = [{"kind": kind} for kind in roles.MODEL_KINDS if kind != roles.ENSEMBLE.kind]
+_ON_TEACHERS = [{"kind": kind} for kind in roles.MODEL_KINDS if kind not in on_model.STUDENTS_OWN]
 
 registry.register_callback_action(
     name="train",
@@ -41,7 +42,7 @@ registry.register_callback_action(
     description="Tune this teacher, or this tuned model's teacher, with the given `rl` section.",
     permission="train",
     order=3,
-    context=_ON_MODELS,
+    context=_ON_TEACHERS,
     schema=on_model.rl_finetune_schema,
 )(groups.in_own_group(on_model.rl_finetune))
 

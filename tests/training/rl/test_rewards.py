@@ -28,9 +28,7 @@ from mtgraph.training.rl.rewards.mixture import RewardMixture
 from support import toy
 from support.project import TINY_TEACHER, Project
 
-CONTEXT = SimpleNamespace(
-    settings=SimpleNamespace(src="en", trg="de", tuning=SimpleNamespace(chrf_beta=2))
-)
+CONTEXT = SimpleNamespace(settings=SimpleNamespace(src="en", trg="de", chrf_beta=2))
 
 
 def test_length_cannot_game_the_default_reward():

@@ -91,7 +91,9 @@ class Datasets(Section, frozen=True):
     mono_trg: list[MonolingualEntry] = []
     """Text in the target language alone. It is [back-translated](monolingual.md) and learned."""
     mono_src: list[MonolingualEntry] = []
-    """Text in the source language alone, for the other direction and for further rounds."""
+    """Text in the source language alone: for a student, the other direction and further rounds."""
+    distilled: list[Entry] = []
+    """Pairs that the student learns as they are, such as another pipeline's distilled corpus."""
     prompts: list[Entry] = []
     """The sentences that RL translates, by default the training pairs."""
     preferences: list[PreferencesEntry] = []

@@ -9,7 +9,8 @@ from mtgraph.config.schema.validators import Choice
 
 class Export(Section, frozen=True):
     formats: list[Annotated[str, Choice("format", registry.EXPORT_FORMATS)]] | None = None
-    """The forms to write, among `ctranslate2`, `huggingface` and `marian`; by default all."""
+    """The forms to write, among `bergamot`, `ctranslate2`, `huggingface` and `marian`. By default
+    they are all that the model is known to have."""
     int8: bool = False
     """Whether CTranslate2's form gets weights of 8 bits."""
 

@@ -11,6 +11,7 @@ from mtgraph.config.sections.teacher import Optimizer, Precision
 
 DEFAULT_STEPS = 300
 _REWARDS = {name: reward.description for name, reward in registry.REWARDS.items()}
+RewardWeights = Annotated[dict[str, float], KnownKeys.alike(_REWARDS, Number(0))]
 
 
 class Guards(Section, frozen=True):
@@ -33,9 +34,7 @@ class Tuning(Section, frozen=True):
     """The number of updates. It is 300 unless this or `epochs` is given."""
     epochs: Count | None = None
     """The number of passes over the prompts, in place of `steps`."""
-    reward: Annotated[dict[str, float], KnownKeys.alike(_REWARDS, Number(0))] = field(
-        default_factory=lambda: {"chrf": 0.75, "bleu": 0.25}
-    )
+    reward: RewardWeights = field(default_factory=lambda: {"chrf": 0.75, "bleu": 0.25})
     """The rewards, which are added up by these weights."""
     chrf_beta: Annotated[float, Number(0.1, 10)] = 2.0
     """How much more recall counts than precision in the `chrf` reward."""

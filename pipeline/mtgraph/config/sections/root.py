@@ -16,6 +16,7 @@ from mtgraph.config.sections.experiment import ExperimentSection
 from mtgraph.config.sections.machines import Cache, Resources, Slurm, Taskcluster
 from mtgraph.config.sections.monolingual import BackTranslation, OtherDirection
 from mtgraph.config.sections.rl import Rl
+from mtgraph.config.sections.student import Distillation, Student
 from mtgraph.config.sections.teacher import Teacher
 from mtgraph.suggest import unknown
 
@@ -41,8 +42,10 @@ class MarianArguments(Section, frozen=True):
     """The options with which `engine: marian` trains."""
     training_backward: dict[str, Annotated[str, Argument()]] = {}
     """The options with which it trains the backward model."""
+    training_student: dict[str, Annotated[str, Argument()]] = {}
+    """The options with which it trains the student."""
     decoding_teacher: dict[str, Annotated[str, Argument()]] = {}
-    """If any options are given here, Marian decodes the test sets with them."""
+    """If any options are given here, Marian decodes the test sets with them, but for a student."""
 
 
 class Sections(Section, frozen=True):
@@ -64,6 +67,10 @@ class Sections(Section, frozen=True):
     """How `datasets.corrections` are mixed with the other data."""
     rl: Rl | None = None
     """How it is tuned by reinforcement learning. Without this section, it is not."""
+    distillation: Distillation = Distillation()
+    """How the teacher translates the student's text, and how the translations are chosen."""
+    student: Student | None = None
+    """How a small [student](students.md) is trained. Without this section, there is none."""
     sweep: dict[str, list[Annotated[Any, Anything()]]] | None = None
     """Dotted keys, each with the values to try. Every combination is a [variant](sweeps.md)."""
     decoding: Decoding = Decoding()

@@ -20,6 +20,7 @@ _AUGMENTATIONS = {
     "inline-noise": "The share that get a copy with one word of nonsense on both sides.",
     "literals": "The share that get a copy with a number, a URL or an address on both sides.",
 }
+Augmentations = Annotated[dict[str, float], KnownKeys.alike(_AUGMENTATIONS, Number(0, 1))]
 
 
 class Shape(Section, frozen=True):
@@ -105,5 +106,5 @@ class Teacher(Section, frozen=True):
     """The language whose token the source borrows, if the model has none for it."""
     trg_token: str | None = None
     """The language whose token the target borrows, if the model has none for it."""
-    augment: Annotated[dict[str, float], KnownKeys.alike(_AUGMENTATIONS, Number(0, 1))] = {}
+    augment: Augmentations = {}
     """Changed copies of some pairs, which teach the model to bear with such input."""

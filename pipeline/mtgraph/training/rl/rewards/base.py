@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from mtgraph.config.settings.rl_finetune import Settings
+from mtgraph.config.settings.rewards import RewardSettings
 from mtgraph.tools.tool import Tool
 
 
@@ -22,12 +22,12 @@ Reward = Callable[[Sequence[Hypothesis]], list[float]]  # for each attempt; a pe
 
 @dataclass(frozen=True)
 class RewardContext:
-    settings: Settings
+    settings: RewardSettings
     inputs: Path  # holds a reward's model or code, in the folder of the reward's name
     tool: Tool
     device: str
     has_references: bool
-    lifetime: ExitStack = field(default_factory=ExitStack)  # closed when the tuning ends
+    lifetime: ExitStack = field(default_factory=ExitStack)  # closed when no more is scored
 
 
 class RewardModule(Protocol):

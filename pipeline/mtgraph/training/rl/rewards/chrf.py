@@ -8,7 +8,7 @@ from mtgraph.training.rl.rewards.base import Hypothesis, Reward, RewardContext
 
 
 def create(context: RewardContext) -> Reward:
-    beta = context.settings.tuning.chrf_beta
+    beta = context.settings.chrf_beta
 
     def chrf(hypotheses: Sequence[Hypothesis]) -> list[float]:
         translations = [[hypothesis.translation] for hypothesis in hypotheses]

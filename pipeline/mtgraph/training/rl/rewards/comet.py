@@ -12,8 +12,8 @@ def create(context: RewardContext) -> Reward:
     model = Comet(call, context.inputs / "comet", context.device)
     if model.needs_references and not context.has_references:
         raise DataError(
-            "this COMET model needs references, and the prompts have none; "
-            "choose a quality estimator as rl.comet-model"
+            "this COMET model needs references, and the prompts or the monolingual text have none; "
+            "choose a quality estimator as rl.comet-model or distillation.comet-model"
         )
 
     def comet(hypotheses: Sequence[Hypothesis]) -> list[float]:

@@ -40,7 +40,7 @@ def _explained(folder: Path) -> Iterator[None]:
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if Path(frame.filename).is_relative_to(folder)]
-        where = "rl.function"
+        where = "the reward function"
         if own:
             where += f": {Path(own[-1].filename).relative_to(folder)}:{own[-1].lineno}"
         raise MtgraphError(f"{where}: {type(error).__name__}: {error}") from None

@@ -48,4 +48,4 @@ def open_rewards(
 ) -> Iterator[RewardMixture]:
     with context.lifetime:
         rewards = {name: modules[name].create(context) for name in sorted(modules)}
-        yield RewardMixture(rewards, context.settings.tuning.reward)
+        yield RewardMixture(rewards, context.settings.weights)

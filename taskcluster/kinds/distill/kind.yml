@@ -1,0 +1,16 @@
+title: Distil
+loader: mtgraph_taskgraph.loader:steps
+step: translate
+kind-dependencies: [docker-image, merge, merge-mono, pretrained, train-teacher, choose-teacher,
+                    join-teachers, rl-finetune]
+
+tasks:
+  "{shard.name}":
+    description: Translate a shard of the {text.name} text with the teacher
+    for-each: {text: distilled-texts, shard: text.shards}
+    uses: "{text.modules}"
+    settings: "{shard.settings}"
+    inputs:
+      - files: {model: "{text.model.folder}", source.zst: "{text.source}"}
+    resources: {cores: share, gpus: one}
+    worker: {hours: 23, resumes: true, image: train}
