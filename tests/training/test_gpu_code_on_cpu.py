@@ -1,5 +1,6 @@
 """What a GPU run turns on, turned on without a GPU; and a device that refuses to be read."""
 
+import contextlib
 import math
 import multiprocessing
 import os
@@ -21,7 +22,7 @@ from mtgraph.steps import train as train_step
 from mtgraph.training.engines import torch as engine
 from mtgraph.training.rl.policy import Policy
 from mtgraph.training.rl.rollouts import Rollouts
-from support import toy, training
+from support import aligning, toy, training
 from support.models import random_model
 from support.training import Interrupt, stats, train, tune
 
@@ -31,7 +32,7 @@ SHORT = {"epochs": 2, "dropout": 0.1, "validate-every": 9}
 
 @pytest.fixture(scope="module")
 def inputs(tmp_path_factory):
-    return training.write_inputs(tmp_path_factory.mktemp("inputs"))
+    return aligning.aligned(training.write_inputs(tmp_path_factory.mktemp("inputs")))
 
 
 @pytest.fixture(scope="module")
@@ -92,9 +93,9 @@ class MetaAccelerator(CPUAccelerator):
         pass
 
 
-@pytest.mark.parametrize("optimizer", ["muon", "adamw"])
+@pytest.mark.parametrize(("optimizer", "guidance"), [("muon", 0.0), ("adamw", 0.0), ("muon", 0.1)])
 def test_a_training_step_reads_nothing_back_and_has_no_tensor_on_the_host(
-    inputs, tmp_path, monkeypatch, optimizer
+    inputs, tmp_path, monkeypatch, optimizer, guidance
 ):
     """A meta tensor has no values to read, and cannot be combined with a CPU tensor."""
     for module in ("adam", "optimizer"):  # the fused kernel exists there, but is not listed
@@ -102,6 +103,7 @@ def test_a_training_step_reads_nothing_back_and_has_no_tensor_on_the_host(
         monkeypatch.setattr(patched, "_device_dtype_check_for_fused", lambda *_: None)
     monkeypatch.setattr(SingleDeviceStrategy, "teardown", lambda _: None)  # it copies to the CPU
     monkeypatch.setattr("mtgraph.training.callbacks._EARLY_UPDATES", ())  # it reports their loss
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())  # not on meta
     trainer = Trainer(
         strategy=SingleDeviceStrategy("meta", MetaAccelerator()),
         num_sanity_val_steps=0,
@@ -111,6 +113,7 @@ def test_a_training_step_reads_nothing_back_and_has_no_tensor_on_the_host(
         enable_model_summary=False,
     )
     teacher = {"epochs": 1000, "accumulation": 2, "averaging": 0.9, "dropout": 0.1}
+    teacher["guided-alignment"] = guidance
     settings = training.settings_for(training.SMALL | teacher | {"optimizer": optimizer})
     job = train_step.training_job(settings, training.job(inputs, tmp_path))
     with pytest.raises(InterruptedError):

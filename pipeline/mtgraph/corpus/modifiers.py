@@ -1,10 +1,14 @@
-"""`aug-NAME`: a validation or test set made harder, by the modifiers that OpusTrainer names."""
+"""Changes pairs, to augment a training set or to make an `aug-NAME` test set harder.
+
+All modifiers but `literals` have the names that OpusTrainer gives them.
+"""
 
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
+from mtgraph.corpus import literals
 from mtgraph.corpus.segments import Pair
 from mtgraph.text import messages
 
@@ -13,6 +17,8 @@ Change = Callable[[Pair, random.Random], list[Pair]]
 _SHARE_IN_MIX = 0.05
 _TYPO_CHANCE = 0.1  # for each word, and one at least
 _SHORT_WORDS = 2
+_RENUMBERED_SHARE = 0.5  # of the pairs whose sides share a number; the others get a new literal
+_LONE_LITERAL_SHARE = 0.1
 _NOISE = [(0x21, 0x7E), (0x391, 0x3A1), (0x410, 0x44F), (0x4E00, 0x4FFF), (0x1F600, 0x1F64F)]
 _FINAL_PUNCTUATION = re.compile(r"\s*[.!?…。！？؟।]+$")
 
@@ -21,6 +27,11 @@ def modified(pairs: Iterable[Pair], name: str, seed: int) -> Iterator[Pair]:
     generator = random.Random(seed)
     for pair in pairs:
         yield from _CHANGES[name](pair, generator)
+
+
+def training_copies(pair: Pair, name: str, seed: int) -> list[Pair]:
+    """Returns what a modifier adds to a training set that already has the pair."""
+    return [copy for copy in modified([pair], name, seed) if copy != pair and all(copy)]
 
 
 def _fixed_spans(text: str) -> list[messages.Span]:
@@ -82,10 +93,28 @@ def _inline_noise(pair: Pair, generator: random.Random) -> list[Pair]:
     """Inserts the same word of nonsense into both sides, at the same relative position."""
     word, share = _noise_word(generator), generator.random()
 
+    return [(_inserted(word, pair[0], share), _inserted(word, pair[1], share))]
+
+
+def _inserted(word: str, text: str, share: float) -> str:
+    words = _words(text)
+    words.insert(round(share * len(words)), word)
+    return " ".join(words)
+
+
+def _literals(pair: Pair, generator: random.Random) -> list[Pair]:
+    """Changes the numbers that both sides share, or gives both a number, a URL or an address."""
+    if generator.random() < _RENUMBERED_SHARE:
+        renumber = literals.renumbering(pair, generator)
+        if (renumbered := _on_both_sides(renumber)(pair, generator)) != [pair]:
+            return renumbered
+    literal, share = literals.invent(pair[0], generator), generator.random()
+    if generator.random() < _LONE_LITERAL_SHARE:
+        return [(literal, literal)]
+
     def inserted(text: str) -> str:
-        words = _words(text)
-        words.insert(round(share * len(words)), word)
-        return " ".join(words)
+        body = _FINAL_PUNCTUATION.sub("", text)
+        return _inserted(literal, body, share) + text[len(body) :]
 
     return [(inserted(pair[0]), inserted(pair[1]))]
 
@@ -109,6 +138,7 @@ _CHANGES: dict[str, Change] = {
     "punct": _without_final_punctuation,
     "noise": _noise,
     "inline-noise": _inline_noise,
+    "literals": _literals,
     "short": _only_short,
     "mix": _mix("upper", "title", "typos", "punct", "noise", "inline-noise"),
     "mix-nocase": _mix("typos", "punct", "noise", "inline-noise"),

@@ -19,14 +19,14 @@ def run(settings: Settings, job: Job) -> None:
     synthetic = Corpus.at(job.inputs, settings, "synthetic") if settings.mixing else None
     real = corpus, sizes, weights, settings.augment, settings.seed or 0
     mixtures = {
-        "training": Mixture(*real, synthetic, settings.mixing),
-        "validation": Mixture(Corpus.at(job.inputs, settings, "devtest")),
+        "training": Mixture(*real, synthetic, settings.mixing, settings.raw),
+        "validation": Mixture(Corpus.at(job.inputs, settings, "devtest"), raw=settings.raw),
     }
     folder, sets = job.outputs / "tokens", {}
     for role, mixture in mixtures.items():
         sets[role] = tokenize(mixture, tokenizers, limit, folder / role)
         if not len(sets[role]):
-            raise DataError(f"every {role} pair is over teacher.max-tokens, {limit}")
+            raise DataError(f"every {role} pair is over {settings.section}.max-tokens, {limit}")
     pairs = corpus.count() + (synthetic.count() if synthetic else 0)
     TokenizedData(pairs, **sets).describe(folder)
     job.write_json(

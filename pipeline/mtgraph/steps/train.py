@@ -4,6 +4,7 @@ from mtgraph.config.settings.train import Recipe, Settings
 from mtgraph.models.formats import description
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools.tool import Tool
+from mtgraph.training.data.alignments import Alignments
 from mtgraph.training.data.tokens import TokenizedData
 from mtgraph.training.engines.base import Engine, TrainingJob, TrainingResult
 
@@ -26,9 +27,12 @@ def training_job(settings: Settings, job: Job) -> TrainingJob:
             "start from a model that knows this script"
         )
     network = job.use("network") if "network" in job.modules else None
+    recipe, alignments = _fitted_to_start(settings.recipe_for(data.merged_pairs), job), None
+    if recipe.guided_alignment:
+        alignments = Alignments.load(job.inputs / "alignments", data.training)
     return TrainingJob(
         settings=settings,
-        recipe=_fitted_to_start(settings.recipe_for(data.merged_pairs), job),
+        recipe=recipe,
         data=data,
         start=job.inputs / "start",
         load=network and network.load,
@@ -41,6 +45,7 @@ def training_job(settings: Settings, job: Job) -> TrainingJob:
         events=job.events,
         processes=job.processes,
         loader_workers=job.loader_workers,
+        alignments=alignments,
     )
 
 

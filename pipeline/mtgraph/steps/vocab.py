@@ -5,17 +5,19 @@ import itertools
 from mtgraph.config.settings.vocab import Settings
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus, count_segments, read_segments
-from mtgraph.inference import masking
 from mtgraph.models.tokenizers import vocabulary, vocabulary_training
 from mtgraph.steps.job import STATS, Job
+from mtgraph.training.data.masked import masked_pairs
 
 
 def run(settings: Settings, job: Job) -> None:
     corpus = Corpus.at(job.inputs, settings)
     half = -(-settings.sample_size // 2)
-    pairs = list(masking.mask_pairs(reservoir(corpus, half, settings.seed)))
+    # Only an engine that does not mask needs the vocabulary to normalise.
+    sample = reservoir(corpus, half, settings.seed)
+    pairs = list(masked_pairs(sample, raw=settings.normalizes))
     sides = [[pair[side] for pair in pairs] for side in (0, 1)]
-    added = _monolingual_samples(settings, job, len(pairs), room=half - len(pairs))
+    added = _monolingual_samples(settings, job, len(sample), room=half - len(sample))
     wanted = settings.size or vocabulary_training.size_for(corpus.count() + min(map(len, added)))
     texts = {vocabulary.FILE_NAME: list(itertools.chain(*pairs, *added))}
     if settings.split:
@@ -25,7 +27,9 @@ def run(settings: Settings, job: Job) -> None:
     sizes = {}
     for name, segments in texts.items():
         path = job.outputs / name
-        path.write_bytes(vocabulary_training.train(segments, wanted, settings.seed))
+        path.write_bytes(
+            vocabulary_training.train(segments, wanted, settings.seed, settings.normalizes)
+        )
         sizes[name] = size = len(vocabulary.Vocabulary(path))
         if size < wanted:
             job.events.note(
@@ -47,4 +51,5 @@ def _monolingual_samples(settings: Settings, job: Job, pairs: int, room: int) ->
     samples = [
         reservoir(read_segments(p), size, settings.seed) if p.exists() else [] for p in paths
     ]
-    return [[text for text, _ in masking.mask_pairs(zip(s, s, strict=True))] for s in samples]
+    masked = (masked_pairs(zip(s, s, strict=True), raw=settings.normalizes) for s in samples)
+    return [[text for text, _ in pairs] for pairs in masked]

@@ -5,7 +5,7 @@ work while a GPU is still at this one. What has to be known is added up there, a
 """
 
 import time
-from typing import Any
+from typing import Any, cast
 
 import torch
 from lightning import LightningModule
@@ -14,10 +14,11 @@ from torch import Tensor
 from mtgraph.config.settings.train import Recipe
 from mtgraph.models import device
 from mtgraph.models.networks.base import Network
+from mtgraph.models.networks.transformer import DecoderState, Transformer
 from mtgraph.training import ranks
 from mtgraph.training.data.loader import Batch
 from mtgraph.training.divergence import DivergedError
-from mtgraph.training.loss import summed_cross_entropy
+from mtgraph.training.loss import summed_alignment_loss, summed_cross_entropy
 from mtgraph.training.optim import optimizers, schedule
 from mtgraph.training.progress import Progress
 from mtgraph.training.validation import Validation
@@ -67,13 +68,13 @@ class TranslationModule(LightningModule):
         progress, trainer = self.progress, self.trainer
         # Seeded by the update and the batch, dropout needs no saved state.
         device.seed(self.device, self.seed, progress.updates, batch.number)
-        loss = self._summed_loss(batch, self.recipe.label_smoothing)
+        cross_entropy, loss = self._summed_losses(batch, self.recipe.label_smoothing)
         self._update = batch.update
         # Lightning takes the mean over passes and ranks, where the mean over tokens is wanted.
         weight = trainer.accumulate_grad_batches * trainer.world_size / batch.update.tokens
         if batch.is_filler:
             return loss * 0
-        self._unread_losses.append(loss.detach())
+        self._unread_losses.append(cross_entropy.detach())
         progress.recent_tokens += batch.target.tokens
         return loss * weight
 
@@ -118,14 +119,27 @@ class TranslationModule(LightningModule):
 
     def validation_step(self, batch: Batch) -> None:
         if not batch.is_filler:
-            self.validation.add(self.network, batch, self._summed_loss(batch, 0.0).item())
+            cross_entropy, _ = self._summed_losses(batch, 0.0)
+            self.validation.add(self.network, batch, cross_entropy.item())
 
     def on_validation_epoch_end(self) -> None:
         self.scores = self.validation.finish()
         self.log_dict({f"validation_{name}": value for name, value in self.scores.items()})
 
-    def _summed_loss(self, batch: Batch, smoothing: float) -> Tensor:
-        source, target = batch.source, batch.target
-        hidden = self.network.decode(self.network.encode(source.ids, source.mask), target.ids)
+    def _summed_losses(self, batch: Batch, smoothing: float) -> tuple[Tensor, Tensor]:
+        """Return the cross-entropy, and the loss to minimise, which adds any guided alignment."""
+        network, source, target = self.network, batch.source, batch.target
+        state = network.encode(source.ids, source.mask)
+        if batch.links is None:
+            cross_entropy = self._cross_entropy(network.decode(state, target.ids), batch, smoothing)
+            return cross_entropy, cross_entropy
+        assert isinstance(network, Transformer)  # only native models are aligned
+        hidden, log_attention = network.decode_aligned(cast(DecoderState, state), target.ids)
+        cross_entropy = self._cross_entropy(hidden, batch, smoothing)
+        guidance = summed_alignment_loss(target.without_padding(log_attention), batch.links)
+        return cross_entropy, cross_entropy + self.recipe.guided_alignment * guidance
+
+    def _cross_entropy(self, hidden: Tensor, batch: Batch, smoothing: float) -> Tensor:
+        target = batch.target
         hidden, expected = target.without_padding(hidden), target.without_padding(target.ids)
         return summed_cross_entropy(hidden, *self.network.output_layer(), expected, smoothing)

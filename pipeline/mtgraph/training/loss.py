@@ -1,4 +1,4 @@
-"""Label-smoothed cross-entropy, fused with the output layer.
+"""The losses: guided alignment, and label-smoothed cross-entropy fused with the output layer.
 
 The logits are by far the largest tensor of a small model. On a CPU, walking over them several
 times costs as much as computing them, so they are made, used and dropped a few rows at a time.
@@ -24,6 +24,16 @@ def summed_cross_entropy(
         return fused
     logits = F.linear(hidden, weight, bias)
     return F.cross_entropy(logits, targets, reduction="sum", label_smoothing=smoothing)
+
+
+def summed_alignment_loss(log_attention: Tensor, links: Tensor) -> Tensor:
+    """Return the sum of -log(attention) over the links (Chen et al., 2016).
+
+    `log_attention` is (tokens, source positions). `links` is (tokens,), and negative for a token
+    without a link.
+    """
+    linked = log_attention.gather(1, links.clamp(min=0)[:, None])[:, 0].float()
+    return -linked.masked_fill(links < 0, 0.0).sum()
 
 
 class _Fused(torch.autograd.Function):

@@ -23,3 +23,4 @@ class Settings(LanguagePair, frozen=True, omit_defaults=True):
     mixing: Mixing | None = None
     corrections: CorrectionMix | None = None
     raw: bool = False  # whether a pair is also learned without masks, for an engine that has none
+    section: str = "teacher"  # of the config, for messages

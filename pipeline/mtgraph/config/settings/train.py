@@ -10,11 +10,12 @@ class Recipe(Hyperparameters, frozen=True):
     guided_alignment: float = 0.0  # the weight of the loss on the alignments in the input folder
 
 
-class Settings(LanguagePair, frozen=True):
+class Settings(LanguagePair, frozen=True, omit_defaults=True):
     seed: int
     recipes: list[Recipe]
     best_model: Criterion
     marian_args: dict[str, str]
+    section: str = "teacher"  # of the config, for messages
 
     def recipe_for(self, pairs: int) -> Recipe:
         return [recipe for recipe in self.recipes if recipe.from_pairs <= pairs][-1]

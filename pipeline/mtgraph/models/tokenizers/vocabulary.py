@@ -54,6 +54,10 @@ class Vocabulary:
         spelt = [_UNKNOWN_CHARACTER if id_ == UNK else piece for id_, piece in pieces]
         return str(self._processor.decode_pieces(spelt))
 
+    def round_trips(self, ids: Sequence[int]) -> bool:
+        """Tell whether the text of these ids is cut into as many pieces again."""
+        return len(self._processor.encode(self.text_of(ids), add_eos=True)) == len(ids)
+
     def spelt(self, text: str) -> str:
         """Spell out the slots in the text if this vocabulary has no pieces for them."""
         return text if self._has_slots else slots.to_codes(text)

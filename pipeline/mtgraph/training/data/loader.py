@@ -3,14 +3,19 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
+from mtgraph.models import device
 from mtgraph.models.padding import Padded, PaddedArrays
+from mtgraph.training.data.alignments import Alignments
 from mtgraph.training.data.sharding import Shard, Update
 from mtgraph.training.data.tokens import TokenizedCorpus
 
-_Arrays = tuple[PaddedArrays, PaddedArrays, Shard]
+_Arrays = tuple[PaddedArrays, PaddedArrays, NDArray[np.int64] | None, Shard]
 
 
 class Batch(NamedTuple):
@@ -21,6 +26,7 @@ class Batch(NamedTuple):
     is_filler: bool  # then it only keeps this rank in step with the others, and has no weight
     number: int  # among the update's batches
     update: Update
+    links: Tensor | None = None  # for each target token, its source position or `UNALIGNED`
 
 
 class BatchLoader:
@@ -36,10 +42,11 @@ class BatchLoader:
         shards: Callable[[], Iterator[Shard]],
         where: torch.device,
         workers: int = 0,
+        alignments: Alignments | None = None,
     ) -> None:
         self._device = where
         self._loader = DataLoader(
-            _PaddedShards(corpus),
+            _PaddedShards(corpus, alignments),
             batch_size=None,
             sampler=_Sampler(shards),
             collate_fn=_unchanged,
@@ -48,9 +55,10 @@ class BatchLoader:
         )
 
     def __iter__(self) -> Iterator[Batch]:
-        for source, target, shard in self._loader:
+        for source, target, links, shard in self._loader:
             sides = source.to(self._device), target.to(self._device)
-            yield Batch(*sides, not len(shard.rows), shard.number, shard.update)
+            sent = None if links is None else device.send(links, self._device)
+            yield Batch(*sides, not len(shard.rows), shard.number, shard.update, sent)
 
     def close(self) -> None:
         """Stop the workers, which otherwise live for as long as the trainer refers to them."""
@@ -63,12 +71,16 @@ def is_dead_worker(error: Exception) -> bool:
 
 
 class _PaddedShards(Dataset[_Arrays]):
-    def __init__(self, corpus: TokenizedCorpus) -> None:
+    def __init__(self, corpus: TokenizedCorpus, alignments: Alignments | None) -> None:
         self._corpus = corpus
+        self._alignments = alignments
 
     def __getitem__(self, shard: Shard) -> _Arrays:
-        sources, targets = zip(*map(self._corpus.pair, shard.rows.tolist() or [0]), strict=True)
-        return PaddedArrays.of(sources), PaddedArrays.of(targets), shard
+        rows, links = shard.rows.tolist() or [0], None
+        sources, targets = zip(*map(self._corpus.pair, rows), strict=True)
+        if self._alignments:
+            links = np.concatenate([self._alignments.of_pair(row) for row in rows], dtype=np.int64)
+        return PaddedArrays.of(sources), PaddedArrays.of(targets), links, shard
 
 
 class _Sampler:

@@ -11,10 +11,10 @@ import numpy as np
 from msgspec import structs
 
 from mtgraph.config.settings.tokenize import CorrectionMix, Mixing
-from mtgraph.corpus.modifiers import modified
+from mtgraph.corpus.modifiers import training_copies
 from mtgraph.corpus.segments import Corpus, Pair, batched
-from mtgraph.inference import masking
 from mtgraph.models.tokenizers.base import Tokenizers
+from mtgraph.training.data.masked import masked_pairs
 from mtgraph.training.data.tokens import Part, TokenizedCorpus
 
 _PAIRS_AT_ONCE = 5000
@@ -30,6 +30,7 @@ class Mixture:
     seed: int = 0
     synthetic: Corpus | None = None
     mixing: Mixing | None = None  # of that with the real pairs
+    raw: bool = False  # whether a pair that masking changes is also kept as it is
 
     def parts(self) -> Iterator[tuple[float, bool, Iterator[Pair]]]:
         """Yield each set's weight, whether it is tagged, and its masked pairs.
@@ -39,9 +40,9 @@ class Mixture:
         pairs, generator = iter(self.corpus), random.Random(self.seed)
         for size, weight in zip(self.sizes or [sys.maxsize], self.weights or [1.0], strict=True):
             part = itertools.islice(pairs, size)
-            yield weight, False, masking.mask_pairs(self._augmented(part, generator))
+            yield weight, False, masked_pairs(self._augmented(part, generator), self.raw)
         if self.synthetic and self.mixing:
-            masked = masking.mask_pairs(self._augmented(self.synthetic, generator))
+            masked = masked_pairs(self._augmented(self.synthetic, generator), self.raw)
             yield 1.0, self.mixing.tag, masked
 
     def _augmented(self, pairs: Iterable[Pair], generator: random.Random) -> Iterator[Pair]:
@@ -50,8 +51,7 @@ class Mixture:
             yield pair
             for name, share in shares:
                 if generator.random() < share:
-                    copies = modified([pair], name, generator.getrandbits(32))
-                    yield from (copy for copy in copies if copy != pair and all(copy))
+                    yield from training_copies(pair, name, generator.getrandbits(32))
 
 
 def with_corrections(sizes: list[int], weights: list[float], mix: CorrectionMix) -> list[float]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -15,6 +15,21 @@ from mtgraph.config.settings.base import Record
 FORMAT = 1
 _DESCRIPTION = "tokens.json"
 _CLOSING_SHARE = 0.1
+
+
+class Segments(NamedTuple):
+    """The ids of several segments, one segment after the other."""
+
+    ids: NDArray[np.int32]
+    lengths: NDArray[np.int64]
+
+    @property
+    def starts(self) -> NDArray[np.int64]:
+        return np.cumsum(self.lengths, dtype=np.int64) - self.lengths
+
+    def spread(self, values: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Turn one value for each segment into one for each id."""
+        return np.repeat(values, self.lengths)
 
 
 class Part(Record, frozen=True):
@@ -75,6 +90,13 @@ class TokenizedCorpus:
         """Return (2, pairs): the lengths of the sources and of the targets."""
         bounds: NDArray[np.int64] = self._bounds[2 * indices + np.arange(3)[:, None]]
         return bounds[1:] - bounds[:-1]
+
+    def stretch(self, start: int, end: int) -> tuple[Segments, Segments]:
+        """Return the sources and the targets of the pairs from `start` up to `end`."""
+        bounds = self._bounds[2 * start : 2 * end + 1]
+        ids, lengths = self._ids[bounds[0] : bounds[-1]], np.diff(bounds)
+        is_target = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+        return Segments(ids[~is_target], lengths[::2]), Segments(ids[is_target], lengths[1::2])
 
     def unmap(self) -> None:
         """Let go of the files. A network file system cannot remove one that is mapped."""

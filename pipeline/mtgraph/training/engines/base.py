@@ -13,6 +13,7 @@ from mtgraph.models.architecture import Architecture
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.tools.tool import Tool
+from mtgraph.training.data.alignments import Alignments
 from mtgraph.training.data.tokens import TokenizedData
 
 
@@ -34,6 +35,7 @@ class TrainingJob:
     events: Events
     processes: int = 1  # that train together, where there is no GPU
     loader_workers: int | None = None  # for each of them; none leaves it to the device
+    alignments: Alignments | None = None  # of the training set, if the recipe is guided by them
 
     def native_start(self) -> StoredModel:
         """Return the native model to start from. It has weights only if it is pretrained."""

@@ -6,7 +6,7 @@ import os
 import random
 import shutil
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,11 @@ import numpy as np
 import yaml
 
 from mtgraph.errors import MtgraphError
-from mtgraph.events import Events
 from mtgraph.models.formats import marian_format
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 from mtgraph.tools import marian
+from mtgraph.training.data.alignments import UNALIGNED
 from mtgraph.training.data.tokens import TokenizedCorpus
 from mtgraph.training.engines import marian_log
 from mtgraph.training.engines.base import TrainingJob, TrainingResult
@@ -43,7 +43,7 @@ def fit(job: TrainingJob) -> TrainingResult:
     options = _options(job, start, folder, tokens)
     train = functools.partial(marian.run, job.tool, "train", options, scratch=job.scratch)
     if arguments:
-        _check_arguments(train, arguments, job.events)
+        _check_arguments(train, arguments, job)
 
     curve = json.loads((folder / _CURVE).read_bytes()) if (folder / _CURVE).exists() else []
     saving = False
@@ -115,6 +115,7 @@ def _options(
         **marian_format.options_of(start.architecture),
         **marian.hardware(job.threads, job.gpus),
         **pretrained,
+        **_guidance(job, pieces),
         "train-sets": _as_text(tokens, job, pieces),
         "valid-sets": _as_text(job.data.validation, job, pieces),
         "model": str(folder / _MODEL),
@@ -173,23 +174,53 @@ def _mean_lengths(tokens: TokenizedCorpus) -> tuple[float, float]:
 
 
 def _as_text(tokens: TokenizedCorpus, job: TrainingJob, pieces: Vocabularies) -> list[str]:
-    """Write the pairs as text. Marian has no data weights, so weighted pairs are repeated."""
     paths = [job.scratch / f"{tokens.folder.name}.{side}" for side in ("src", "trg")]
-    generator = random.Random(job.settings.seed)
     with (
         paths[0].open("w", encoding="utf-8") as sources,
         paths[1].open("w", encoding="utf-8") as targets,
     ):
-        for part in tokens.parts:
-            for src, trg in map(tokens.pair, range(part.start, part.start + part.pairs)):
-                times = int(part.weight + generator.random())
-                sources.write(f"{pieces.src.text_of(src.tolist())}\n" * times)
-                targets.write(f"{pieces.trg.text_of(trg.tolist())}\n" * times)
+        for row, times in _repeats(tokens, job.settings.seed):
+            src, trg = tokens.pair(row)
+            sources.write(f"{pieces.src.text_of(src.tolist())}\n" * times)
+            targets.write(f"{pieces.trg.text_of(trg.tolist())}\n" * times)
     tokens.unmap()
     return list(map(str, paths))
 
 
-def _check_arguments(train: Callable[..., None], arguments: dict[str, str], events: Events) -> None:
+def _repeats(tokens: TokenizedCorpus, seed: int) -> Iterator[tuple[int, int]]:
+    """Yield each row and how often it is written, since Marian has no weights for sampling."""
+    generator = random.Random(seed)
+    for part in tokens.parts:
+        for row in range(part.start, part.start + part.pairs):
+            yield row, int(part.weight + generator.random())
+
+
+def _guidance(job: TrainingJob, pieces: Vocabularies) -> dict[str, Any]:
+    """Write the links of each training line as SOURCE-TARGET, and return the options for them."""
+    if not job.alignments:
+        return {}
+    tokens, path = job.data.training, job.scratch / "training.links"
+    with path.open("w", encoding="utf-8") as file:
+        for row, times in _repeats(tokens, job.settings.seed):
+            src, trg = (ids.tolist() for ids in tokens.pair(row))
+            links = job.alignments.of_pair(row)[:-1].tolist()  # Marian links the two ends itself
+            # Marian cuts the text anew, and does not check that a link lies within the line.
+            if not (pieces.src.round_trips(src) and pieces.trg.round_trips(trg)):
+                links = []
+            line = " ".join(f"{s}-{t}" for t, s in enumerate(links) if s != UNALIGNED)
+            file.write(f"{line}\n" * times)
+    tokens.unmap()
+    job.alignments.unmap()
+    return {
+        "guided-alignment": str(path),
+        "guided-alignment-cost": "ce",
+        "guided-alignment-weight": job.recipe.guided_alignment,
+    }
+
+
+def _check_arguments(
+    train: Callable[..., None], arguments: dict[str, str], job: TrainingJob
+) -> None:
     """Refuses, before training, an architecture that mtgraph cannot hold.
 
     It asks Marian, which alone knows what an option such as `task` stands for.
@@ -199,11 +230,12 @@ def _check_arguments(train: Callable[..., None], arguments: dict[str, str], even
         train(arguments=arguments | {"dump-config": "expand"}, on_line=lines.append)
     except MtgraphError:
         problem = next((line for line in lines if "rror" in line), "".join(lines[-1:]))
-        raise MtgraphError(f"Marian refuses marian-args.training-teacher: {problem}") from None
+        key = f"marian-args.training-{job.settings.section}"
+        raise MtgraphError(f"Marian refuses {key}: {problem}") from None
     expanded = yaml.safe_load("\n".join(lines))
     marian_format.architecture_of(expanded)
     if expanded.get("mini-batch-fit"):
-        events.note(
+        job.events.note(
             "marian-args turns on mini-batch-fit, so Marian's workspace decides the size "
             "of a batch, and batch-tokens does not"
         )

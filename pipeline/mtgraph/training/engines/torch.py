@@ -107,17 +107,20 @@ def _fit(trainer: Trainer, job: TrainingJob, callbacks: Sequence[Callback]) -> T
         if module.progress.validated_at < module.progress.updates:  # a caller's trainer stopped
             trainer.validate(module, validating, verbose=False)
     except (DivergedError, RuntimeError, MemoryError) as error:
-        problem = _explain(error, module.progress.updates + 1)
+        problem = _explain(error, module.progress.updates + 1, settings.section)
         if best.weights and trainer.is_global_zero:
             save_best()
             shutil.rmtree(rescued := job.checkpoint / "model", ignore_errors=True)
             shutil.move(job.output, rescued)
-            problem += f". The best model so far, which teacher.model can start from, is {rescued}"
+            key = f"{settings.section}.model"
+            problem += f". The best model so far, which {key} can start from, is {rescued}"
         raise MtgraphError(problem) from None
     finally:
         training.close()
         job.data.training.unmap()
         job.data.validation.unmap()
+        if job.alignments:
+            job.alignments.unmap()
 
     if trainer.is_global_zero:
         save_best()
@@ -151,14 +154,15 @@ def _loaders(
 
     if workers is None:  # On a CPU, a worker would only take a core from the training.
         workers = 0 if where.type == "cpu" else _LOADER_WORKERS_OF_A_GPU
-    training = BatchLoader(sets[0], until_validation, where, workers)
+    training = BatchLoader(sets[0], until_validation, where, workers, job.alignments)
     return training, BatchLoader(sets[1], whole_validation_set, where)
 
 
-def _explain(error: Exception, update: int) -> str:
+def _explain(error: Exception, update: int, section: str) -> str:
     if isinstance(error, DivergedError):
         return (
-            f"the loss turned NaN or infinite at update {error.update}; lower teacher.learning-rate"
+            f"the loss turned NaN or infinite at update {error.update}; "
+            f"lower {section}.learning-rate"
         )
     if is_dead_worker(error):
         return (
@@ -168,6 +172,6 @@ def _explain(error: Exception, update: int) -> str:
     if device.is_out_of_memory(error):
         return (
             f"memory ran out at update {update}; "
-            "halve teacher.batch-tokens and double teacher.accumulation"
+            f"halve {section}.batch-tokens and double {section}.accumulation"
         )
     raise error
