@@ -1,11 +1,13 @@
 #!/bin/sh
-# What all the images share: Python, git, the user `worker`, and the pinned libraries of $1.
+# What all the images share: Python, git, Node.js for Bergamot, the user `worker`, and the
+# pinned libraries of $1.
 # mtgraph's own source stays out, or every commit would change every digest.
 set -eu
 
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
-apt-get install --yes --no-install-recommends ca-certificates git libgomp1 make python3 python3-venv
+apt-get install --yes --no-install-recommends ca-certificates git libgomp1 make nodejs \
+  python3 python3-venv
 rm -rf /var/lib/apt/lists/*
 
 # Ubuntu's images come with a user who holds the id that Taskgraph expects `worker` to have.

@@ -8,17 +8,21 @@ from enum import StrEnum
 from importlib import import_module
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from mtgraph.cli.options import DEFAULT_WORK_DIR, WorkDir
 from mtgraph.errors import UsageError
 
+if TYPE_CHECKING:
+    from mtgraph.config.sections.endpoint import Endpoint
+
 Model = Annotated[
     str,
     typer.Argument(
-        metavar="MODEL", help="Any model address: a folder, run:NAME, hf:NAME, a URL or a location."
+        metavar="MODEL",
+        help="Any model address: a folder, run:NAME, hf:NAME, api:NAME, a URL or a location.",
     ),
 ]
 Pair = Annotated[
@@ -33,11 +37,13 @@ Int8 = Annotated[
 
 
 @contextlib.contextmanager
-def _folder(model: str, pair: tuple[str, str] | None, work_dir: Path) -> Iterator[Path]:
+def _folder(
+    model: str, pair: tuple[str, str] | None, work_dir: Path, endpoint: "Endpoint | None" = None
+) -> Iterator[Path]:
     from mtgraph.executors import fetching
 
     with tempfile.TemporaryDirectory() as temporary:
-        yield fetching.model_folder(model, pair, work_dir, Path(temporary))
+        yield fetching.model_folder(model, pair, work_dir, Path(temporary), endpoint)
 
 
 def _module(model: Path, role: str) -> Any:
@@ -46,12 +52,26 @@ def _module(model: Path, role: str) -> Any:
     from mtgraph.executors import slim_imports
     from mtgraph.models.formats import description
 
-    name = getattr(registry.FAMILIES[description.read(model).family], role)
+    family = description.read(model).family
+    if role == "exporter" and not registry.FAMILIES[family].formats:
+        raise UsageError(f"an {family} cannot be exported; distil it into a student")
+    name = getattr(registry.FAMILIES[family], role)
     slim_imports.for_modules([name])
     try:
         return import_module(name)
     except ModuleNotFoundError as error:
         raise UsageError(f"{model} needs a library: `pip install {error.name}`") from None
+
+
+def _endpoint(url: str) -> "Endpoint":
+    from voluptuous import Invalid
+
+    from mtgraph.config.sections.endpoint import Endpoint, checked_url
+
+    try:
+        return Endpoint(checked_url(url))
+    except Invalid as error:
+        raise UsageError(f"--endpoint: {error}") from None
 
 
 def translate(
@@ -60,18 +80,31 @@ def translate(
     int8: Int8 = False,
     pair: Pair = None,
     work_dir: WorkDir = DEFAULT_WORK_DIR,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="The server of an api:NAME model. It gets OPENAI_API_KEY, if set."
+        ),
+    ] = None,
 ) -> None:
     """Translate stdin to stdout, line for line."""
     from mtgraph.executors import machine
-    from mtgraph.inference.decoders.base import Options
+    from mtgraph.inference.decoders.base import Options, describe_dropped
     from mtgraph.inference.streaming import translate_stream
+    from mtgraph.models.formats import description
 
-    with _folder(model, pair, work_dir) as folder, tempfile.TemporaryDirectory() as scratch:
-        options = Options(beam_size, machine.cores(), Path(scratch), int8)
+    server = None if endpoint is None else _endpoint(endpoint)
+    with _folder(model, pair, work_dir, server) as folder, tempfile.TemporaryDirectory() as scratch:
+        if server and description.read(folder).family != "endpoint":
+            raise UsageError(f"--endpoint is for a model at api:NAME, but {model} runs here")
+        access = server.access() if server else None
+        options = Options(beam_size, machine.cores(), Path(scratch), int8, endpoint=access)
         translator = _module(folder, "decoder").create(folder, options)
-    for lines in translate_stream(translator, cast(BufferedIOBase, sys.stdin.buffer)):
-        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
-        sys.stdout.buffer.flush()
+        for lines in translate_stream(translator, cast(BufferedIOBase, sys.stdin.buffer)):
+            sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+            sys.stdout.buffer.flush()
+    if options.counts:
+        print(f"warning: {describe_dropped(options.counts)}", file=sys.stderr)
 
 
 class Form(StrEnum):

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from mtgraph import events
+from mtgraph.config.settings.translate import Access
 from mtgraph.errors import MtgraphError, UsageError
 from mtgraph.executors import slim_imports
 from mtgraph.plan import spec
@@ -24,6 +25,7 @@ class Binding(msgspec.Struct):
     settings: dict[str, Any]
     uses: dict[str, str] = {}
     resources: spec.Resources = spec.Resources()
+    endpoint: Access | None = None
 
 
 def run_step(
@@ -54,6 +56,7 @@ def run_step(
             log,
             bound.resources.processes,
             bound.resources.loader_workers,
+            bound.endpoint,
         )
         try:
             import_module(spec.step_module(name)).run(settings, job)

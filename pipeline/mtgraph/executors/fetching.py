@@ -7,6 +7,7 @@ from mtgraph import events
 from mtgraph.config import locations, registry
 from mtgraph.config.model_data import is_same_pair
 from mtgraph.config.reading.document import EntryError
+from mtgraph.config.sections.endpoint import Endpoint
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.config.settings.fetch_model import Settings
 from mtgraph.errors import UsageError
@@ -16,7 +17,13 @@ from mtgraph.plan import addresses
 from mtgraph.text import languages
 
 
-def model_folder(written: str, pair: tuple[str, str] | None, work_dir: Path, scratch: Path) -> Path:
+def model_folder(
+    written: str,
+    pair: tuple[str, str] | None,
+    work_dir: Path,
+    scratch: Path,
+    endpoint: Endpoint | None = None,
+) -> Path:
     """Return a `model/` folder, which lies in `scratch` unless it was on the disk already."""
     src, trg = (languages.canonical(tag) or tag for tag in pair or ("", ""))
     try:
@@ -45,13 +52,19 @@ def model_folder(written: str, pair: tuple[str, str] | None, work_dir: Path, scr
     if address.place == "published" or is_published_here or _serves_releases(address):
         releases.fetch_model(written.removeprefix("hf:"), output)  # which verifies its checksums
         return output
-    if not pair and address.family == "huggingface":
+    chat = None
+    if address.place == "api":
+        if not endpoint:
+            raise UsageError(
+                f"a server runs {written}, so only `translate` with --endpoint URL can use it"
+            )
+        chat = endpoint.chat(written.removeprefix(addresses.API))
+    if not pair and address.family != "native":
         raise UsageError(f"say which languages {written} is to translate, as in --pair en de")
     folders = Folders(scratch, output, scratch)
     folders.link_inputs(files)
-    settings = Settings(
-        "model", address.remote, address.revision, address.sha256, src or "und", trg or "und"
-    )
+    pins = address.remote, address.revision, address.sha256
+    settings = Settings("model", *pins, src or "und", trg or "und", chat=chat)
     log = events.Events(scratch / events.FILE_NAME)
     request = Request(settings, folders.inputs / "start", output, scratch, scratch, log)
     import_module(registry.FAMILIES[address.family].source).fetch(request)

@@ -1,4 +1,4 @@
-"""Checks a run's tools, libraries and GPUs at its start, so that it does not fail hours later."""
+"""Checks a run's tools, libraries, keys and GPUs at its start, so that it does not fail later."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ import sys
 from mtgraph.config import toolchains
 from mtgraph.errors import UsageError
 from mtgraph.history.outcome import Outcome
-from mtgraph.tools import prerequisites
+from mtgraph.tools import api_key, prerequisites
 
 
 def check(planned: list[Outcome], gpus: tuple[str, ...]) -> None:
@@ -18,6 +18,8 @@ def check(planned: list[Outcome], gpus: tuple[str, ...]) -> None:
         name for name in toolchains.with_needs(sorted(to_build)) if name in to_build
     )
     for task in pending:
+        if task.step.endpoint:
+            api_key.read(task.step.endpoint.key_variable)
         if absent := [
             name for name, version in task.step.environment.items() if version == "absent"
         ]:

@@ -66,7 +66,8 @@ def run(
     """
     binding, was_stopped = folders.work / "settings.json", False
     with full_disks.writing("its temporary files", folders.work):
-        binding.write_bytes(msgspec.json.encode(Binding(step.settings, step.uses, step.resources)))
+        bound = Binding(step.settings, step.uses, step.resources, step.endpoint)
+        binding.write_bytes(msgspec.json.encode(bound))
         folders.scratch.mkdir()
     with contextlib.ExitStack() as stack:
         temporary = stack.enter_context(scratch.short_link_to(folders.scratch))

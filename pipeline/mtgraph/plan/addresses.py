@@ -12,16 +12,18 @@ from mtgraph.config.reading.document import EntryError
 
 MAIN = "main"
 RUN = "run:"
+API = "api:"
 URL = re.compile(r"https?://[^\s/]+/\S*")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
-Place = Literal["run", "published", "url", "disk", "hub"]
+Place = Literal["run", "published", "url", "disk", "hub", "api"]
 _PLACES: dict[Place, tuple[str, str | None]] = {  # what a message calls it, and what pins it
     "run": ("a run's model", None),
     "published": ("a published model", None),
     "url": ("a URL; use sha256", "sha256"),
     "disk": ("a local model, which is known by its content", None),
     "hub": ("a model on the Hub; use revision", "revision"),
+    "api": ("a model at an endpoint", None),
 }
 
 
@@ -59,6 +61,13 @@ def resolve(
     place: Place
     if written == MAIN or written.startswith(RUN):
         place = "run"
+    elif written.startswith(API):
+        place, family = "api", "endpoint"
+        if not re.fullmatch(r"\S(.*\S)?", written.removeprefix(API)) or "://" in written:
+            raise EntryError(
+                "after api: comes the name by which the server knows the model, "
+                "and the server's address is the endpoint"
+            )
     elif locations.is_published(name):
         if locations.has_credentials(name):
             raise EntryError("the address must hold no credentials; they come from the environment")

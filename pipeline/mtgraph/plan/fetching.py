@@ -7,7 +7,7 @@ from mtgraph import digest
 from mtgraph.config import registry
 from mtgraph.config.reading.document import EntryError, KeyPath
 from mtgraph.config.sections.teacher import Teacher
-from mtgraph.config.settings.fetch_model import Settings
+from mtgraph.config.settings.fetch_model import CHAT_FILE, Chat, Settings
 from mtgraph.config.validated import Config
 from mtgraph.plan import addresses
 from mtgraph.plan.addresses import Address
@@ -46,6 +46,8 @@ class Fetch:
     @property
     def is_online(self) -> bool:
         """Even a local COMET model names its tokenizer on the Hub."""
+        if self.address.place == "api":  # Its task only writes down what the model is asked.
+            return False
         return not self.files or self.source == registry.COMET_SOURCE
 
 
@@ -55,6 +57,7 @@ def translation_model(
     """`section` holds the address, and the keys that say how to read the model."""
     with config.document.reading(*key):
         address = addresses.resolve(section.model, config.base, section.revision, section.sha256)
+        chat = _chat(address, section, str(key[0]))
         urls, prompting = (
             section.vocabulary or [],
             (section.prefix, section.src_token, section.trg_token),
@@ -66,14 +69,29 @@ def translation_model(
         for name, value in zip(_PROMPTING_KEYS, prompting, strict=True):
             if value is not None and address.family == "native" and not address.moves_on:
                 raise EntryError(f"{key[0]}.{name} has no meaning for a Marian or mtgraph model")
+            if value is not None and chat:
+                raise EntryError(f"{key[0]}.{name} has no meaning here; use endpoint.prompt")
         files = addresses.files_of(address, *pair)
     pins = address.remote, address.revision, address.sha256
     settings, family = (
-        Settings("model", *pins, *pair, *prompting, urls),
+        Settings("model", *pins, *pair, *prompting, urls, chat=chat),
         registry.FAMILIES[address.family],
     )
     name = "-".join(pair) + suffix
     return Fetch(key, address, "pretrained", name, family.source, settings, files, family.image)
+
+
+def _chat(address: Address, section: Teacher, name: str) -> Chat | None:
+    if address.place == "disk" and (Path(address.name) / CHAT_FILE).is_file():
+        raise EntryError(
+            "this model has no weights, since a server runs it; "
+            f"write its address as api:NAME, and give {name}.endpoint"
+        )
+    if address.place != "api":
+        return None
+    if not section.endpoint:
+        raise EntryError(f"{address.name} needs {name}.endpoint, the address of its server")
+    return section.endpoint.chat(address.name.removeprefix(addresses.API))
 
 
 def metric_model(config: Config, key: KeyPath, written: str, source: str) -> Fetch:
@@ -109,7 +127,7 @@ def scorer_model(config: Config) -> Fetch | None:
 
 def _of_other_model(written: str, base: Path, source: str, *pins: str | None) -> Address:
     address = addresses.resolve(written, base, *pins, needs_prefix=False)
-    if address.place in ("run", "published"):
+    if address.place in ("run", "published", "api"):
         raise EntryError(f"{written} is a translation model, which cannot serve here")
     if address.place == "url" and source in registry.PICKLE_SOURCES and not address.sha256:
         raise EntryError(

@@ -6,6 +6,7 @@ import msgspec
 
 from mtgraph import digest
 from mtgraph.config.settings.base import Record
+from mtgraph.config.settings.translate import Access
 
 # The key by which the train action is told where a config's relative paths start.
 CONFIG_FOLDER = "config-folder"
@@ -52,6 +53,7 @@ class Step(Record, frozen=True, kw_only=True):
     resources: Resources
     code: str  # the digest of what `entry_points` import
     environment: dict[str, str]
+    endpoint: Access | None = None  # like `resources`, no part of the digest
 
     @property
     def entry_points(self) -> list[str]:

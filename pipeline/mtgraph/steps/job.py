@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mtgraph.config.settings.translate import Access
 from mtgraph.events import Events
 
 BatchT = TypeVar("BatchT", bound=Sized)
@@ -27,6 +28,7 @@ class Job:
     events: Events
     processes: int = 1  # that train together, where there is no GPU
     loader_workers: int | None = None  # for each of them; none leaves it to the device
+    endpoint: Access | None = None  # the server that runs the task's model, if one does
 
     def use(self, role: str) -> Any:
         """The module that the config chose for a role, such as `scorer`."""

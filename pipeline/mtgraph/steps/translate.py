@@ -8,7 +8,7 @@ from mtgraph.config.settings.translate import Settings, Shard
 from mtgraph.corpus import shards
 from mtgraph.corpus.journal import Journal
 from mtgraph.corpus.segments import batched, count_segments, read_segments, write_segments
-from mtgraph.inference.decoders.base import Decoder, LineTranslator, Options
+from mtgraph.inference.decoders.base import Decoder, LineTranslator, Options, describe_dropped
 from mtgraph.models.formats import description
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools import cpu_time
@@ -31,12 +31,15 @@ def run(settings: Settings, job: Job) -> None:
         gpus=job.gpus,
         scratch=job.scratch,
         tool=Tool(job.toolchain()),
+        endpoint=job.endpoint,
     )
     if settings.shard:
         dropped = _translate_shard(settings, settings.shard, options, job)
     else:
         dropped = _translate_whole(options, job)
     job.write_json(STATS, {"dropped-replies": dict(sorted(dropped.items()))})
+    if dropped:
+        job.events.warning(describe_dropped(dropped))
 
 
 def _translate_whole(options: Options, job: Job) -> Counter[str]:
@@ -71,7 +74,8 @@ def _translate_whole(options: Options, job: Job) -> Counter[str]:
 def _translate_shard(settings: Settings, shard: Shard, options: Options, job: Job) -> Counter[str]:
     source, translator = job.inputs / _SOURCE, None
     journal = Journal(job.checkpoint / "hypotheses.txt", shards.BLOCK_LINES)
-    counts = Journal(job.checkpoint / "counts.jsonl", 1)  # each line has a block's number
+    # A running task's checkpoint is copied in the order of its names, so this is never behind.
+    counts = Journal(job.checkpoint / "reasons.jsonl", 1)
     done, total = (
         journal.blocks * shards.BLOCK_LINES,
         shards.lines_in(shard, count_segments(source)),
@@ -97,8 +101,7 @@ def _translate_shard(settings: Settings, shard: Shard, options: Options, job: Jo
 
 
 def _uses_torch(options: Options, job: Job) -> bool:
-    is_better = "network" in job.modules and bool(options.sampling or job.gpus)
-    return is_better or "decoder" not in job.modules
+    return "network" in job.modules and bool(options.sampling or job.gpus)
 
 
 def _translator(options: Options, job: Job) -> LineTranslator:

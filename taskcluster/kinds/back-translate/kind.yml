@@ -9,6 +9,7 @@ tasks:
     pair: "{synthetic.pair}"
     for-each: {synthetic: back-translation.synthetic, shard: synthetic.shards}
     uses: "{synthetic.modules}"
+    endpoint: "{synthetic.model.endpoint}"
     settings: "{shard.settings}"
     inputs:
       - files: {model: "{synthetic.model.folder}", source.zst: "{synthetic.text.file}"}

@@ -8,13 +8,10 @@ tasks:
     description: Translate {trial.test.name} with the {trial.model.name} model
     pair: "{trial.corpus.pair}"
     for-each: {trial: decodings}
-    uses:
-      decoder: "{trial.decoder}"
+    uses: "{trial.modules}"
+    endpoint: "{trial.model.endpoint}"
     toolchains: "{trial.toolchains}"
-    settings:
-      beam-size: "{config.decoding.beam-size}"
-      int8: "{config.decoding.int8}"
-      marian-args: "{config.marian-args.decoding-teacher}"
+    settings: "{trial.settings}"
     inputs:
       - files: {model: "{trial.model.folder}", source.zst: "{trial.corpus.source}"}
     resources: "{trial.resources}"

@@ -9,6 +9,7 @@ tasks:
     description: Translate a shard of the {text.name} text with the teacher
     for-each: {text: distilled-texts, shard: text.shards}
     uses: "{text.modules}"
+    endpoint: "{text.model.endpoint}"
     settings: "{shard.settings}"
     inputs:
       - files: {model: "{text.model.folder}", source.zst: "{text.source}"}

@@ -17,6 +17,7 @@ from taskgraph.transforms.base import TransformConfig
 
 from mtgraph import checksums, digest
 from mtgraph.config import toolchains
+from mtgraph.config.sections.endpoint import Endpoint
 from mtgraph.config.settings.base import Record
 from mtgraph.plan import spec
 from mtgraph.plan.references import Corpus
@@ -38,6 +39,8 @@ _SCHEMA = {
     # Modules from the registry, by the role that the step knows them in.
     "uses": {str: str},
     "toolchains": [str],
+    # The server that runs the task's model, if one does. It enters no digest.
+    "endpoint": vol.Any(Endpoint, None),
     "shared": bool,
     "acts-outside": bool,
     "online": bool,
@@ -63,6 +66,9 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         settings_type = import_module(spec.settings_module(step_name)).Settings
         code = _code_of(tuple(spec.entry_points(step_name, uses)), config.graph_config)
         resources = _canonical(task.pop("resources", {}), spec.Resources)
+        if endpoint := task.pop("endpoint", None):  # The task only waits, and keeps each reply.
+            resources = spec.Resources()
+            task["worker"] = task["worker"] | {"image": None, "resumes": True}
         resources = msgspec.structs.replace(
             resources, processes=allowed.processes, loader_workers=allowed.loader_workers
         )
@@ -88,6 +94,7 @@ def bind(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             resources=resources,
             code=code.digest,
             environment=code.environment() if is_local else _image_digest(config, image),
+            endpoint=endpoint.access() if endpoint else None,
         )
         task["label"] = f"{kind}-{task['name']}"
         task["attributes"] = {

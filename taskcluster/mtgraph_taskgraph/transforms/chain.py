@@ -14,6 +14,7 @@ from mtgraph_taskgraph.parameters import is_untrusted, training_config
 from mtgraph_taskgraph.transforms.base import Description, Descriptions, validated
 
 _SECONDS_BETWEEN_UPLOADS = 3600
+_SECONDS_BETWEEN_UPLOADS_OF_REPLIES = 120  # An endpoint's replies cost money.
 _SECONDS_TO_HAND_ON = 2400  # for the next checkpoint to be written, and for its upload
 
 
@@ -25,9 +26,11 @@ def chain(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             continue
         # Beside the task's own place in the cache, and so trusted exactly as that is.
         place = next(route for route in task["routes"] if ".hash." in route).removeprefix("index.")
+        is_paid = task["attributes"]["step"]["endpoint"]
+        interval = _SECONDS_BETWEEN_UPLOADS_OF_REPLIES if is_paid else _SECONDS_BETWEEN_UPLOADS
         task["extra"]["mtgraph"]["relay"] = {
             "namespace": f"{place}-checkpoint",
-            "upload-every": _SECONDS_BETWEEN_UPLOADS,
+            "upload-every": interval,
             "stop-after": task["worker"]["max-run-time"] - _SECONDS_TO_HAND_ON,
         }
         task.setdefault("scopes", []).append(f"index:insert-task:{place}-checkpoint")

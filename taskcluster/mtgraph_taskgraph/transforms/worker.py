@@ -87,6 +87,11 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
             order["tracking"] = training.values["tracking"]
             if "wandb" in order["tracking"]:
                 _give_secret(task, "wandb", config)
+        sends_key = step["endpoint"] and step["endpoint"]["key-variable"] != "none"
+        if sends_key and not is_untrusted(config.params):
+            # Unless the config names a variable, the server may well need no key.
+            is_optional = not step["endpoint"]["key-variable"]
+            _give_secret(task, "endpoint", config, is_optional)
         if secret := wanted.get("secret"):
             _give_secret(task, secret, config)
         if (model := wanted.get("final-model")) and config.params["level"] == "3":
@@ -99,10 +104,13 @@ def choose_worker(config: TransformConfig, tasks: Descriptions) -> Descriptions:
         yield task
 
 
-def _give_secret(task: Description, name: str, config: TransformConfig) -> None:
+def _give_secret(
+    task: Description, name: str, config: TransformConfig, is_optional: bool = False
+) -> None:
     secret = f"project/{config.graph_config['trust-domain']}/level-{config.params['level']}/{name}"
-    task["extra"]["mtgraph"]["secrets"] = [secret]
-    task["scopes"] = [f"secrets:get:{secret}"]
+    key = "optional-secrets" if is_optional else "secrets"
+    task["extra"]["mtgraph"].setdefault(key, []).append(secret)
+    task.setdefault("scopes", []).append(f"secrets:get:{secret}")
 
 
 def _class(training: Config, kind: str, wanted: Description) -> str:

@@ -12,6 +12,17 @@ class Shard(Record, frozen=True):
     count: int
 
 
+class Access(Record, frozen=True):
+    """How a task reaches an endpoint. It travels beside the settings, and enters no digest."""
+
+    url: str
+    key_variable: str | None  # as in the config
+    concurrency: int
+    max_requests: int | None
+    retries: int
+    timeout: int
+
+
 class Settings(Record, frozen=True, omit_defaults=True):
     beam_size: int
     int8: bool

@@ -61,15 +61,22 @@ class CheckpointSync:
         now = time.monotonic()
         is_late = now - self._began >= self._schedule.stop_after
         is_due = is_late or now - self._uploaded_at >= self._schedule.upload_every
-        if is_due and (mtimes := self._mtimes()) != self._uploaded:
-            self._uploaded_at = now
-            try:
-                self._upload(list(mtimes))
-            except MtgraphError as error:
-                print(f"warning: {error}", file=sys.stderr)
-            else:
-                self._uploaded, self.has_stopped = mtimes, is_late
+        if is_due and self.upload_changes():
+            self.has_stopped = is_late
         return not self.has_stopped
+
+    def upload_changes(self) -> bool:
+        """Upload the checkpoint if it has changed, and return whether a new one is stored."""
+        if (mtimes := self._mtimes()) == self._uploaded:
+            return False
+        self._uploaded_at = time.monotonic()
+        try:
+            self._upload(sorted(mtimes))
+        except MtgraphError as error:
+            print(f"warning: {error}", file=sys.stderr)
+            return False
+        self._uploaded = mtimes
+        return True
 
     def _mtimes(self) -> dict[str, int]:
         files = (path for path in self._folder.glob("[!.]*") if path.suffix != ".draft")

@@ -40,6 +40,7 @@ class _TaskSpec(msgspec.Struct, rename="kebab"):
     uploads: artifacts.UploadLimits
     tracking: dict[str, str] = {}
     secrets: list[str] = []  # each holds environment variables
+    optional_secrets: list[str] = []  # likewise, if they exist
     checkpoints: Schedule | None = msgspec.field(default=None, name="relay")
     previous: str | None = None  # the task before this one in its chain
     is_last: bool = True
@@ -61,6 +62,12 @@ def run_task(outputs: Path) -> None:
         spec = msgspec.convert(definition["extra"]["mtgraph"], _TaskSpec)
         for name in spec.secrets:
             os.environ.update(client.service("Secrets").get(name)["secret"])
+    for name in spec.optional_secrets:
+        try:
+            with client.calling("read this task's secrets"):
+                os.environ.update(client.service("Secrets").get(name)["secret"])
+        except client.NotFoundError:
+            print(f"there is no secret {name}, so the step runs without", file=sys.stderr)
     step = msgspec.json.decode(spec.step, type=Step)
     run = int(os.environ["RUN_ID"])
     uploader = artifacts.Uploader(task_id, run, definition["expires"], spec.uploads)
@@ -76,6 +83,8 @@ def run_task(outputs: Path) -> None:
         sync = CheckpointSync(schedule, uploader, folders.checkpoint) if schedule else None
         parents = _fetch_inputs(step, spec, folders, definition["taskGroupId"])
         status = _run_step(step, spec, folders, sync)
+        if sync and step.endpoint:  # Its replies were paid for, and the upload below may fail too.
+            sync.upload_changes()
         # A step can also end by itself while its last checkpoint is on its way.
         if sync and sync.has_stopped and status < 0:
             if spec.is_last:
