@@ -6,11 +6,14 @@ import time
 import pytest
 import torch
 
+from mtgraph.models.exporters import native as exporter
+from mtgraph.models.exporters.base import export_whole
+from mtgraph.models.formats import marian_format
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import Padded
 from mtgraph.tools import marian
-from support import toy
+from support import students, toy
 from support.project import TINY_TEACHER, Project
 
 MARIAN = TINY_TEACHER | {"engine": "marian", "epochs": 12, "learning-rate": 0.005}
@@ -88,19 +91,56 @@ def test_both_engines_give_the_same_log_probabilities(project, trained, built, t
     else:
         folder = trained.output("rl-finetune" if made_by == "rl" else "train-teacher") / "model"
     project.mtgraph("export", folder, tmp_path / "out", "--format", "marian")
+    assert_marian_scores_alike(StoredModel.load(folder), built("marian"), tmp_path)
 
-    pairs = toy.misalign(toy.pairs(20, 2000), 0.5)[0]
-    Project(tmp_path).write_pairs("test", pairs)
+
+def test_marian_scores_a_model_with_an_ssru_alike(built, tmp_path):
+    stored = students.untrained("ssru", noise=0.1)
+    stored.save(tmp_path / "model")
+    export_whole(exporter, tmp_path / "model", "marian", tmp_path / "out", int8=False)
+    assert_marian_scores_alike(stored, built("marian"), tmp_path)
+
+
+def test_an_ssru_that_marian_trained_is_read(built, tmp_path):
+    """Its options are those of Mozilla's students, which leave `tied-embeddings` off."""
+    (out := tmp_path / "out").mkdir()
+    pieces = students.vocabularies()
+    Project(tmp_path).write_pairs("train", toy.pairs(50))
     options = {
-        "model": str(tmp_path / "out/model.npz"),
-        "vocabs": [str(tmp_path / "out/vocab.spm")] * 2,
-        "train-sets": [str(tmp_path / "test.en"), str(tmp_path / "test.de")],
-        "output": str(tmp_path / "scores"),
+        "type": "transformer",
+        "transformer-decoder-autoreg": "rnn",
+        "dec-cell": "ssru",
+        "transformer-ffn-activation": "relu",
+        "tied-embeddings-all": True,
+        "dim-emb": 32,
+        "transformer-dim-ffn": 64,
+        "model": str(out / "model.npz"),
+        "vocabs": pieces.save(out),
+        "train-sets": [str(tmp_path / "train.en"), str(tmp_path / "train.de")],
+        "after": "3u",
+        "learn-rate": 0.01,
+        "workspace": 64,
         "cpu-threads": 1,
     }
-    marian.run(built("marian"), "score", options, arguments={}, scratch=tmp_path)
+    marian.run(tool := built("marian"), "train", options, arguments={}, scratch=tmp_path)
+    stored = StoredModel("en", "de", *marian_format.read(out / "model.npz"), pieces)
+    assert stored.architecture.decoder == "ssru"
+    assert_marian_scores_alike(stored, tool, tmp_path)
 
-    stored = StoredModel.load(folder)
+
+def assert_marian_scores_alike(stored, tool, folder):
+    """Marian's form of the model must be in `folder/out`."""
+    pairs = toy.misalign(toy.pairs(20, 2000), 0.5)[0]
+    Project(folder).write_pairs("test", pairs)
+    options = {
+        "model": str(folder / "out/model.npz"),
+        "vocabs": [str(folder / "out/vocab.spm")] * 2,
+        "train-sets": [str(folder / "test.en"), str(folder / "test.de")],
+        "output": str(folder / "scores"),
+        "cpu-threads": 1,
+    }
+    marian.run(tool, "score", options, arguments={}, scratch=folder)
+
     model = trainable(stored).network
     source, target = (
         Padded.of(stored.vocabularies.src.encode(side)) for side in zip(*pairs, strict=True)
@@ -108,7 +148,7 @@ def test_both_engines_give_the_same_log_probabilities(project, trained, built, t
     with torch.no_grad():
         logits = model.logits(model.decode(model.encode(source.ids, source.mask), target.ids))
     ours = (logits.log_softmax(-1).gather(2, target.ids[..., None])[..., 0] * target.mask).sum(1)
-    theirs = [float(line) for line in (tmp_path / "scores").read_text().split()]
+    theirs = [float(line) for line in (folder / "scores").read_text().split()]
     assert ours.tolist() == pytest.approx(theirs, abs=1e-3)
 
 

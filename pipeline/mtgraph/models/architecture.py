@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from mtgraph.config.sections.teacher import DecoderKind
 from mtgraph.config.settings.base import Record
+from mtgraph.errors import UsageError
 
 MAX_POSITIONS = 1024
 LAYER_NORM_EPSILON = 1e-6
@@ -25,6 +26,13 @@ class Architecture(Record, frozen=True, omit_defaults=True):
     heads: int
     source_vocabulary: int | None = None  # with this, the source has a matrix of its own
     decoder: DecoderKind = "self-attention"
+
+    def require_self_attention(self, program: str) -> None:
+        if self.decoder != "self-attention":
+            raise UsageError(
+                f"{program} cannot run a decoder with an SSRU; export this model as marian or "
+                "bergamot, or train one with `decoder: self-attention`"
+            )
 
 
 def position_encodings(width: int) -> NDArray[np.float32]:

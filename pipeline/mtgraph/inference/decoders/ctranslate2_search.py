@@ -41,6 +41,7 @@ def translator(
                 batch_type="tokens",
                 max_decoding_length=most_tokens,
                 disable_unk=True,
+                use_vmap=model.quantized,
                 asynchronous=True,
             )
             results.update(zip(indices, futures, strict=True))

@@ -1,3 +1,5 @@
+"""Decodes a native model with CTranslate2 or, if it has an SSRU, which that lacks, with PyTorch."""
+
 from pathlib import Path
 
 from mtgraph.inference.decoders import ctranslate2_search
@@ -9,7 +11,20 @@ from mtgraph.models.formats.native_folder import StoredModel
 
 def create(folder: Path, options: Options) -> Translator:
     model = StoredModel.load(folder)
-    ctranslate2_from_native.convert(model, options.scratch, options.int8)
+    if model.architecture.decoder == "ssru":
+        return _by_torch(model, folder, options)
+    int8 = options.int8 or model.quantization is not None
+    ctranslate2_from_native.convert(model, options.scratch, int8)
     return ctranslate2_search.translator(
         options.scratch, model.vocabularies, model.described, options
     )
+
+
+def _by_torch(model: StoredModel, folder: Path, options: Options) -> Translator:
+    # Only now, since torch takes seconds to import.
+    from mtgraph.inference.decoders import torch_search
+    from mtgraph.models import device
+    from mtgraph.models.networks.native import trainable
+
+    with device.borrowed():  # The search's own threads keep their settings.
+        return torch_search.translator(trainable(model), folder, options)

@@ -10,9 +10,10 @@ import numpy as np
 from mtgraph.config.settings.translate import Sampling
 from mtgraph.inference import beam_search, generation
 from mtgraph.inference.decoders.base import Options
+from mtgraph.inference.shortlisting import Shortlisted
 from mtgraph.inference.translator import Translator
 from mtgraph.models import device
-from mtgraph.models.formats import description
+from mtgraph.models.formats import description, shortlist
 from mtgraph.models.networks.base import Network, TrainableModel
 
 _BATCH_TOKENS = {"cpu": 3000, "cuda": 32_000}  # of the sources, times the beam size
@@ -28,11 +29,17 @@ def translator(model: TrainableModel, folder: Path, options: Options) -> Transla
     pool = ThreadPoolExecutor(threads, initializer=device.claim, initargs=(1, options.gpus))
     count = options.candidates
     batch_tokens = _BATCH_TOKENS[where.type] // (count if options.sampling else options.beam_size)
+    described = description.read(folder)
+    listed = shortlist.Shortlist.load(folder / shortlist.FILE_NAME) if described.quantized else None
 
     def decode(batch: _Batch) -> list[_Batch]:
         with device.autocast(where, dtype):
             if options.sampling:
                 found = _sampled(network, batch, count, options.sampling)
+            elif listed:
+                view = Shortlisted(network, listed, batch)
+                found = beam_search.search(view, batch, best=count, width=options.beam_size)
+                found = [[view.allowed[position] for position in ids] for ids in found]
             else:
                 found = beam_search.search(network, batch, best=count, width=options.beam_size)
         bare = [[id_ for id_ in ids if id_ != network.eos] for ids in found]
@@ -44,7 +51,7 @@ def translator(model: TrainableModel, folder: Path, options: Options) -> Transla
         found = dict(zip(order, itertools.chain(*pool.map(decode, batches)), strict=True))
         return [found[index] for index in range(len(order))]
 
-    return Translator(model.tokenizers, search, description.read(folder))
+    return Translator(model.tokenizers, search, described)
 
 
 def _sampled(network: Network, sources: _Batch, count: int, sampling: Sampling) -> _Batch:

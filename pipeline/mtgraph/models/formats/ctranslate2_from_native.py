@@ -7,10 +7,13 @@ from ctranslate2.specs import TransformerSpec
 from mtgraph.models.architecture import LAYER_NORM_EPSILON, Weights, position_encodings
 from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.formats.quantization import quantize
+from mtgraph.models.formats.shortlist import Shortlist
+from mtgraph.models.tokenizers.vocabulary import Vocabularies
 
 
 def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
     shape, weights = model.architecture, model.weights
+    shape.require_self_attention("CTranslate2")
     layers = (shape.encoder_layers, shape.decoder_layers)
     spec = TransformerSpec.from_config(layers, shape.heads, pre_norm=False)
     spec.config.layer_norm_epsilon = LAYER_NORM_EPSILON
@@ -33,6 +36,17 @@ def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
     spec.validate()
     spec.optimize()
     spec.save(str(folder))
+    if model.quantization:
+        _write_vocabulary_map(model.quantization.shortlist, model.vocabularies, folder / "vmap.txt")
+
+
+def _write_vocabulary_map(shortlist: Shortlist, vocabularies: Vocabularies, path: Path) -> None:
+    """Write each source piece with its targets. Those of the empty source are always allowed."""
+    targets = np.array(vocabularies.trg.pieces(), dtype=object)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(f"\t{' '.join(targets[: shortlist.first])}\n")
+        for id_, piece in enumerate(vocabularies.src.pieces()):
+            file.write(f"{piece}\t{' '.join(targets[shortlist.targets(id_)])}\n")
 
 
 def _set_layer(layer: Any, weights: Weights, prefix: str) -> None:

@@ -11,6 +11,8 @@ from mtgraph.errors import DataError, UsageError
 from mtgraph.models.architecture import Architecture
 
 FORMAT = 2
+# Of a model that is quantised or has an SSRU. Others keep the format that older releases read.
+STUDENT_FORMAT = 3
 FILE_NAME = "model.json"
 
 Family = Literal["native", "huggingface", "ensemble", "endpoint"]
@@ -33,6 +35,7 @@ class Description(LanguagePair, frozen=True, omit_defaults=True):
     architecture: Architecture | None = None
     prompting: Prompting | None = None
     masking: Masking = 1  # format 1 does not name it
+    quantized: bool = False
 
     def write(self, folder: Path) -> None:
         (folder / FILE_NAME).unlink(missing_ok=True)  # a copy from the store is read-only
@@ -45,11 +48,15 @@ def read(folder: Path) -> Description:
         hint = f"; did you mean {inner}?" if (inner / FILE_NAME).is_file() else ""
         raise UsageError(f"{folder} is not a model folder: it has no {FILE_NAME}{hint}")
     try:
-        return versioned.decode((folder / FILE_NAME).read_bytes(), Description, FORMAT, folder)
+        return versioned.decode(
+            (folder / FILE_NAME).read_bytes(), Description, STUDENT_FORMAT, folder
+        )
     except msgspec.DecodeError as error:
         raise DataError(f"{folder}: the model is damaged: {error}") from None
 
 
 def record_masking(folder: Path) -> None:
     """State that a model was just trained, and so with today's masking, whatever it began as."""
-    msgspec.structs.replace(read(folder), format=FORMAT, masking=MASKING).write(folder)
+    described = read(folder)
+    version = max(described.format, FORMAT)
+    msgspec.structs.replace(described, format=version, masking=MASKING).write(folder)

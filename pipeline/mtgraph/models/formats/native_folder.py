@@ -9,8 +9,9 @@ import safetensors.numpy
 
 from mtgraph.errors import DataError
 from mtgraph.models.architecture import Architecture, Weights
-from mtgraph.models.formats import description
+from mtgraph.models.formats import description, shortlist
 from mtgraph.models.formats.description import Description, Masking
+from mtgraph.models.formats.int8_weights import Quantization
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 
 WEIGHTS = "model.safetensors"
@@ -24,34 +25,50 @@ class StoredModel:
     weights: Weights  # named as in `Transformer.state_dict`
     vocabularies: Vocabularies
     masking: Masking = description.MASKING
+    # With this, `weights` are the dequantised ones. It is dropped when they are replaced.
+    quantization: Quantization | None = None
+
+    def __post_init__(self) -> None:
+        if self.quantization and not self.quantization.describes(self.weights):
+            object.__setattr__(self, "quantization", None)
 
     @property
     def described(self) -> Description:
+        is_quantized = self.quantization is not None
+        is_student = is_quantized or self.architecture.decoder == "ssru"
         return Description(
             self.src,
             self.trg,
-            description.FORMAT,
+            description.STUDENT_FORMAT if is_student else description.FORMAT,
             "native",
             self.architecture,
             masking=self.masking,
+            quantized=is_quantized,
         )
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
         self.described.write(folder)
-        (folder / WEIGHTS).write_bytes(safetensors.numpy.save(self.weights))
+        arrays = self.weights
+        if self.quantization:
+            arrays = self.quantization.packed(self.weights)
+            self.quantization.shortlist.save(folder / shortlist.FILE_NAME)
+        (folder / WEIGHTS).write_bytes(safetensors.numpy.save(arrays))
         self.vocabularies.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        described = description.read(folder)
-        if not described.architecture:
+        described, quantization = description.read(folder), None
+        if not (shape := described.architecture):
             raise DataError("this is a Hugging Face model: write hf: before its address")
         try:
             weights = safetensors.numpy.load_file(folder / WEIGHTS)
             pieces = Vocabularies.load(folder)
-        except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+            if described.quantized:
+                listed = shortlist.Shortlist.load(folder / shortlist.FILE_NAME)
+                listed.check_sizes(len(pieces.src), len(pieces.trg))
+                quantization, weights = Quantization.unpacked(weights, listed)
+        except (OSError, RuntimeError, KeyError, safetensors.SafetensorError) as error:
             raise DataError(f"{folder}: the model is damaged: {error}") from None
-        return cls(
-            described.src, described.trg, described.architecture, weights, pieces, described.masking
-        )
+        masking = described.masking
+        return cls(described.src, described.trg, shape, weights, pieces, masking, quantization)

@@ -43,6 +43,10 @@ class Shortlist:
     def targets(self, source: int) -> NDArray[np.uint32]:
         return self.ids[int(self.offsets[source]) : int(self.offsets[source + 1])]
 
+    def check_sizes(self, source_pieces: int, target_pieces: int) -> None:
+        if len(self) != source_pieces or self.ids.max(initial=0) >= target_pieces:
+            raise DataError("the shortlist was made for another vocabulary than the model's")
+
     def save(self, path: Path) -> None:
         sizes = struct.pack("<4Q", self.first, self.best, len(self.offsets), len(self.ids))
         body = sizes + self.offsets.astype("<u8").tobytes() + self.ids.astype("<u4").tobytes()

@@ -29,6 +29,7 @@ _LAYER_PARTS = {
 
 def write(model: StoredModel, folder: Path) -> None:
     shape, pieces = model.architecture, model.vocabularies
+    shape.require_self_attention("transformers")
     # There is one padding id for both sides, so split vocabularies are filled up to one size.
     pad = max(len(pieces.src), len(pieces.trg))
     tokens = {"eos_token_id": EOS, "pad_token_id": pad, "decoder_start_token_id": pad}
