@@ -1,4 +1,4 @@
-# Every kind, as small as it can be. It shows that the pipeline works, not that a model is good.
+# Every usual kind, as small as it can be. It shows that the pipeline works, not that a model is good.
 
 experiment:
   name: ci
@@ -23,6 +23,14 @@ teacher:
 
 rl:
   steps: 4
+
+distillation:
+  candidates: 2
+
+student:
+  model: nano
+  epochs: 2
+  width: 64
 
 gate:
   floors: {chrf: 10}

@@ -10,7 +10,13 @@ from mtgraph.config import stages
 from mtgraph.plan import spec
 from support import toy
 from support.faults import artifacts
-from support.project import MONOLINGUAL_KINDS, OCCASIONAL_KINDS, TINY_TEACHER, Project
+from support.project import (
+    MONOLINGUAL_KINDS,
+    OCCASIONAL_KINDS,
+    STUDENT_KINDS,
+    TINY_TEACHER,
+    Project,
+)
 
 NAME = "<b>toy</b> {src} | `@all`"
 # Notes the mtgraph modules that a step loads beyond those of the entry point.
@@ -51,7 +57,12 @@ def first(project):
 
 
 def test_every_kind_runs_and_the_model_learns(first):
-    usual = set(stages.kinds()) - {*stages.TOOL_KINDS, *OCCASIONAL_KINDS, *MONOLINGUAL_KINDS}
+    usual = set(stages.kinds()) - {
+        *stages.TOOL_KINDS,
+        *OCCASIONAL_KINDS,
+        *MONOLINGUAL_KINDS,
+        *STUDENT_KINDS,
+    }
     assert first.kinds("done") == usual | {"choose-teacher"}
     assert "vocabulary reduced from 5000" in first.stderr
     references = first.pairs("merge", "test-0")

@@ -27,6 +27,7 @@ OCCASIONAL_KINDS = {
     "evaluate-earlier",
     "score-mono",
     "check-corrections",
+    "join-teachers",
 }
 MONOLINGUAL_KINDS = {
     "clean-mono",
@@ -34,6 +35,10 @@ MONOLINGUAL_KINDS = {
     "train-backward",
     "back-translate",
     "merge-synthetic",
+}
+STUDENT_KINDS = {
+    *("distill", "choose-translations", "merge-distilled", "vocab-student", "tokenize-student"),
+    *("align", "shortlist", "train-student", "quantize"),
 }
 TINY_TEACHER = {
     "model": "nano",

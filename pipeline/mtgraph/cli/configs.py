@@ -10,6 +10,8 @@ import typer
 from mtgraph.cli.options import Assignments, ConfigName
 from mtgraph.errors import MtgraphError
 
+_OF_DISTILLED = "held out from the distilled pairs"
+
 
 def init(
     src: Annotated[str, typer.Option(metavar="LANG", help="The source language.")],
@@ -71,13 +73,19 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
     for role, title in (("train", "training"), ("devtest", "validation"), ("test", "test")):
         names = [dataset.name for dataset in experiment.data.given[role]]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
-        print(f"  {title + ':':<12}{shown or otherwise}")
+        is_distilled = role == "devtest" and experiment.student and not experiment.data.has_devtest
+        print(f"  {title + ':':<12}{shown or (_OF_DISTILLED if is_distilled else otherwise)}")
     for text in experiment.data.monolingual:
         names = [each.dataset.name for each in text.sets]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
         print(f"  {f'{text.language} alone:':<12}{shown}")
-    if names := [dataset.name for dataset in experiment.data.given["corrections"]]:
-        print(f"  corrections: {', '.join(names)}")
+    for role in ("corrections", "distilled"):
+        if names := [dataset.name for dataset in experiment.data.given[role]]:
+            print(f"  {role + ':':<11} {', '.join(names)}")
+    if student := experiment.student:
+        texts = " and the ".join(text.name for text in experiment.distilled_texts)
+        source = f", from the teacher's translations of the {texts} text" if texts else ""
+        print(f"  {'student:':<12}{student.section.model}{source}")
     for dataset in experiment.data.datasets:
         if dataset.settings.folder:
             files = counted(len(dataset.files), "file")

@@ -22,6 +22,7 @@ from mtgraph.history.results import Results
 from mtgraph.history.why import Explanation
 from mtgraph.terminal import escaped, unescaped
 from mtgraph.text.wording import counted, set_name
+from mtgraph.training.selection import why_chosen
 
 STATE_STYLES = {
     "cached": "blue",
@@ -129,7 +130,7 @@ def _print_yield(results: Results, file: TextIO) -> None:
         if reservation := verdicts.reservation(results):
             console.print(f"\n{name} {reservation}. To see what it writes:")
         else:
-            console.print(f"\nTranslate with {name}, the best model on validation:")
+            console.print(f"\nTranslate with {name}, {why_chosen(name)}:")
         console.print(f"  echo 'Your text.' | {_command()} translate {_shown(folder)}")
 
 

@@ -7,7 +7,13 @@ from mtgraph.config import locations, measures, presets, registry, roles
 from mtgraph.config.reading.document import KeyPath, Problem
 from mtgraph.config.sections.teacher import Hyperparameters
 from mtgraph.config.validated import Config
-from mtgraph.plan import corrections, datasets, monolingual_contradictions, student_contradictions
+from mtgraph.plan import (
+    corrections,
+    datasets,
+    endpoint_contradictions,
+    monolingual_contradictions,
+    student_contradictions,
+)
 from mtgraph.plan.experiment import Experiment
 from mtgraph.plan.training import Stage
 from mtgraph.suggest import unknown
@@ -39,6 +45,7 @@ def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
         yield from _recipe(config, stage)
         yield from _start(config, stage)
     yield from monolingual_contradictions.contradictions(config, experiment)
+    yield from endpoint_contradictions.contradictions(config, experiment)
     yield from student_contradictions.contradictions(config, experiment)
     for check in (_scoring, _marian, _rewards, _rl, _limits, _elsewhere):
         yield from check(config, experiment)

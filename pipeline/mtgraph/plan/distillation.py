@@ -123,7 +123,8 @@ def _text(
     }
     agreement = sum(weight for name, weight in choosing.weights.items() if name not in measurable)
     choosing = structs.replace(choosing, weights=measurable)
-    parts = [translate.Shard(number, wanted.shards) for number in range(wanted.shards)]
+    count = wanted.shards or (1 if teacher.endpoint else 2)  # An endpoint's limits are per task.
+    parts = [translate.Shard(number, count) for number in range(count)]
     shards = [
         Shard(
             f"{name}-{choosing.src}-{choosing.trg}-{part.number + 1}",

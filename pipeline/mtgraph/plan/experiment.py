@@ -11,6 +11,7 @@ from mtgraph.config.reading.document import KeyPath
 from mtgraph.config.sections.datasets import TestEntry
 from mtgraph.config.sections.root import Sections
 from mtgraph.config.settings import vocab
+from mtgraph.config.settings.report import ReportedStudent
 from mtgraph.config.validated import Config
 from mtgraph.plan import back_translation, data, distillation, evaluation, student, training, tuning
 from mtgraph.plan.back_translation import BackTranslation
@@ -63,6 +64,13 @@ class Experiment:
     @property
     def distilled_texts(self) -> list[distillation.DistilledText]:
         return self.student.distillation.texts if self.student else []
+
+    @property
+    def reported_student(self) -> ReportedStudent | None:
+        if not self.student:
+            return None
+        given = [dataset.name for dataset in self.data.given["distilled"]]
+        return ReportedStudent(bool(self.distilled_texts), given)
 
     @property
     def joined_teachers(self) -> Model | None:

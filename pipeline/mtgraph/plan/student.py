@@ -16,7 +16,7 @@ from mtgraph.plan.spec import Input
 from mtgraph.plan.training import Stage, Tokens, Training
 
 _KEY = "student"
-_START = roles.PRETRAINED._replace(is_candidate=False)
+_START = roles.PRETRAINED._replace(name="student-start", is_candidate=False)
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,7 @@ def resolve(config: Config, data: Data, distillation: Distillation) -> Student:
         max_tokens=recipes[0].max_tokens,
         corrections=mix,
         raw=True,
+        section=_KEY,
     )
     family, devtest = registry.FAMILIES["native"], distillation.devtest
     criterion = registry.CRITERIA[experiment.best_model]
@@ -103,7 +104,7 @@ def resolve(config: Config, data: Data, distillation: Distillation) -> Student:
     own = Training(
         name=pair,
         model=Model(roles.STUDENT, f"{roles.STUDENT.kind}-{pair}", "native"),
-        settings=train.Settings(*languages, experiment.seed, recipes, criterion, marian_args),
+        settings=train.Settings(*languages, experiment.seed, recipes, criterion, marian_args, _KEY),
         tokens=Tokens(pair, tokenizing, family, corpus, devtest, files, None, "tokenize-student"),
         modules=modules,
         toolchains=[section.marian_toolchain] if section.engine == "marian" else [],

@@ -159,6 +159,7 @@ def resolve(
             max_tokens=recipes[0].max_tokens,
             mixing=mixing,
             corrections=mix,
+            section=key,
         )
         name = pair + own_suffix + (suffix if augment else of_round)
         tokens = Tokens(
@@ -167,7 +168,7 @@ def resolve(
         return Training(
             name=pair + suffix,
             model=Model(role, f"{role.kind}-{pair}{suffix}", family, suffix),
-            settings=train.Settings(*languages, seed, recipes, criterion, marian_args),
+            settings=train.Settings(*languages, seed, recipes, criterion, marian_args, key),
             tokens=tokens,
             modules=modules,
             toolchains=[section.marian_toolchain] if by_marian else [],

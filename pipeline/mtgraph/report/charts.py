@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from mtgraph.config.measures import METRICS
 from mtgraph.config.settings.choose_variant import Ranking
@@ -23,6 +23,33 @@ def intervals(test: TestSet, metric: str, best: str) -> Markup:
         chart.set_yticks(range(len(test.systems)), [system.title for system in test.systems])
         chart.set(xlabel=title, ylim=(len(test.systems) - 0.5, -0.5))
         return svg(chart, f"{title} of each system, with its interval")
+
+
+def trade_off(test: TestSet, attribute: str, label: str, best: str) -> Markup:
+    """Draw chrF against that attribute of the models, which are numbered as in the table."""
+    points = [
+        (number, value, system)
+        for number, system in enumerate(test.models, 1)
+        if (value := getattr(system, attribute))
+    ]
+    if not points:
+        return Markup()
+    with axes(4.0, 2.2) as chart:
+        for number, value, system in points:
+            score, colour = system.scores["chrf"], BLUE if system.name == best else GREY
+            chart.plot([value, value], score["interval"], color=colour, linewidth=1)
+            chart.plot(value, score["score"], "o", color=colour)
+            # Neighbours in the table often coincide, so their numbers take turns on the sides.
+            offset = (5 if number % 2 else -11, -3)
+            chart.annotate(str(number), (value, score["score"]), offset, textcoords="offset points")
+        values = [value for _, value, _ in points]
+        chart.set(
+            xlabel=label, ylabel="chrF", xscale="log", xlim=(min(values) / 3, max(values) * 3)
+        )
+        chart.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        chart.xaxis.set_major_formatter("{x:,g}")
+        chart.minorticks_off()
+        return svg(chart, f"chrF against {label}")
 
 
 def histogram(summary: Json, title: str) -> Markup:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from mtgraph.config import roles
 from mtgraph.config.measures import METRICS
 from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import Ranking
@@ -14,7 +15,7 @@ from mtgraph.metrics import significance
 from mtgraph.metrics.gate import Verdict
 from mtgraph.metrics.measured import Measured
 from mtgraph.text.wording import set_name
-from mtgraph.training.selection import best_on_validation
+from mtgraph.training.selection import best_on_validation, why_chosen
 
 Json = dict[str, Any]
 
@@ -58,6 +59,17 @@ class SyntheticPairs:
 
 
 @dataclass(frozen=True)
+class Distilled:
+    """What a student has learned from: the `stats.json` of the tasks that prepared it."""
+
+    has_teacher: bool
+    given_sets: list[str]
+    pairs: Json
+    alignments: Json
+    shortlist: Json
+
+
+@dataclass(frozen=True)
 class Model:
     name: str
     title: str
@@ -75,6 +87,20 @@ class System:
     translations: list[str]
     measured: Measured
     scores: Json
+    speed: Json | None = None  # a model's `speed.json`
+    dropped_replies: dict[str, int] = field(default_factory=dict)  # of an endpoint
+
+    @property
+    def words_per_second(self) -> float | None:
+        """The source words for each CPU-second, unless another device or machine translated."""
+        if not (self.speed and self.speed["cpu-seconds"]):
+            return None
+        return float(self.speed["words"] / self.speed["cpu-seconds"]) or None
+
+    @property
+    def megabytes(self) -> float | None:
+        size = self.speed and self.speed["model-bytes"]
+        return size / 1e6 if size else None
 
 
 @dataclass(frozen=True)
@@ -134,6 +160,7 @@ class Content:
     reused: list[Reused]
     sweep: Ranking | None = None
     reproductions: dict[str, Reproduction] = field(default_factory=dict)  # of the corrections
+    distilled: Distilled | None = None
 
     @property
     def config(self) -> Json:
@@ -152,14 +179,29 @@ class Content:
         return next((m for m in self.models if m.role == role and not m.is_reversed), None)
 
     @cached_property
+    def teacher(self) -> Model | None:
+        """The model that translated the student's text: an ensemble, or else the best teacher."""
+        if not (self.distilled and self.distilled.has_teacher):
+            return None
+        teachers = {n: s for n, s in self._candidate_stats.items() if n not in roles.STUDENT_KINDS}
+        best = best_on_validation(teachers)
+        return self.with_role("ensemble") or next(m for m in self.models if m.name == best)
+
+    @property
+    def chosen_as(self) -> str:
+        return why_chosen(self.best)
+
+    @cached_property
     def best(self) -> str:
         return best_on_validation(self._candidate_stats)
 
     @cached_property
     def rival(self) -> str:
-        """The system that the best model is compared with: the baseline, or what it began as."""
+        """What the best model is compared with: the baseline, its teacher, or its start."""
         if baseline := self.with_role("baseline"):
             return baseline.name
+        if self.teacher:
+            return self.teacher.name
         tuned, pretrained = self.with_role("tuned"), self.with_role("pretrained")
         others = {name: own for name, own in self._candidate_stats.items() if name != self.best}
         if tuned and tuned.name == self.best and others:

@@ -53,7 +53,7 @@ def run(settings: Settings, job: Job) -> None:
     )
     verdict = msgspec.structs.replace(
         verdict,
-        cautions=list(_cautions(comparison)) if baseline else [],
+        cautions=[*_cautions(comparison), *_weak_baseline(trials)] if baseline else [],
         rejected=rejected_tunings(stats),
     )
     job.write_json(VERDICT, msgspec.to_builtins(verdict))
@@ -61,6 +61,19 @@ def run(settings: Settings, job: Job) -> None:
 
 def _weights(model: Path) -> list[str]:
     return sorted(map(digest.of_file, model.glob("model/*.safetensors")))
+
+
+def _weak_baseline(trials: list[gate.Trial]) -> Iterator[str]:
+    percents = [
+        trial.baseline.score("empty")
+        for trial in trials
+        if trial.baseline and "empty" in trial.baseline.statistics
+    ]
+    if (most := max(percents, default=0)) > 1:
+        yield (
+            f"The baseline has no translation for {most:.0f}% of a test set, as when an endpoint's "
+            "replies are dropped. That lowers its scores, so passing against it says little."
+        )
 
 
 def _cautions(comparison: Comparison | None) -> Iterator[str]:

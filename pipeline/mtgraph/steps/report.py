@@ -2,6 +2,7 @@
 
 import shutil
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -11,13 +12,14 @@ from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import RANKING, Ranking
 from mtgraph.config.settings.gate import VERDICT
 from mtgraph.config.settings.lineage import COMPARISON
-from mtgraph.config.settings.report import ReportedModel, ReportedText, Settings
+from mtgraph.config.settings.report import ReportedModel, ReportedStudent, ReportedText, Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.metrics import gate
 from mtgraph.metrics.measured import Measured
 from mtgraph.report import markdown, page
 from mtgraph.report.content import (
     Content,
+    Distilled,
     EarlierSet,
     Json,
     Model,
@@ -69,6 +71,7 @@ def run(settings: Settings, job: Job) -> None:
         gate=verdict,
         reused=settings.reused,
         sweep=_ranking(job.inputs / RANKING),
+        distilled=_distilled(settings.student, job) if settings.student else None,
     )
     texts = {
         "report.html": page.render(content),
@@ -81,6 +84,11 @@ def run(settings: Settings, job: Job) -> None:
 
 def _ranking(path: Path) -> Ranking | None:
     return msgspec.json.decode(path.read_bytes(), type=Ranking) if path.exists() else None
+
+
+def _distilled(student: ReportedStudent, job: Job) -> Distilled:
+    stats = (job.read_json(f"{kind}/{STATS}") for kind in ("merge-distilled", "align", "shortlist"))
+    return Distilled(student.has_teacher, student.given_sets, *stats)
 
 
 def _training_set(index: int, name: str, job: Job) -> TrainingSet:
@@ -109,7 +117,12 @@ def _model(model: ReportedModel, settings: Settings, job: Job) -> Model:
 
 def _test_set(index: int, name: str, models: list[Model], settings: Settings, job: Job) -> TestSet:
     def of_model(model: Model) -> System:
-        return _system(model.name, model.title, job.inputs / model.name / str(index), job)
+        folder = job.inputs / model.name / str(index)
+        return replace(
+            _system(model.name, model.title, folder, job),
+            speed=job.read_json(folder / "speed.json"),
+            dropped_replies=job.read_json(folder / "decoding.json")["dropped-replies"],
+        )
 
     naive = sorted((job.inputs / f"lookup/{index}/systems").iterdir(), reverse=True)
     return TestSet(

@@ -27,6 +27,11 @@ def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
     return max(scores, key=scores.__getitem__, default=fetched)
 
 
+def why_chosen(name: str) -> str:
+    """Describe the model that `best_on_validation` has returned."""
+    return "the student" if name in roles.STUDENT_KINDS else "the best model on validation"
+
+
 def rejected_tunings(stats: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
     """Return why each tuning was rejected whose guards accepted no step.
 

@@ -2,8 +2,8 @@ title: Write the report
 loader: mtgraph_taskgraph.loader:steps
 step: report
 kind-dependencies: [docker-image, dataset, clean, bicleaner, merge, clean-mono, merge-mono, merge-synthetic,
-                    models, choose-variant, reward-model, lineage, evaluate, evaluate-earlier,
-                    check-corrections, lookup, gate]
+                    merge-distilled, align, shortlist, decode, models, choose-variant, reward-model, lineage,
+                    evaluate, evaluate-earlier, check-corrections, lookup, gate]
 
 tasks:
   "{pair}":
@@ -19,6 +19,7 @@ tasks:
       candidates: "{evaluation.candidates}"
       monolingual: "{data.monolingual.*.reported}"
       synthetic: "{back-translation.synthetic.*.reported}"
+      student: "{reported-student}"
       reused: "{reused}"
       config-digest: "{config-digest}"
     inputs:
@@ -35,6 +36,11 @@ tasks:
         for-each: {synthetic: back-translation.synthetic}
         into: synthetic/{position}
         files: [stats.json]
+      - task: "{kind}-{pair}"
+        for-each: {kind: [merge-distilled, align, shortlist]}
+        only-if: student
+        into: "{kind}"
+        files: [stats.json]
       - task: "{data.merged.task}"
         for-each: {test: data.test-sets}
         into: merge
@@ -45,6 +51,10 @@ tasks:
         for-each: {trial: evaluation.trials}
         into: "{trial.model.name}/{trial.test.index}"
         files: [metrics.json, hypotheses.txt, sentences.safetensors]
+      - task: decode-{trial.name}
+        for-each: {trial: evaluation.trials}
+        into: "{trial.model.name}/{trial.test.index}"
+        files: {speed.json: speed.json, decoding.json: stats.json}
       - task: evaluate-earlier-{trial.model.slug}{data.label-suffix}
         for-each: {trial: evaluation.earlier-trials}
         into: "{trial.model.name}"

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mtgraph.config import locations
 from mtgraph.config.reading.document import Document, KeyPath, parse
 from mtgraph.errors import UsageError
 
@@ -11,7 +12,10 @@ _FREE_FORM = "dataset-thresholds"
 
 def apply(document: Document, assignment: str) -> None:
     """Set one value, written in YAML. `null` removes the key."""
-    origin = f"--set {assignment}"
+    key, _, written = assignment.partition("=")
+    # Errors repeat the origin, perhaps into a public log.
+    may_hold_key = "endpoint" in assignment or locations.has_credentials(written)
+    origin = f"--set {key}=…" if may_hold_key else f"--set {assignment}"
     dotted, text = _split(assignment)
     if not text or not all(_keys(dotted)):
         raise UsageError(f"{origin}: write it as dotted.key=VALUE, such as teacher.epochs=3")

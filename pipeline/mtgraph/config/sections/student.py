@@ -38,8 +38,9 @@ class Distillation(Section, frozen=True):
     ensemble: bool = True
     """Whether the teachers of `experiment.teacher-ensemble` translate together, rather than the
     best alone. With an `rl` section, the tuned model translates."""
-    shards: Annotated[int, Number(1, 500)] = 2
-    """The number of tasks that share each text. It does not change the result."""
+    shards: Annotated[int, Number(1, 500)] | None = None
+    """The number of tasks that share each text: by default 2, but 1 for an endpoint. It does not
+    change the result."""
     choose_by: RewardWeights = field(default_factory=lambda: {"chrf": 1.0})
     """The rewards by which a candidate is chosen. Where there is no reference, the weights of
     `chrf` and `bleu` go to the candidate's agreement with the others."""

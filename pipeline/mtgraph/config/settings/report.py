@@ -4,10 +4,16 @@ from mtgraph.config.settings.base import LanguagePair, Record
 
 # These say where and how far a run goes, and change none of its results.
 _NOT_REPORTED = ("resources", "cache", "slurm", "taskcluster", "tracking", "target-stage")
+_OF_ACCESS = ("concurrency", "max-requests", "retries", "timeout", "key-variable")  # to endpoints
 
 
 def reported_config(values: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if key not in _NOT_REPORTED}
+    reported = {key: value for key, value in values.items() if key not in _NOT_REPORTED}
+    for name, section in reported.items():
+        if isinstance(section, dict) and (endpoint := section.get("endpoint")):
+            asked = {key: value for key, value in endpoint.items() if key not in _OF_ACCESS}
+            reported[name] = section | {"endpoint": asked}
+    return reported
 
 
 class Reused(Record, frozen=True):
@@ -34,6 +40,11 @@ class ReportedSynthetic(Record, frozen=True):
     pair: str  # in this direction
 
 
+class ReportedStudent(Record, frozen=True):
+    has_teacher: bool  # which translated text for it
+    given_sets: list[str]  # of pairs that were distilled elsewhere
+
+
 class Settings(LanguagePair, frozen=True):
     training_sets: list[str]
     test_sets: list[str]
@@ -43,3 +54,4 @@ class Settings(LanguagePair, frozen=True):
     config_digest: str  # The report prints the config and its name, so they enter its digest.
     monolingual: list[ReportedText] = []
     synthetic: list[ReportedSynthetic] = []
+    student: ReportedStudent | None = None
