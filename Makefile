@@ -55,7 +55,8 @@ test-gpu:
 
 # These build real tools, and keep the builds in ~/.cache/mtgraph.
 test-toolchains: $(INSTALLED)
-	$(BIN)/pytest --numprocesses $(TOOLCHAIN_WORKERS) --dist loadfile tests/toolchains/test_marian.py tests/toolchains/test_scorers.py
+	$(BIN)/pytest --numprocesses $(TOOLCHAIN_WORKERS) --dist loadfile \
+	  $(addprefix tests/toolchains/,test_marian.py test_scorers.py test_eflomal.py test_bergamot.py)
 
 test-large-toolchains: $(INSTALLED)
 	$(BIN)/pytest tests/toolchains/test_large.py

@@ -57,14 +57,23 @@ def test_no_reply_is_paid_for_twice_and_no_file_has_the_key(project):
         capped = project.run("--target=decode", "--set=teacher.endpoint.max-requests=20", status=1)
         assert "endpoint.max-requests is 20" in capped.stderr
         assert len(server.requests) == 20
-        tasks = project.run("--set=teacher.endpoint.concurrency=4")
+        with serving(lambda line: f"Translation: {line}" if line == refused else line) as older:
+            gate = {"baseline": "api:old", "endpoint": {"url": older.url, "key-variable": "none"}}
+            changes = ["--set=teacher.endpoint.concurrency=4", f"--set=gate={json.dumps(gate)}"]
+            tasks = project.run(*changes)
+        assert {request.key for request in older.requests} == {None}
+        verdict = json.loads((tasks.output("gate") / "gate.json").read_text())
+        assert "no translation for 3%" in " ".join(verdict["cautions"])
         assert len(server.requests) == len(PAIRS) + 2  # the one under way, and the one that failed
 
-        hypotheses = (tasks.output("decode") / "hypotheses.txt").read_text().splitlines()
+        own = {task["label"]: tasks.output_of(task) for task in tasks}
+        decoded = own["decode-pretrained-file-test"]
+        hypotheses = (decoded / "hypotheses.txt").read_text().splitlines()
         assert hypotheses == ["" if src in (echoed, refused) else trg for src, trg in PAIRS]
-        assert tasks.stats("decode") == {"dropped-replies": {"echoed-key": 1, "refusal": 1}}
+        stats = json.loads((decoded / "stats.json").read_text())
+        assert stats == {"dropped-replies": {"echoed-key": 1, "refusal": 1}}
         assert "dropped 2 of the endpoint's replies" in tasks.stderr
-        speed = json.loads((tasks.output("decode") / "speed.json").read_text())
+        speed = json.loads((decoded / "speed.json").read_text())
         assert (speed["cpu-seconds"], speed["model-bytes"]) == (None, None)
         assert (tasks.output("report") / "report.html").is_file()
         assert not holding(KEY, project.folder)
@@ -72,7 +81,7 @@ def test_no_reply_is_paid_for_twice_and_no_file_has_the_key(project):
 
         # The stored folder names this server, but only the user may choose it.
         server.requests.clear()
-        model, (source, target) = tasks.output("pretrained") / "model", PAIRS[0]
+        model, (source, target) = own["pretrained-en-de"] / "model", PAIRS[0]
         assert "--endpoint" in project.mtgraph("translate", model, stdin=source, status=2).stderr
         assert not server.requests
         named = project.mtgraph("translate", model, "--endpoint", server.url, stdin=source)

@@ -89,7 +89,7 @@ def test_each_candidate_takes_a_request_with_its_own_seed(server, start):
     assert start(4, concurrency=1).candidates(["one"]) == [["um", "dois"]]
     bodies = [request.body for request in server.requests]
     assert [body["temperature"] for body in bodies] == [0, 0.7, 0.7, 0.7]
-    start(sampling=Sampling(0.9, 10, seed=1)).translate(["one"])
+    start(sampling=Sampling(0.5, 10, seed=1), temperature=0.9).translate(["one"])
     assert server.requests[-1].body["temperature"] == 0.9
     assert len({request.body.get("seed") for request in server.requests}) == 5
 
@@ -182,6 +182,13 @@ def test_dropped_replies_are_counted_and_not_paid_for_again(server, start):
     assert second.translate(lines) == ["bom", *[""] * 8]
     assert first.counts == second.counts == counts | {"refusal": 2, "server-error": 1}
     assert len(server.requests) == sent
+
+
+@pytest.mark.parametrize("half", [b"\\ud83d", b"\xc3"])
+def test_half_a_character_costs_only_its_line(server, start, half):
+    body = json.dumps(completion("um HALF")[1]).encode().replace(b"HALF", half)
+    server.answer = in_turn((200, body, {}))
+    assert start(concurrency=1).translate(["one", "two"]) == ["", "TWO"]
 
 
 def test_a_server_that_fails_on_every_line_has_none_dropped(server, start):

@@ -97,3 +97,11 @@ def test_a_run_starts_from_the_last_one_and_translate_takes_an_archive_at_a_url(
             for address in (model, f"{server.url}/model.zip")
         ]
     assert translations[0] == translations[1] != "\n"
+
+
+def test_of_a_bergamot_folder_the_weights_and_the_vocabulary_are_read(tmp_path):
+    names = ["model.ende.intgemm.alphas.bin", "vocab.ende.spm"]
+    for name in [*names, "metadata.json"]:
+        (tmp_path / name).touch()
+    files = addresses.files_of(addresses.resolve(".", tmp_path), "en", "de")
+    assert files == {f"start/{name}": tmp_path / name for name in names}

@@ -19,6 +19,7 @@ def _pattern(*alternatives: str) -> re.Pattern[str]:
 _EMPTY_THOUGHT = _pattern(r"\A\s*<think>\s*</think>")
 _THOUGHT = _pattern(r"</?(think|thinking|thought|reasoning)>", r"\[/?THINK\]", r"<\|channel\|>")
 _MARKUP = _pattern("```", r"\*\*", r"<\|\w+\|>", "<(start|end)_of_turn>")
+_DAMAGE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffd]")
 # The stems of "translate" in some sixty languages.
 _TRANSLATING = (
     "translat|übersetz|vertaal|vertal|overs[æea]t|övers[äa]t|þýð|tradu[cziïíjst]|traḍ|itzul|"
@@ -102,7 +103,7 @@ def _reason(text: str, source: str, into_english: bool, labels: list[str]) -> Re
     aside = found[0] if (found := _ASIDE.search(text)) else ""
     signs = [
         len(text.splitlines()) > len(source.splitlines()) or "\n" in text or "\r" in text,
-        adds(_MARKUP),
+        adds(_MARKUP) or adds(_DAMAGE),
         adds_translating and _OF_TRANSLATING.search(label + aside),
         adds_translating and _ENGLISH_REMARK.search(text),
         adds_label and _OF_TRANSLATING.search(label),

@@ -105,9 +105,12 @@ def files_of(address: Address, src: str, trg: str) -> dict[str, Path]:
     # Marian's folder also holds its checkpoints, which are large and are not needed.
     candidates = [path / name for name in model_files.MARIAN_WEIGHTS] if path.is_dir() else [path]
     weights = next((p for p in candidates if p.suffix == ".npz" and p.is_file()), None)
+    if not weights and (bergamot := model_files.bergamot_files(path)):
+        return {f"start/{file.name}": file for file in bergamot}
     if not weights:
         hint = f"; did you mean {path / 'model'}?" if (path / "model").is_dir() else ""
-        raise EntryError(f"{path} is not a model folder, an archive or a Marian .npz{hint}")
+        others = "an archive, a Marian .npz or a Bergamot folder"
+        raise EntryError(f"{path} is not a model folder, {others}{hint}")
     for names in model_files.marian_vocabularies(src, trg):
         if all((weights.parent / name).is_file() for name in names):
             return {"start/model.npz": weights} | {f"start/{n}": weights.parent / n for n in names}

@@ -18,6 +18,10 @@ def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
     if experiment.other_direction:
         yield from _other_direction(config)
     yield from _keys(config)
+    if "endpoint" in config.values.get("backward", {}):
+        written = config.document.data.get("back-translation") or {}
+        for key in sorted(written.keys() & {"beam-size", "temperature", "top-k"}):
+            yield ("back-translation", key), "the server decides this; see backward.endpoint"
     for direction in experiment.directions:
         yield from _uses_of_weights(config, direction)
 

@@ -6,6 +6,7 @@ version would enter the digests: an upgrade would have every line paid for again
 
 import contextlib
 import email.utils
+import json
 import random
 import re
 import threading
@@ -16,6 +17,7 @@ from typing import Any, Literal
 
 import msgspec
 import requests
+from requests.adapters import HTTPAdapter
 
 from mtgraph.config.settings.base import Record
 from mtgraph.config.settings.translate import Access
@@ -28,6 +30,7 @@ _LARGEST_RESPONSE = 1 << 22
 _LONGEST_MESSAGE = 300
 # In the words of vLLM and OpenAI, and of llama.cpp.
 _TOO_LONG = re.compile("maximum context length|context_length_exceeded|exceed_context_size_error")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 Fault = Literal["cut-off", "refusal", "too-long", "echoed-key", "server-error"]
 _FINISH_REASONS: dict[str | None, Fault] = {
@@ -40,10 +43,6 @@ _FINISH_REASONS: dict[str | None, Fault] = {
 class Reply(Record, frozen=True, omit_defaults=True):
     text: str = ""
     fault: Fault | None = None  # one that the protocol shows, without a look at the text
-
-
-class StoppedError(MtgraphError):
-    """The request was given up, because another has failed."""
 
 
 class RepeatedFailureError(TransientError):
@@ -76,7 +75,8 @@ class ChatClient:
         self.stop = threading.Event()  # once it is set, no further request is sent
         self._access, self._before_request = access, before_request
         self._key = api_key.read(access.key_variable)
-        self._of_thread = threading.local()
+        self._session = requests.Session()
+        self._session.mount(access.url, HTTPAdapter(pool_maxsize=access.concurrency))
         self._lock = threading.Lock()
         self._paused_until = self._answered_at = 0.0
 
@@ -101,7 +101,7 @@ class ChatClient:
             if (left := max(moment, self._paused_until) - time.monotonic()) <= 0:
                 return
             self.stop.wait(left)
-        raise StoppedError("the request was given up")
+        raise MtgraphError("the request was given up, because another has failed")
 
     def _pause_after(self, failure: _RetryError, failures: int) -> float:
         """Return the seconds until this request's next try, or raise an error if it has none."""
@@ -137,10 +137,8 @@ class ChatClient:
         raise MtgraphError(problem + hint)
 
     def _post(self, body: Mapping[str, Any]) -> tuple[int, Mapping[str, str], bytes]:
-        if not hasattr(self._of_thread, "session"):
-            self._of_thread.session = requests.Session()
         try:
-            with self._of_thread.session.post(
+            with self._session.post(
                 f"{self._access.url}/chat/completions",
                 data=msgspec.json.encode(body),
                 headers={"Content-Type": "application/json"},
@@ -169,17 +167,18 @@ class ChatClient:
         return request
 
     def _reply_in(self, content: bytes) -> Reply:
-        # llama.cpp can cut a reply off within a character.
+        # A token can be half a character, which must cost no more than its line.
         text = content.decode(errors="replace")
         try:
-            choice = msgspec.json.decode(text, type=_Completion).choices[0]
-        except (msgspec.DecodeError, IndexError):
+            choice = msgspec.convert(json.loads(text), _Completion).choices[0]
+        except (ValueError, msgspec.ValidationError, IndexError):
             shown = self._shown(_message_in(text))
             raise MtgraphError(f"{self._access.url} sent no chat completion: {shown}") from None
-        if self._key.is_in(choice.message.content or ""):
+        said = _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", choice.message.content or "")
+        if self._key.is_in(said):
             return Reply(fault="echoed-key")
         fault = "refusal" if choice.message.refusal else _FINISH_REASONS.get(choice.finish_reason)
-        return Reply(choice.message.content or "", fault)
+        return Reply(said, fault)
 
     def _advice_on_key(self) -> str:
         if self._key.secret:

@@ -15,4 +15,5 @@ tasks:
     inputs:
       - files: {model: "{trial.model.folder}", source.zst: "{trial.corpus.source}"}
     resources: "{trial.resources}"
-    worker: {hours: 4, image: "{trial.model.family.image}"}
+    # Only torch decodes an SSRU, and whether a fetched model has one is not known beforehand.
+    worker: {hours: 4, image: train}

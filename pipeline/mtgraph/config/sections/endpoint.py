@@ -80,7 +80,7 @@ class Endpoint(Section, frozen=True):
     system: Annotated[str | None, Normalised(_message)] = None
     """A system message, which is filled in likewise. By default there is none."""
     temperature: Annotated[float, Number(0, 2)] = 0.7
-    """The temperature of a line's further candidates. Its first translation is asked for at 0."""
+    """The temperature of a line's further candidates. The first has 0, unless all are sampled."""
     max_tokens: Count | None = None
     """The most tokens of a reply. By default, 64 and two for each byte of the line."""
     parameters: Annotated[dict[str, Any], MappingOf(Anything(), _parameter)] = {}

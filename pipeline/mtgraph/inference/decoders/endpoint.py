@@ -1,8 +1,9 @@
 """Translates with a model behind an OpenAI-compatible server: one request for each candidate."""
 
 import re
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from collections import deque
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import langcodes
@@ -14,7 +15,7 @@ from mtgraph.inference import chatter
 from mtgraph.inference.decoders.base import Options, describe_dropped
 from mtgraph.inference.reply_log import ReplyLog
 from mtgraph.models.formats import description, endpoint_folder
-from mtgraph.tools.chat_client import ChatClient, RepeatedFailureError, Reply, StoppedError
+from mtgraph.tools.chat_client import ChatClient, RepeatedFailureError, Reply
 
 _FIELD = re.compile(rf"\{{({'|'.join(PROMPT_FIELDS)})\}}")
 _LINES_AT_ONCE = 500
@@ -40,7 +41,7 @@ class EndpointTranslator:
         log = (options.checkpoint or options.scratch) / "replies.jsonl"
         self._log = ReplyLog(log, options.scratch, access.max_requests)
         self._client = ChatClient(access, self._log.count_request)
-        self._pool = ThreadPoolExecutor(access.concurrency)
+        self._concurrency = access.concurrency
         # A task that was resumed beyond its trial has passed it.
         self._has_translated = self._log.earlier_replies > 2 * _LINES_ON_TRIAL * options.candidates
         self._lines_without = 0
@@ -95,9 +96,7 @@ class EndpointTranslator:
             if template
         ]
         fields: _Body = {"max_tokens": chat.max_tokens or 64 + 2 * len(text.encode())}
-        if sampling:
-            fields |= {"temperature": sampling.temperature, "seed": self._seed(text, rank)}
-        elif rank:
+        if sampling or rank:
             fields |= {"temperature": chat.temperature, "seed": self._seed(text, rank)}
         else:
             fields["temperature"] = 0
@@ -112,31 +111,44 @@ class EndpointTranslator:
         """Ask for the replies that the log lacks. After an error, those under way are kept too."""
         keys = [digest.of_value(body)[:32] for body in bodies]
         new = {key: body for key, body in zip(keys, bodies, strict=True) if not self._log.get(key)}
+        waiting, errors = deque(new.items()), list[Exception]()
+
+        def work() -> None:
+            try:
+                while request := _taken_from(waiting):
+                    self._log.add(request[0], self._ask(request[1]))
+            except Exception as error:
+                errors.append(error)
+                self._client.stop.set()
+
+        # As daemons, unlike a pool's threads, they do not hold up Ctrl-C until a reply comes.
+        threads = [
+            Thread(target=work, daemon=True) for _ in range(min(self._concurrency, len(new)))
+        ]
         self._client.stop.clear()
-        futures = [self._pool.submit(self._ask, *request) for request in new.items()]
-        try:
-            wait(futures, return_when=FIRST_EXCEPTION)
-        finally:
-            self._client.stop.set()
-        errors = [future.exception() for future in futures]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
         self._log.sync()
-        for error in errors:
-            if error and not isinstance(error, StoppedError):
-                raise error
+        if errors:
+            raise errors[0]
         return [reply for key in keys if (reply := self._log.get(key))]
 
-    def _ask(self, key: str, body: _Body) -> None:
+    def _ask(self, body: _Body) -> Reply:
         try:
-            try:
-                reply = self._client.complete(body)
-            except RepeatedFailureError:
-                # If the server can answer another request, this line must not hold up the rest.
-                self._client.complete(self._body(_PLAIN_LINE, 0))
-                reply = Reply(fault="server-error")
-            self._log.add(key, reply)
-        except BaseException:
-            self._client.stop.set()  # before this thread takes the next request
-            raise
+            return self._client.complete(body)
+        except RepeatedFailureError:
+            # If the server can answer another request, this line must not hold up the rest.
+            self._client.complete(self._body(_PLAIN_LINE, 0))
+            return Reply(fault="server-error")
+
+
+def _taken_from(waiting: deque[tuple[str, _Body]]) -> tuple[str, _Body] | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def _name_of(language: str, in_language: str = "en") -> str:
