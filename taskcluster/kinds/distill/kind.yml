@@ -14,4 +14,5 @@ tasks:
     inputs:
       - files: {model: "{text.model.folder}", source.zst: "{text.source}"}
     resources: {cores: share, gpus: one}
-    worker: {hours: 23, resumes: true, image: train}
+    # So that two translations and four trainings in a row fit a graph's deadline.
+    worker: {hours: 12, resumes: true, image: train}
