@@ -11,8 +11,6 @@ datasets:
   mono-src:
     - name: url_https://raw.githubusercontent.com/multi30k/dataset/master/data/task2/raw/train.2.en.gz
       sha256: d79dd70a9eafb2d1fe40151621278c4ae69b3c148c5052a53d7c7a41bf3ba023
-    - name: url_https://raw.githubusercontent.com/multi30k/dataset/master/data/task2/raw/train.3.en.gz
-      sha256: 86e16fdcc699bcb6bca0f87c3cf1051f7de5ee3674dd588cedc5200194282749
   devtest:
     - name: url_https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.[LANG].gz
       sha256:
@@ -34,5 +32,5 @@ distillation:
 
 student:
   model: nano
-  epochs: 3
+  epochs: 4
   evaluate-in-firefox: true
