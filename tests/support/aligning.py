@@ -38,13 +38,15 @@ def job(inputs, outputs, threads=1, **modules):
     return Job(inputs, outputs, outputs, outputs, threads, 0, modules, Events(outputs / "events"))
 
 
-def tokenized(folder, corpus, size=400, split=False, augment=None):
+def tokenized(folder, corpus, size=400, split=False, augment=None, weight=None):
     """Writes `start/` and `tokens/` into the folder, as for a student."""
     Corpus.at(folder, LanguagePair("en", "de")).write(corpus)
     Corpus.at(folder, LanguagePair("en", "de"), "devtest").write(pairs(40, seed=1))
     settings = vocab_settings.Settings("en", "de", 1, size, 10_000, split, normalizes=True)
     vocab.run(settings, job(folder, folder / "start"))
-    settings = tokenize_settings.Settings("en", "de", 1, None, augment or {}, 200, raw=True)
+    (folder / "sizes.json").write_text(f"[{len(corpus)}]")
+    weights = weight and [weight]
+    settings = tokenize_settings.Settings("en", "de", 1, weights, augment or {}, 200, raw=True)
     tokenize.run(settings, job(folder, folder, tokenizer="mtgraph.models.tokenizers.vocabulary"))
     return folder
 

@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 
 import msgspec
+import torch
 from lightning import Callback
 
 from mtgraph.config import presets
@@ -18,10 +19,15 @@ from mtgraph.config.settings import train as teacher_settings
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.corpus.segments import Corpus
 from mtgraph.events import Events
+from mtgraph.models.formats.native_folder import StoredModel
+from mtgraph.models.networks import native
+from mtgraph.models.padding import Padded
 from mtgraph.models.tokenizers import vocabulary_training
 from mtgraph.steps import rl_finetune, tokenize
 from mtgraph.steps import train as train_step
 from mtgraph.steps.job import Job
+from mtgraph.training.data.alignments import Alignments
+from mtgraph.training.data.tokens import TokenizedData
 from mtgraph.training.engines import torch as engine
 from support import toy
 
@@ -113,6 +119,16 @@ def tune(inputs, model, folder, rl, **resources):
     tuning = msgspec.convert(_TUNING | rl, Tuning)
     rl_finetune.run(rl_settings.Settings("en", "de", 1, tuning, None), given)
     return given.outputs
+
+
+def share_attended(inputs, outputs):
+    """Returns the share of target pieces for which the guided head peaks at their link."""
+    corpus = TokenizedData.load(inputs / "tokens").training
+    links = torch.tensor(Alignments.load(inputs / "alignments", corpus).stretch(0, 100))
+    source, target = map(Padded.of, zip(*map(corpus.pair, range(100)), strict=True))
+    network = native.trainable(StoredModel.load(outputs / "model")).network.eval()
+    _, attention = network.decode_aligned(network.encode(source.ids, source.mask), target.ids)
+    return (target.without_padding(attention).argmax(dim=1) == links).float().mean()
 
 
 def stats(outputs: Path):

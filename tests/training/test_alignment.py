@@ -148,7 +148,7 @@ def test_the_shortlist_allows_translations_copies_and_unaligned_pieces(folder, t
     assert set(pieces.encode([aligning.PARTICLE])[0]) - {EOS} <= set(made.targets(EOS))
     stats = json.loads((tmp_path / "stats.json").read_text())
     assert stats["coverage"] == 1
-    assert made.first < stats["mean-pieces"] < len(pieces) / 2
+    assert len(made.targets(EOS)) < stats["mean-pieces"] < len(pieces) - 10
 
 
 def test_the_shortlist_keeps_the_commonest_translations_in_bounded_memory(folder, monkeypatch):

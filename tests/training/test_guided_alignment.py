@@ -5,11 +5,8 @@ from msgspec.structs import replace
 
 from mtgraph.errors import MtgraphError
 from mtgraph.models.formats.native_folder import StoredModel
-from mtgraph.models.networks import native
-from mtgraph.models.padding import Padded
 from mtgraph.steps import train as train_step
-from mtgraph.training.data.alignments import UNALIGNED, Alignments
-from mtgraph.training.data.tokens import TokenizedData
+from mtgraph.training.data.alignments import UNALIGNED
 from mtgraph.training.engines import torch as engine
 from mtgraph.training.loss import summed_alignment_loss
 from support import aligning, training
@@ -29,15 +26,6 @@ def guided(inputs, tmp_path_factory):
     return train(inputs, tmp_path_factory.mktemp("guided"), GUIDED)
 
 
-def share_attended(inputs, outputs):
-    corpus = TokenizedData.load(inputs / "tokens").training
-    links = torch.tensor(Alignments.load(inputs / "alignments", corpus).stretch(0, 100))
-    source, target = map(Padded.of, zip(*map(corpus.pair, range(100)), strict=True))
-    network = native.trainable(StoredModel.load(outputs / "model")).network.eval()
-    _, attention = network.decode_aligned(network.encode(source.ids, source.mask), target.ids)
-    return (target.without_padding(attention).argmax(dim=1) == links).float().mean()
-
-
 def test_the_loss_sums_over_the_links_and_skips_unaligned_tokens():
     attention = torch.tensor([[0.5, 0.5], [0.0, 1.0], [0.75, 0.25]])
     loss = summed_alignment_loss(attention.log(), torch.tensor([0, UNALIGNED, 1]))
@@ -46,7 +34,11 @@ def test_the_loss_sums_over_the_links_and_skips_unaligned_tokens():
 
 def test_guidance_turns_the_head_to_the_links(inputs, guided, tmp_path):
     unguided = train(inputs, tmp_path, UNGUIDED)
-    assert share_attended(inputs, guided) > 0.25 > 2 * share_attended(inputs, unguided)
+    assert (
+        training.share_attended(inputs, guided)
+        > 0.25
+        > 2 * training.share_attended(inputs, unguided)
+    )
 
 
 def test_the_validation_score_leaves_the_guidance_out(inputs, tmp_path):

@@ -19,7 +19,7 @@ from mtgraph.training.data.tokens import Segments, TokenizedCorpus
 # A pair has a cell for each source piece and target piece. A block has about this many at most.
 BLOCK_CELLS = 100_000_000
 _LEAST_CELLS = 100  # that a pair counts for, since short pairs need memory for other things
-_MOST_THREADS = 4  # each of which holds a block
+_MOST_THREADS = 4  # Each holds a block, for which the built-in aligner needs up to about 1.5 GB.
 _PAIRS_AT_ONCE = 1_000_000
 
 

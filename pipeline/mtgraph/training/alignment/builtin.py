@@ -24,7 +24,7 @@ _DIAGONAL_TENSION = 2.0
 _IDENTITY_COUNT = 1.0  # added for a word and itself
 _RARE_WORD_COUNT = 2.0  # added to each word's total, so that a rare word does not attract others
 _LEAST_LIKELIHOOD = 1e-7
-_LEAST_POSTERIOR = 0.2
+_LEAST_POSTERIOR = 0.4
 # BLAS gives a product of up to so many multiplications to one thread, which keeps it reproducible.
 _MOST_MULTIPLICATIONS = 2**18
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-UNALIGNED_CHANCE = 0.1
+UNALIGNED_CHANCE = 0.2
 _WIDEST_JUMP = 8  # Wider jumps in one direction all have the same weight.
 _UNIFORM_SHARE = 0.1  # of the jumps' weights, which keeps a rare order of words within reach
 

@@ -6,23 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from mtgraph.models.copyable import with_copyable_pieces
 from mtgraph.models.formats.shortlist import Shortlist
-from mtgraph.models.tokenizers.vocabulary import EOS, UNK, Vocabularies
+from mtgraph.models.tokenizers.vocabulary import EOS, Vocabularies
 from mtgraph.training.data.alignments import UNALIGNED, Alignments
 from mtgraph.training.data.tokens import TokenizedCorpus
 
 BEST = 50  # translations of each source piece
 FIRST = 50  # Target ids below this are always allowed. Both numbers are in Mozilla's file names.
-_ALWAYS_ALLOWED = 200
+_ALWAYS_ALLOWED = 200  # pieces that are often unaligned, or linked to what does not list them
 _PAIRS_AT_ONCE = 100_000
 _MOST_ENTRIES = 20_000_000  # Beyond this, each source piece keeps only its commonest translations.
 
 
 def build(corpus: TokenizedCorpus, alignments: Alignments, pieces: Vocabularies) -> Shortlist:
-    """Return for each source piece its commonest translations, and itself if the target has it.
+    """Return for each source piece its commonest translations, and the pieces that copy it.
 
     The lowest ids are slots and bytes, rather than common pieces as in Marian's vocabularies. So
-    the end-of-sentence token, which every source has, lists what is often needed without a link.
+    the end-of-sentence token, which every source has, lists the pieces that the others miss most.
     """
     shape = len(pieces.src), len(pieces.trg)
     counts = sparse.csr_array(shape, dtype=np.int64)
@@ -32,13 +33,11 @@ def build(corpus: TokenizedCorpus, alignments: Alignments, pieces: Vocabularies)
             counts = _commonest(counts, max(BEST, _MOST_ENTRIES // 2 // shape[0]))
     best = _commonest(counts, BEST)
     lists = [ids.tolist() for ids in np.split(best.indices, best.indptr[1:-1])]
-    for own, same in zip(lists, pieces.trg.ids_of(pieces.src.pieces()), strict=True):
-        own += [] if same == UNK else [same]
     missed = counts.sum(axis=0) - best.sum(axis=0) + best[[EOS]].sum(axis=0)
     missed[:FIRST] = 0
     commonest = np.argsort(-missed, kind="stable")[:_ALWAYS_ALLOWED]
     lists[EOS] = commonest[missed[commonest] > 0].tolist()
-    return Shortlist.of(lists, FIRST, BEST)
+    return with_copyable_pieces(Shortlist.of(lists, FIRST, BEST), pieces)
 
 
 def measure(shortlist: Shortlist, corpus: TokenizedCorpus) -> tuple[float, float]:

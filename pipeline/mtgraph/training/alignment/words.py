@@ -21,7 +21,6 @@ _IN_A_WORD = rf"^[[\w--_]--[{UNSPACED}]]+$"
 # In UTF-8, these bytes continue a character, and these begin a letter of most spaced scripts.
 _CONTINUING_BYTES, _LETTER_BYTES = range(0x80, 0xC0), range(0xC3, 0xE2)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-STEM_LETTERS = 50
 
 
 class Words(NamedTuple):
@@ -54,8 +53,8 @@ class WordSplitter:
         hashes = np.add.reduceat((mixed ^ (mixed >> np.uint64(29))) * _ODD, starts)
         _, examples, kinds = np.unique(hashes, return_index=True, return_inverse=True)
         spans = zip(starts[examples].tolist(), sizes[examples].tolist(), strict=True)
-        stems = (self._stem(ids[start : start + size].tolist()) for start, size in spans)
-        numbered = np.array([numbers.setdefault(s, len(numbers) + 1) for s in stems], np.int32)
+        texts = (self._spelt(ids[start : start + size].tolist()) for start, size in spans)
+        numbered = np.array([numbers.setdefault(t, len(numbers) + 1) for t in texts], np.int32)
 
         is_word = ids[starts] != EOS
         lengths = np.diff(np.searchsorted(starts[is_word], segments.starts), append=is_word.sum())
@@ -72,9 +71,9 @@ class WordSplitter:
         is_start[segments.starts] = True
         return np.flatnonzero(is_start)
 
-    def _stem(self, ids: list[int]) -> str:
+    def _spelt(self, ids: list[int]) -> str:
         spelling = b"".join([self._spellings[id_] for id_ in ids])
-        return spelling.decode(errors="replace").casefold()[:STEM_LETTERS]
+        return spelling.decode(errors="replace").casefold()
 
 
 def _spelling(piece: str) -> bytes:
