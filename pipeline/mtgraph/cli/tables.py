@@ -20,6 +20,7 @@ from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.history.outcome import Outcome
 from mtgraph.history.results import Results
 from mtgraph.history.why import Explanation
+from mtgraph.models.formats import endpoint_folder
 from mtgraph.terminal import escaped, unescaped
 from mtgraph.text.wording import counted, set_name
 from mtgraph.training.selection import why_chosen
@@ -131,7 +132,8 @@ def _print_yield(results: Results, file: TextIO) -> None:
             console.print(f"\n{name} {reservation}. To see what it writes:")
         else:
             console.print(f"\nTranslate with {name}, {why_chosen(name)}:")
-        console.print(f"  echo 'Your text.' | {_command()} translate {_shown(folder)}")
+        server = " --endpoint URL" if (folder / endpoint_folder.FILE_NAME).exists() else ""
+        console.print(f"  echo 'Your text.' | {_command()} translate {_shown(folder)}{server}")
 
 
 def _print_failure(outcome: Outcome) -> None:

@@ -68,7 +68,8 @@ def test_a_push_to_main(deployment):
     assert not [task for task in tasks.values() if ids["test-gpu"] in task["dependencies"]]
 
     on_gpus = {label: task for label, task in tasks.items() if "gpu" in task["workerType"]}
-    assert kinds(on_gpus) == {"train-backward", "back-translate", "train-teacher", "rl-finetune"}
+    of_teachers = {"train-backward", "back-translate", "train-teacher", "rl-finetune"}
+    assert kinds(on_gpus) == of_teachers | {"distill", "train-student"}
     for task in on_gpus.values():
         assert task["payload"]["capabilities"] == {"devices": {"hostSharedMemory": True}}
         assert {ids[label] for label in CHECKS} <= set(task["dependencies"])
