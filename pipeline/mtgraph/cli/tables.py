@@ -17,10 +17,10 @@ from mtgraph.cli import verdicts
 from mtgraph.config import swept_values
 from mtgraph.config.measures import HEADLINE, METRICS
 from mtgraph.config.settings.choose_variant import Ranking
+from mtgraph.config.settings.fetch_model import CHAT_FILE
 from mtgraph.history.outcome import Outcome
 from mtgraph.history.results import Results
 from mtgraph.history.why import Explanation
-from mtgraph.models.formats import endpoint_folder
 from mtgraph.terminal import escaped, unescaped
 from mtgraph.text.wording import counted, set_name
 from mtgraph.training.selection import why_chosen
@@ -132,7 +132,7 @@ def _print_yield(results: Results, file: TextIO) -> None:
             console.print(f"\n{name} {reservation}. To see what it writes:")
         else:
             console.print(f"\nTranslate with {name}, {why_chosen(name)}:")
-        server = " --endpoint URL" if (folder / endpoint_folder.FILE_NAME).exists() else ""
+        server = " --endpoint URL" if (folder / CHAT_FILE).exists() else ""
         console.print(f"  echo 'Your text.' | {_command()} translate {_shown(folder)}{server}")
 
 
