@@ -11,6 +11,8 @@ from mtgraph.training.rl.rewards.base import Hypothesis
 from mtgraph.training.rl.rewards.mixture import RewardMixture
 
 NO_TRANSLATION = "no-translation"
+# The teacher's own order decides between candidates that agree about equally well.
+_FIRST_BONUS = 0.02
 
 
 class Sentence(NamedTuple):
@@ -35,7 +37,7 @@ def choose(
     if agreement_weight:
         for own, sentence in zip(scores, sentences, strict=True):
             for index, value in enumerate(agreements(sentence.candidates)):
-                own[index] += agreement_weight * value
+                own[index] += agreement_weight * (value + _FIRST_BONUS / (index + 1))
     return list(map(_best, sentences, scores))
 
 
