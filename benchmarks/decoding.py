@@ -16,13 +16,13 @@ from mtgraph.inference.decoders.base import Options
 ROUNDS = 2
 
 
-def by_transformers(folder, beam_size):
+def by_transformers(folder, beam_size, batch_size=64):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
 
     def translate(lines):
         found = {}
-        for batch in batched(sorted(lines, key=len), 64):
+        for batch in batched(sorted(lines, key=len), batch_size):
             given = tokenizer(batch, padding=True, return_tensors="pt")
             longest = 2 * given.input_ids.shape[1] + 10
             ids = model.generate(**given, num_beams=beam_size, max_length=longest)

@@ -9,6 +9,8 @@ from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.base import Tokenizers
 
 _BATCH_TOKENS = 1024
+# A batch shares one shortlist. In beam search, a shorter list saves more than a larger batch does.
+_SHORTLISTED_BEAM_TOKENS = 512
 # CTranslate2 stops once a beam's worth of hypotheses have ended. Where a model is sure, the beam
 # fills up with unlikely early endings, and the right translation would be cut off.
 _PATIENCE = 2
@@ -22,6 +24,8 @@ def translator(
     engine = ctranslate2.Translator(str(converted), inter_threads=options.threads, intra_threads=1)
     first_token = model.prompting.target_token if model.prompting else None
     given = [first_token] if first_token else []
+    is_shortlisted_beam = model.quantized and options.beam_size > 1
+    batch_tokens = _SHORTLISTED_BEAM_TOKENS if is_shortlisted_beam else _BATCH_TOKENS
 
     def search(sources: list[Ids]) -> list[list[Ids]]:
         # Sources of like length go together, so that a short one cannot ramble on for long.
@@ -37,7 +41,7 @@ def translator(
                 beam_size=options.beam_size,
                 num_hypotheses=options.candidates,
                 patience=_PATIENCE,
-                max_batch_size=_BATCH_TOKENS,
+                max_batch_size=batch_tokens,
                 batch_type="tokens",
                 max_decoding_length=most_tokens,
                 disable_unk=True,

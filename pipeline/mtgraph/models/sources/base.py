@@ -71,6 +71,8 @@ class Request:
     def check_languages(self, src: str | None, trg: str | None) -> None:
         """Starting from another pair's model can be meant, but comparing with one cannot."""
         ours = self.settings.src, self.settings.trg
+        if ours == ("und", "und"):  # A command was given no pair.
+            return
         for wanted, found in zip(ours, (src, trg), strict=True):
             if found and languages.canonical(found) and languages.distance(wanted, found) is None:
                 problem = f"the model translates {src} to {trg}, not {' to '.join(ours)}"
