@@ -21,6 +21,7 @@ from mtgraph.cli import (
     slurm,
     step,
     taskcluster,
+    translate,
 )
 from mtgraph.errors import MtgraphError
 
@@ -45,7 +46,7 @@ for command in (
     taskcluster.deployment,
     history.runs,
     dropped.dropped,
-    models.translate,
+    translate.translate,
     models.export,
     scores.score,
     scores.compare,

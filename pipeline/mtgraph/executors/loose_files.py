@@ -1,0 +1,46 @@
+"""Reads the files that are named on the command line, outside any config."""
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from mtgraph.config import file_names, registry
+from mtgraph.config.sections.datasets import Reading
+from mtgraph.config.settings.base import LanguagePair
+from mtgraph.corpus.formats.base import Format, ReadStats, Source
+from mtgraph.corpus.segments import Pair
+from mtgraph.errors import DataError, UsageError
+from mtgraph.inference.memory import Memory
+from mtgraph.plan import unreadable
+
+
+def read_memory(
+    paths: Sequence[Path], languages: LanguagePair, scratch: Path, notes: list[str]
+) -> Memory:
+    """Read the files into one memory, and add to `notes` what was skipped."""
+    memory = Memory()
+    for path in paths:
+        stats = ReadStats()
+        count = sum(memory.add(*pair) for pair in read_pairs(path, languages, scratch, stats))
+        skipped = ", ".join(f"{number:,} {why}" for why, number in stats.skipped.items())
+        if not count:
+            cause = f" (skipped: {skipped})" if skipped else ""
+            raise DataError(f"{path}: no pairs of {languages.src} and {languages.trg}{cause}")
+        if skipped:
+            notes.append(f"{path}: skipped {skipped}")
+    return memory
+
+
+def read_pairs(
+    path: Path, languages: LanguagePair, scratch: Path, stats: ReadStats
+) -> Iterator[Pair]:
+    """The file's name tells its format, as for a dataset. Without a known suffix it is TSV."""
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    name = file_names.format_of(path.name) or "tsv"
+    if problem := unreadable.by_content(path, name, False, languages.src):
+        raise UsageError(problem)
+    format_: Format = import_module(registry.FORMATS[name].module)
+    return format_.read(Source({"pairs": path}, languages, Reading(), scratch, stats))
