@@ -18,7 +18,7 @@ _AUGMENTATIONS = {
     "typos": 0.05,
     "noise": 0.002,
     "inline-noise": 0.01,
-    "literals": 0.05,
+    "literals": 0.25,
 }
 
 
