@@ -32,5 +32,5 @@ distillation:
 
 student:
   model: nano
-  epochs: 4
+  epochs: 3
   evaluate-in-firefox: true
