@@ -12,6 +12,8 @@ SUFFIXES = {
     ".pot": "gettext",
     ".xlf": "xliff",
     ".xliff": "xliff",
+    ".sdlxliff": "xliff",
+    ".mqxliff": "xliff",
     ".json": "json_catalogue",
     ".arb": "json_catalogue",
     ".html": "html",
@@ -23,6 +25,15 @@ SUFFIXES = {
 }
 
 
-def format_of(path: PurePath) -> Format | None:
-    name = SUFFIXES.get(path.suffix.lower())
-    return cast(Format, import_module(f"mtgraph.documents.{name}")) if name else None
+def format_of(path: PurePath) -> Format:
+    return cast(Format, import_module(f"mtgraph.documents.{SUFFIXES[path.suffix.lower()]}"))
+
+
+def is_bilingual(path: PurePath) -> bool:
+    """Tell whether such a file holds its translations beside their sources."""
+    return SUFFIXES.get(path.suffix.lower()) in ("gettext", "xliff")
+
+
+def can_update(path: PurePath) -> bool:
+    """Tell whether this format adds to an earlier output."""
+    return SUFFIXES.get(path.suffix.lower()) == "json_catalogue"
