@@ -218,3 +218,32 @@ def test_a_copy_of_any_message_reads_back_the_same(sources):
     catalogue.extend(polib.POEntry(msgid=source) for source in sources)
     output, _ = translated("a.pot", str(catalogue))
     assert [entry.msgstr for entry in polib.pofile(output)] == sources
+
+
+@pytest.mark.parametrize("language", ["de", "fr", "ru", "ja", "ar"])
+@pytest.mark.parametrize(
+    ("flag", "singular", "plural"),
+    [
+        ("c-format", "One file", "%d files"),
+        ("python-format", "One file", "%d files"),
+        ("python-format", "%(name)s is new", "%(count)d files are new"),
+        ("python-brace-format", "One file", "{count} files"),
+    ],
+)
+def test_a_singular_with_other_variables_than_its_plural_compiles(language, flag, singular, plural):
+    entry = f'#, {flag}\nmsgid "{singular}"\nmsgid_plural "{plural}"\nmsgstr[0] ""\n'
+    output, summary = translated("a.pot", entry, Translator(trg=language))
+    assert summary.machine == 1
+    assert msgfmt(output).returncode == 0
+
+
+def test_a_copied_template_does_not_keep_the_rule_of_english():
+    copy = TEMPLATE.replace("INTEGER", "2").replace("EXPRESSION", "n != 1")
+    output, _ = translated("pl.po", copy, Translator(trg="pl"))
+    assert len(polib.pofile(output)[0].msgstr_plural) == 3
+
+
+def test_french_zero_and_one_are_translated_with_the_number_one():
+    model = Translator(lambda text: text.replace("1 files", "1 fichier"), "fr")
+    output, _ = translated("a.pot", TEMPLATE, model)
+    assert polib.pofile(output)[1].msgstr_plural[0] == "%(count)s fichier are new"

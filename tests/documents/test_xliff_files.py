@@ -168,3 +168,18 @@ def test_a_copy_of_any_source_is_the_same_xml(inline):
     output, _ = translated("a.xlf", version_1(unit))
     assert ElementTree.fromstring(output).find(".//{*}target") is not None
     assert re.search(f"{MACHINE_1}>(.*)</target>", output, re.DOTALL)[1] == f"a{inline}"
+
+
+def test_machine_output_is_not_read_back_as_a_finished_translation(tmp_path):
+    from mtgraph.config.settings.base import LanguagePair
+    from mtgraph.executors.loose_files import read_memory
+
+    segments = "".join(f"<segment><source>{text}</source></segment>" for text in ("Save", "Open"))
+    units = "".join(
+        f'<trans-unit id="{t}"><source>{t}</source></trans-unit>' for t in ("Save", "Open")
+    )
+    model = Translator(str.upper, remembered={"Save": "Sichern"})
+    for content in version_1(units), version_2(f'<unit id="u">{segments}</unit>'):
+        (path := tmp_path / "a.xlf").write_text(translated("a.xlf", content, model)[0])
+        memory = read_memory([path], LanguagePair("en", "de"), tmp_path, [])
+        assert (memory.match("Save"), memory.match("Open")) == ("Sichern", None)

@@ -90,9 +90,11 @@ def _described(summary: Summary) -> str:
 def _progress(label: str) -> Iterator[Callable[[int, int], None]]:
     """Show a bar on a terminal, and elsewhere a line now and then."""
     if sys.stderr.isatty():
+        console = Console(file=terminal.unescaped(sys.stderr))
         name = TextColumn("{task.description}", markup=False)
         columns = name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-        console = Console(file=terminal.unescaped(sys.stderr))
+        room = console.width * 2 // 3
+        label = label if len(label) <= room else f"…{label[-room:]}"
         with Progress(
             *columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False
         ) as bar:

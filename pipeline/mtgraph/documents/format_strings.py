@@ -34,6 +34,18 @@ def fault(source: str, translation: str, flags: Collection[str]) -> str | None:
     return None
 
 
+def may_stand_for(singular: str, plural: str, flags: Collection[str]) -> bool:
+    """Tell whether msgfmt, which holds each form against the plural, would take the singular."""
+    languages = {match[1] for match in map(_LANGUAGE.fullmatch, flags) if match}
+    if languages & _BRACE_LANGUAGES:
+        fields = _fields(singular), _fields(plural)
+        return bool(fields[0] and fields[1] and fields[0][0] <= fields[1][0])
+    ours, theirs = _directives(singular), _directives(plural)
+    if "python" in languages and "%(" not in plural:  # A tuple's arguments must all be used.
+        return ours == theirs
+    return ours <= theirs or not languages & _PRINTF_LANGUAGES
+
+
 def _directives(text: str) -> set[Hashable]:
     """Return each argument with its type. A percent sign that is no directive counts as well."""
     found: set[Hashable] = set()

@@ -76,11 +76,12 @@ def _requests(
         job.failed(entry.line, f"no plural rule is known for {job.trg}; add Plural-Forms")
         return {}
     requests = {}
+    fits = format_strings.may_stand_for(singular, plural, entry.flags)
     for form, own in enumerate(counts):
         if not (form < len(existing) and existing[form]):
-            is_singular = plurals.singular_serves(singular, plural, own)
+            is_singular = fits and plurals.singular_serves(singular, plural, own)
             source = singular if is_singular else plural
-            helps = plurals.numbers_help(counts)
+            helps = plurals.number_helps(counts, own, is_singular)
             requests[form] = request(
                 source, plurals.numbered(source, own, is_singular) if helps else None
             )

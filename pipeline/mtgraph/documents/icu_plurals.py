@@ -86,10 +86,11 @@ def _forms(source: str, choice: Choice, language: str) -> Iterator[_Form]:
         if is_ordinal:
             yield _Form(category, category if category in branches else "other", None)
             continue
-        key = plurals.source_category(texts, category, counts)
+        key = plurals.source_category(texts, category, remaining)
         if category == "other":  # It also serves fractions, and so stays a plural.
             key = "other"
         numbered = None
-        if plurals.numbers_help(wanted.values()) and not branches[key].choices:
+        helps = plurals.number_helps(wanted.values(), remaining, key == "one")
+        if helps and not branches[key].choices:
             numbered = plurals.numbered(texts[key], remaining, key == "one", choice.variable)
         yield _Form(category, key, numbered)

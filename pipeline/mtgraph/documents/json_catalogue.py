@@ -126,7 +126,7 @@ class _Source:
         """If this is the `_other` key of an i18next plural, yield each form of the target's."""
         other, trg = members[key], self._job.trg
         is_version_3 = key.endswith("_plural") and key.removesuffix("_plural") in members
-        if is_version_3 and plurals.numbers_help((plurals.categories(trg) or {}).values()):
+        if is_version_3 and plurals.has_several_plurals((plurals.categories(trg) or {}).values()):
             advice = f"{trg} needs more forms; convert the file to i18next's v4 format"
             self._job.warn(self._file.line_at(other.start), f"{key}: {advice}")
         if not (found := _PLURAL_KEY.fullmatch(key)) or not other.text.strip():
@@ -148,7 +148,7 @@ class _Source:
             if not is_ordinal and category != "other":
                 own = plurals.source_category(texts, category, counts)
             request = self._request(values[own])
-            if not is_ordinal and plurals.numbers_help(wanted.values()):
+            if not is_ordinal and plurals.number_helps(wanted.values(), counts, own == "one"):
                 numbered = plurals.numbered(texts[own], counts, own == "one")
                 request = request._replace(numbered=numbered)
             place = values.get(category, other)

@@ -57,9 +57,14 @@ def categories(language: str, is_ordinal: bool = False) -> dict[str, list[int]] 
     return found
 
 
-def numbers_help(forms: Iterable[Sequence[int]]) -> bool:
+def has_several_plurals(forms: Iterable[Sequence[int]]) -> bool:
     """Tell whether a language has more forms for whole numbers than a singular and a plural."""
     return sum(map(bool, forms)) > 2
+
+
+def number_helps(forms: Iterable[Sequence[int]], counts: Sequence[int], is_singular: bool) -> bool:
+    """Tell whether the source of the form for these counts leaves open which form is meant."""
+    return has_several_plurals(forms) or (1 in counts and 2 not in counts and not is_singular)
 
 
 def singular_serves(singular: str, plural: str, counts: Sequence[int]) -> bool:
@@ -69,8 +74,7 @@ def singular_serves(singular: str, plural: str, counts: Sequence[int]) -> bool:
     """
     if 1 not in counts or 2 in counts:
         return False
-    ours, theirs = _variables(singular), _variables(plural)
-    return ours == theirs or (len(counts) == 1 and ours < theirs)
+    return len(counts) == 1 or _variables(plural) <= _variables(singular)
 
 
 def source_category(sources: Mapping[str, str], category: str, counts: Sequence[int]) -> str:
@@ -94,7 +98,7 @@ def numbered(
         named = [span for span in spans if _COUNT_NAME.search(span.text)]
         integers = [span for span in spans if _INTEGER_VARIABLE.fullmatch(span.text)]
         candidates = named or integers
-    fitting = [1] if is_singular else [count for count in counts if count > 1] or counts
+    fitting = [1] if is_singular else [n for n in counts if n > 1] or counts[::-1]
     number = next((n for n in fitting if not _number_pattern(n).search(text)), None)
     if len(candidates) != 1 or number is None:
         return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from mtgraph.corpus.formats.po import _TOKEN, _unescaped
+from mtgraph.corpus.formats.po import TOKEN, unescaped
 from mtgraph.documents.base import Job
 from mtgraph.documents.editing import EncodedText
 
@@ -70,7 +70,7 @@ def read(file: EncodedText, job: Job) -> list[PlacedEntry]:
                 raise job.error(file.line_at(form.start), f"msgstr[{number}] must come here")
         for each in entry.fields:
             try:
-                each.text = _unescaped(each.strings, file.encoding)
+                each.text = unescaped(each.strings, file.encoding)
             except UnicodeError:
                 cause = f"the escapes in this string are not {file.encoding.upper()}"
                 raise job.error(file.line_at(each.start), cause) from None
@@ -104,7 +104,7 @@ def _wrapped(line: str) -> Iterator[str]:
 
 def _blocks(file: EncodedText, job: Job) -> Iterator[PlacedEntry]:
     entry = PlacedEntry()
-    for token in _TOKEN.finditer(file.text.rstrip()):
+    for token in TOKEN.finditer(file.text.rstrip()):
         kind = str(token.lastgroup)
         start, text = token.start(kind), token[kind]
         is_finished = entry.fields and entry.fields[-1].keyword.startswith(("msgstr", "domain"))

@@ -3,7 +3,7 @@
 import gettext
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
+from pathlib import Path
 
 import langcodes
 
@@ -14,6 +14,7 @@ from mtgraph.documents.po_entries import PlacedEntry
 from mtgraph.text import languages
 
 _RULE = re.compile(r"nplurals\s*=\s*(\d{1,2})\s*;\s*plural\s*=([^;]+)")
+_ENGLISH = "nplurals=2; plural=(n != 1);"
 _MODIFIERS = {"Latn": "@latin", "Cyrl": "@cyrillic", "Arab": "@arabic", "Deva": "@devanagari"}
 
 
@@ -31,7 +32,7 @@ class Header:
         if is_pot and is_blank and languages.distance(job.src, language) is not None:
             language = ""  # Some extractors name the language of the messages.
         # Django leaves the header's language blank, and goes by the folder.
-        located = None if is_pot else paths.gettext_language(PurePath(job.name))
+        located = None if is_pot else paths.gettext_language(Path(job.name).absolute())
         job.check_languages(fields.get("x-source-language"), language or located)
         self.is_template = is_blank and not language
         self._changes: dict[str, str] = {}
@@ -75,9 +76,12 @@ class Header:
 
     def _plural_counts(self, stated: str, messages: list[PlacedEntry]) -> list[list[int]]:
         job, line = self._job, self._entry.line if self._entry else None
-        is_stated = bool(stated) and "INTEGER" not in stated
-        # A template's rule is its extractor's default, but a .po file's was written for it.
-        if is_stated and not (self.is_template and job.name.lower().endswith(".pot")):
+        # Extractors give a template a blank rule, or English's.
+        is_default = self.is_template and (
+            job.name.lower().endswith(".pot")
+            or _counts_by_form(stated) == _counts_by_form(_ENGLISH)
+        )
+        if stated and "INTEGER" not in stated and not is_default:
             if not (counts := _counts_by_form(stated)):
                 raise job.error(line, f"Plural-Forms cannot be evaluated: {stated}")
             return counts

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import langcodes
 
 from mtgraph.corpus.formats.markup import TRADOS_LOCKED
+from mtgraph.corpus.formats.xliff import MACHINE_SUBSTATE
 from mtgraph.documents import filling, xml_tree
 from mtgraph.documents.base import Job, NotForModelError
 from mtgraph.documents.editing import Edit, EncodedText, applied
@@ -23,7 +24,7 @@ _STATES_IN_1 = {
 }
 # Version 2 has `reviewed` as a later state, and leaves qualifiers to each tool.
 _STATES_IN_2 = {
-    "machine": {"state": "translated", "subState": "mtgraph:leveraged-mt"},
+    "machine": {"state": "translated", "subState": MACHINE_SUBSTATE},
     "memory": {"state": "translated", "subState": "mtgraph:leveraged-tm"},
 }
 _TRADOS_ORIGINS = {"machine": "mt", "memory": "tm"}
@@ -121,6 +122,8 @@ class _Document:
         element, target = holder.element, holder.element.find("target")
         edits: list[Edit] = []
         states = {} if self._is_2 else _STATES_IN_1[origin]
+        if holder.segments[0].source is not holder.source:  # One state serves all of its segments.
+            states = states | {"state": _STATES_IN_1["machine"]["state"]}
         if self._is_2:
             edits += xml_tree.with_attributes(text, element, _STATES_IN_2[origin])
         if status := _extension(element, "status", "mq"):

@@ -11,7 +11,7 @@ from mtgraph.corpus.text import read_lines
 from mtgraph.errors import DataError
 
 _HEADER_BYTES = 1 << 20  # Long lists of translators come before the header.
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r'\s*+(?:"(?P<string>(?:[^"\\]++|\\.)*+)"'
     r"|(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\s*\[\s*\d+\s*\])?|domain)(?!\w)"
     r"|(?P<comment>#.*)|(?P<junk>.+))"
@@ -61,7 +61,7 @@ def load(path: Path, encoding: str | None) -> Catalogue:
 def _blocks(lines: Iterator[str]) -> Iterator[_Block]:
     block, follows_blank = _Block(1), False
     for number, line in enumerate(lines, 1):
-        for token in _TOKEN.finditer(line := line.strip()):
+        for token in TOKEN.finditer(line := line.strip()):
             kind = str(token.lastgroup)
             text = token[kind]
             if _starts_entry(block, kind, text, follows_blank):
@@ -111,7 +111,7 @@ def _entry(block: _Block, encoding: str) -> Entry | None:
     if sorted(keywords) != sorted(expected + forms):
         return None
     try:
-        texts = {keyword: _unescaped(strings, encoding) for keyword, strings in block.fields}
+        texts = {keyword: unescaped(strings, encoding) for keyword, strings in block.fields}
     except UnicodeError:
         return None
     translations = [texts[form] for form in forms]
@@ -119,7 +119,7 @@ def _entry(block: _Block, encoding: str) -> Entry | None:
     return Entry(context, texts["msgid"], plural, translations, block.original_line, block.is_fuzzy)
 
 
-def _unescaped(strings: list[str], encoding: str) -> str:
+def unescaped(strings: list[str], encoding: str) -> str:
     def replacement(escape: re.Match[str]) -> str:
         if escape[2]:
             return _ESCAPED[escape[2]]

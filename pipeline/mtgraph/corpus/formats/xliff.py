@@ -13,6 +13,7 @@ from mtgraph.text import languages
 _UNITS = ("trans-unit", "unit")  # in 1.2, and in 2
 _UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
 _SUGGESTIONS = ("fuzzy-match", "mt-suggestion", "tm-suggestion")
+MACHINE_SUBSTATE = "mtgraph:leveraged-mt"  # how `translate` marks its own output in version 2
 _TRADOS_UNFINISHED = ("Draft", "RejectedTranslation", "RejectedSignOff")
 _MEMOQ_UNFINISHED = (
     "AssembledFromFragments",
@@ -153,6 +154,8 @@ def _fault_of_state(element: Element | None) -> str | None:
     if state in _UNTRANSLATED_STATES:
         return "untranslated"
     if state.removeprefix("x-").startswith("needs-") or qualifier.startswith("rejected-"):
+        return "unfinished"
+    if state == "translated" and element.get("subState") == MACHINE_SUBSTATE:
         return "unfinished"
     return "unfinished" if not state and qualifier in _SUGGESTIONS else None
 
