@@ -1,16 +1,14 @@
 """Reads a request's parameters from its JSON, form or multipart body, and from its URL."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
 
 import msgspec
 from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import parse_options_header
-from starlette.datastructures import Headers
+from python_multipart.multipart import Field, File, FormParser, parse_options_header
 from starlette.exceptions import HTTPException
-from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from mtgraph.server.limits import Limits
@@ -47,7 +45,7 @@ async def read(request: Request, limits: Limits) -> Parameters:
         if kind == b"application/json" or kind.endswith(b"+json"):
             fields = msgspec.json.decode(body, type=dict[str, Any])
         elif kind == b"multipart/form-data":
-            fields = await _multipart(body, options.get(b"boundary", b""), most_fields)
+            fields = _multipart(body, options.get(b"boundary"), most_fields)
         elif kind == b"application/x-www-form-urlencoded" or not body:
             fields = _form(body, most_fields)
         else:
@@ -89,21 +87,30 @@ def _form(encoded: bytes, most_fields: int) -> dict[str, Any]:
     return _collected(parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict"))
 
 
-async def _multipart(body: bytes, boundary: bytes, most_fields: int) -> dict[str, Any]:
-    async def stream() -> AsyncGenerator[bytes, None]:
-        yield body
+def _multipart(body: bytes, boundary: bytes | None, most_fields: int) -> dict[str, Any]:
+    """Starlette's own reader would take text that is not UTF-8 for Latin-1."""
+    if not boundary:
+        raise invalid("the multipart Content-Type names no boundary")
+    fields: list[tuple[str, str]] = []
 
-    # Starlette reads what is not UTF-8 as Latin-1. So it is asked for bytes, to decode here.
-    kind = b'multipart/form-data; charset=latin-1; boundary="%s"' % boundary
-    headers = Headers(raw=[(b"content-type", kind)])
-    parser = MultiPartParser(
-        headers, stream(), max_files=0, max_fields=most_fields, max_part_size=len(body)
-    )
+    def add(field: Field) -> None:
+        fields.append(((field.field_name or b"").decode(), (field.value or b"").decode()))
+        if len(fields) > most_fields:
+            raise invalid(f"the form has more than {most_fields} fields")
+
+    def refuse(_: File) -> None:
+        raise invalid("send text as fields, not as files")
+
+    in_memory = {"MAX_MEMORY_FILE_SIZE": len(body)}
     try:
-        form = await parser.parse()
-    except (MultiPartException, FormParserError) as error:
+        parser = FormParser("multipart/form-data", add, refuse, None, boundary, config=in_memory)
+        parser.write(body)
+        parser.finalize()
+    except FormParserError as error:
         raise invalid(f"the multipart body cannot be read: {error}") from None
-    return _collected((name, str(v).encode("latin-1").decode()) for name, v in form.multi_items())
+    if b"--%s--" % boundary not in body:
+        raise invalid("the multipart body is cut off")
+    return _collected(fields)
 
 
 def _collected(fields: Iterable[tuple[str, str]]) -> dict[str, Any]:
