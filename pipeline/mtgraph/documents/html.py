@@ -71,7 +71,7 @@ def replacements(source: str, passage: Passage, translation: str) -> list[Replac
 def translate(content: bytes, job: Job) -> bytes:
     """Return the translated page or fragment, in its own encoding."""
     start = content[:_DECLARATION_BYTES].decode("latin-1")
-    source = prose.Source(content, job, _MOST_MIB, _declared_encoding(start))
+    source = prose.Source(content, job, _MOST_MIB, _declared_encoding(start, job))
     text = source.text
     parsed = parse(text, is_xml=job.name.lower().endswith(".xhtml"))
     for passage in parsed.passages:
@@ -86,13 +86,15 @@ def translate(content: bytes, job: Job) -> bytes:
     return source.encoded(replaced(text, sorted(changes)))
 
 
-def _declared_encoding(text: str) -> str:
+def _declared_encoding(text: str, job: Job) -> str:
     declaration = _XML_DECLARATION.match(text)
     label = declaration[1] if declaration else None
     label = label or next((label for label, _ in _encoding_tags(text)), "utf-8")
-    known = webencodings.lookup(label)
+    known = webencodings.lookup(label)  # to a browser, ISO-8859-1 is Windows-1252
+    if not known or known.name in ("replacement", "x-user-defined"):
+        raise job.error(None, f"it declares the unknown encoding {label[:40]!r}")
     # A declaration that was legible as ASCII is wrong if it says UTF-16.
-    return "utf-8" if known and known.name.startswith("utf-16") else label
+    return "utf-8" if known.name.startswith("utf-16") else known.codec_info.name
 
 
 def _encoding_tags(text: str) -> Iterator[tuple[str, Token]]:

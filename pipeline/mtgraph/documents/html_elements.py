@@ -46,7 +46,9 @@ _ENDS_INNERMOST = {
     "option": {"option"},
     "optgroup": {"option", "optgroup"},
 }
-_VERBATIM = re.compile(passages.TEMPLATE_SYNTAX)
+_VERBATIM = re.compile(
+    f"(?P<boundary>{passages.TEMPLATE_STATEMENT})|{passages.TEMPLATE_EXPRESSION}"
+)
 _VERBATIM_OR_LINE_END = re.compile(r"(?P<boundary>[\n\r\t]\s*+|  ++)")
 
 
@@ -140,7 +142,7 @@ class OpenElements:
             yield Piece(Kind.BOUNDARY, tag.start, tag.start)
         if tag.name in _VOID or tag.is_self_closing:
             kind = Kind.BOUNDARY if tag.name in _BLOCKS else Kind.OBJECT
-        elif tag.name in _TABLE_PARTS and depth > 1 and not self._is_in_table():
+        elif tag.name in _TABLE_PARTS and not self._is_in_table():
             kind = Kind.BOUNDARY  # a browser ignores it
         else:
             kind = self.open(tag.name, self._says_translate(tag))
@@ -148,7 +150,8 @@ class OpenElements:
 
     def _is_in_table(self) -> bool:
         """A fragment may begin with a row or a cell."""
-        return bool(self._innermost("table", "template")) or self._stack[1].name in _TABLE_PARTS
+        is_fragment = len(self._stack) == 1 or self._stack[1].name in _TABLE_PARTS
+        return is_fragment or bool(self._innermost("table", "template"))
 
     def _says_translate(self, tag: Token) -> bool | None:
         if "translate" not in self._source[tag.start : tag.end].lower():

@@ -53,10 +53,16 @@ class Token(NamedTuple):
     is_self_closing: bool = False  # as in <path/>, which only SVG, MathML and XHTML heed
 
 
-def tokens(source: str, position: int = 0, *, is_xml: bool = False) -> Iterator[Token]:
-    """Yield tokens that cover the source from this position on."""
+def tokens(
+    source: str, position: int = 0, *, stop: int | None = None, is_xml: bool = False
+) -> Iterator[Token]:
+    """Yield tokens that cover the source from this position on.
+
+    Text ends at `stop`, but a tag, a comment or a script that begins before it is read to its end.
+    """
+    stop = len(source) if stop is None else stop
     foreign = 0  # how many svg and math elements are open
-    while markup := _MARKUP_START.search(source, position):
+    while markup := _MARKUP_START.search(source, position, stop):
         if position < markup.start():
             yield Token(Type.TEXT, position, markup.start())
         token = _markup(source, markup.start(), is_xml or foreign > 0)
@@ -69,8 +75,9 @@ def tokens(source: str, position: int = 0, *, is_xml: bool = False) -> Iterator[
             position = _end_of_raw_text(source, token)
             if token.end < position:
                 yield Token(Type.TEXT, token.end, position)
-    if position < len(source):
-        yield Token(Type.TEXT, position, len(source))
+                stop = max(stop, position + len("</x"))  # for its end tag
+    if position < min(stop, len(source)):
+        yield Token(Type.TEXT, position, min(stop, len(source)))
 
 
 def attributes(source: str, tag: Token) -> dict[str, Attribute]:

@@ -12,12 +12,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 _STAND_IN = re.compile(r"(</?g\d+>|<x\d+/>)")
+_EMPTY_PAIR = re.compile(r"<(g\d+)> ?</\1>")
 _SPACE = " \t\n\r\f"
 _SPACES = re.compile(f"[{_SPACE}]+")
 # What a translation must not hold: line ends, and characters that HTML or an encoding forbids.
 _SPACES_OR_CONTROLS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 # The statements and expressions of Jinja, Django, Liquid, Hugo and their like.
-TEMPLATE_SYNTAX = r"(?P<boundary>\{%[^{}]*%\}|\{#[^{}]*#\})|\{\{[^{}]*\}\}"
+TEMPLATE_STATEMENT = r"\{%[^{}]*%\}|\{\#[^{}]*\#\}"
+TEMPLATE_EXPRESSION = r"\{\{[^{}]*\}\}"
 
 
 class Kind(enum.Enum):
@@ -44,7 +46,10 @@ class UnusableError(Exception):
 def text_pieces(
     source: str, start: int, end: int, decode: Callable[[str], str], verbatim: re.Pattern[str]
 ) -> Iterator[Piece]:
-    """Cut a stretch without markup at what `verbatim` matches, and set its outer space apart."""
+    """Cut a stretch without markup at what `verbatim` matches, and set its outer space apart.
+
+    A match is a term, unless a group that is named after another kind matched.
+    """
     for match in verbatim.finditer(source, start, end):
         yield from _trimmed(source, start, match.start(), decode)
         yield Piece(Kind[(match.lastgroup or "term").upper()], *match.span())
@@ -68,7 +73,7 @@ def one_line(translation: str) -> str:
     return _SPACES_OR_CONTROLS.sub(" ", translation).strip(" ")
 
 
-def _has_words(text: str) -> bool:
+def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
@@ -107,6 +112,8 @@ class Passage:
             raise UnusableError("the model gave no text")
         if self._parents(parts) != self._parents(_STAND_IN.split(self.text)):
             raise UnusableError("the model lost, repeated or crossed tags")
+        if any(f"<{name}>" in self._markup for name in _EMPTY_PAIR.findall(translation)):
+            raise UnusableError("the model left no words between two tags")
         restored: list[str | Piece] = []
         for is_markup, run in itertools.groupby(filter(None, parts), self._markup.__contains__):
             if is_markup:
@@ -141,7 +148,7 @@ class _Finder:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self._pieces = pieces
         self._closers = _closers(pieces)
-        words = (piece.kind is Kind.TEXT and _has_words(piece.text) for piece in pieces)
+        words = (piece.kind is Kind.TEXT and has_words(piece.text) for piece in pieces)
         terms = (
             piece.kind is Kind.TERM
             or (piece.kind is Kind.TEXT and any(map(str.isalnum, piece.text)))
