@@ -21,6 +21,7 @@ from mtgraph.inference.decoders.base import Options
 from mtgraph.models.formats import endpoint_folder
 from mtgraph.steps import translate
 from mtgraph.steps.job import Job
+from mtgraph.text.glossary import Glossary
 from mtgraph.tools import chat_client
 from support.chat_server import completion, error, serving
 
@@ -287,3 +288,14 @@ def test_a_resumed_shard_counts_each_dropped_reply_once(server, tmp_path, monkey
     found = list(map(json.loads, read_segments(tmp_path / "hypotheses.zst")))
     assert found == [[] if line[-1] in "15" else [line] for line in UPPER]
     assert json.loads((tmp_path / "stats.json").read_text()) == {"dropped-replies": {"refusal": 3}}
+
+
+def test_a_lines_own_terms_are_put_into_its_prompt(server, tmp_path):
+    section = Endpoint(server.url, concurrency=1)
+    endpoint_folder.write(tmp_path / "model", "en", "de", section.chat("llm"))
+    glossary = Glossary("en", "de", [("line", "Zeile"), ("word", "Wort")])
+    options = Options(1, 1, tmp_path, endpoint=section.access(), glossary=glossary)
+    decoder.create(tmp_path / "model", options).translate(["two lines", "no term"])
+    first, second = (request.body["messages"][-1]["content"] for request in server.requests)
+    assert "\n- lines: Zeile\n\n" in first
+    assert first.partition("\n\n")[2] == second.replace("no term", "two lines")

@@ -46,7 +46,7 @@ def models(tmp_path_factory):
 @pytest.mark.parametrize("family", ["native-split", "opus-mt"])
 def test_every_line_keeps_what_must_be_kept(tmp_path, family):
     archives.unpack(RELEASE / "models.tar.xz", tmp_path)
-    description.record_masking(tmp_path / family)
+    description.record_training(tmp_path / family)
 
     sources = [
         line for path in sorted(CASES.glob("*.en")) for line in path.read_text().splitlines()

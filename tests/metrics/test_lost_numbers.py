@@ -18,7 +18,8 @@ def measured(rows, trg="de", src=None, metrics=()):
 
 def faults(rows, **languages):
     found = measured(rows, **languages)
-    return {name: found.score(name) for name in measures.FAULTS if found.score(name)}
+    faults = measures.FAULTS.keys() & found.statistics.keys()
+    return {name: found.score(name) for name in faults if found.score(name)}
 
 
 @pytest.mark.parametrize("src", [None, "en"])

@@ -107,7 +107,8 @@ def test_one_right_sentence_of_three_is_far_from_perfect_and_a_blank_reference_i
 )
 def test_each_fault_is_found_and_no_other(fault, source, reference, translation):
     found = measured([translation, reference], [reference] * 2, [source] * 2)
-    assert {name: found.score(name) for name in measures.FAULTS if found.score(name)} == {fault: 50}
+    faults = measures.FAULTS.keys() & found.statistics.keys()
+    assert {name: found.score(name) for name in faults if found.score(name)} == {fault: 50}
 
 
 def test_a_new_measure_is_scored_and_gated_once_it_is_registered(monkeypatch):

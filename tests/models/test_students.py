@@ -193,7 +193,7 @@ def test_older_releases_refuse_only_what_they_cannot_read(tmp_path):
     model = students.untrained()
     assert model.described.format == 2
     assert students.untrained("ssru").described.format == 3
-    description.record_masking(folder := saved(students.quantized(model), tmp_path))
+    description.record_training(folder := saved(students.quantized(model), tmp_path))
     with pytest.raises(DataError, match="upgrade mtgraph"):
         versioned.decode((folder / "model.json").read_bytes(), description.Description, 2, folder)
 

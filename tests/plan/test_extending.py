@@ -33,7 +33,7 @@ def test_the_manuals_examples_add_a_model_and_a_step(project):
     apply_examples(project)
     tasks = project.run()
 
-    assert tasks.stats("glossary") == {"garden": 1.0, "boat": 0.0}
+    assert tasks.stats("term-usage") == {"garden": 1.0, "boat": 0.0}
     assert "boat is rarely Schiff" in tasks.stderr
 
     described = json.loads((tasks.output("train-reverse") / "model/model.json").read_text())

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,7 @@ from mtgraph.text.wording import set_name
 
 if TYPE_CHECKING:
     from mtgraph.metrics.measured import Measured
+    from mtgraph.text.glossary import Glossary
 
 _LANGUAGE = typer.Option(metavar="LANG", help="The language of the translations.")
 _REFERENCE = typer.Option(exists=True, dir_okay=False, help="A reference. Repeatable.")
@@ -25,6 +27,10 @@ Source = Annotated[
 SourceLanguage = Annotated[
     str | None,
     typer.Option(metavar="LANG", help="The language of the source. Else it is identified."),
+]
+Glossaries = Annotated[
+    list[Path] | None,
+    typer.Option("--glossary", metavar="FILE", help="Repeatable. Terms, for lost-terms."),
 ]
 CometModel = Annotated[str | None, typer.Option(metavar="MODEL", help="A folder, or NAME@COMMIT.")]
 
@@ -39,6 +45,7 @@ def score(
         list[str] | None, typer.Option(metavar="NAME", help="Repeatable. Else all but comet.")
     ] = None,
     comet_model: CometModel = None,
+    glossaries: Glossaries = None,
     work_dir: WorkDir = DEFAULT_WORK_DIR,
     as_json: AsJson = False,
 ) -> None:
@@ -48,7 +55,9 @@ def score(
     if stray := [name for name in metric or () if name not in measures.METRICS]:
         raise UsageError(f"--metric: {unknown('metric', stray[0], measures.METRICS)}")
     metrics = metric or measures.WITHOUT_MODEL
-    [measured] = _measured([hyp], ref, source, src, trg, metrics, comet_model, work_dir)
+    [measured] = _measured(
+        [hyp], ref, source, src, trg, metrics, comet_model, work_dir, glossaries or []
+    )
     if as_json:
         print_json(summary(measured))
         return
@@ -77,6 +86,7 @@ def compare(
         float, typer.Option(min=0.001, max=0.5, help="Of significance.")
     ] = measures.LEVEL,
     comet_model: CometModel = None,
+    glossaries: Glossaries = None,
     work_dir: WorkDir = DEFAULT_WORK_DIR,
     as_json: AsJson = False,
 ) -> None:
@@ -93,9 +103,19 @@ def compare(
             raise UsageError("to compare files, give --trg and --ref")
         metrics = [name for name in tolerances if name in measures.METRICS]
         before, after = _measured(
-            [Path(first), Path(second)], ref, source, src, trg, metrics, comet_model, work_dir
+            [Path(first), Path(second)],
+            ref,
+            source,
+            src,
+            trg,
+            metrics,
+            comet_model,
+            work_dir,
+            glossaries or [],
         )
         trials = [gate.Trial(ref[0].name, after, before)]
+    elif glossaries:
+        raise UsageError("--glossary is for files; runs were scored with their datasets.glossary")
     else:
         both = runs.find(work_dir, first), runs.find(work_dir, second)
         changed = differences.between(*both)
@@ -108,7 +128,8 @@ def compare(
         side for trial in trials for side in (trial.candidate, trial.baseline) if side
     ):
         if missing := sorted(tolerances.keys() - measured.statistics.keys()):
-            raise UsageError(f"{missing[0]} was not measured" + ("; give --source" if ref else ""))
+            option = "--glossary" if measures.MEASURES[missing[0]].needs_glossary else "--source"
+            raise UsageError(f"{missing[0]} was not measured" + (f"; give {option}" if ref else ""))
 
     verdict = gate.decide(second, trials, tolerances, level)
     if as_json:
@@ -144,6 +165,20 @@ def _language(option: str, tag: str) -> str:
     return language
 
 
+def _glossary(paths: list[Path], src: str | None, trg: str) -> "Glossary | None":
+    if not (paths and src):
+        return None
+    from mtgraph.config.settings.base import LanguagePair
+    from mtgraph.executors.loose_files import read_glossary
+
+    notes: list[str] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        glossary = read_glossary(paths, LanguagePair(src, trg), Path(scratch), notes)
+    for note in notes:
+        print(f"note: {note}", file=sys.stderr)
+    return glossary
+
+
 def _measured(
     systems: list[Path],
     references: list[Path],
@@ -153,6 +188,7 @@ def _measured(
     metrics: list[str],
     comet_model: str | None,
     work_dir: Path,
+    glossaries: list[Path],
 ) -> list["Measured"]:
     from mtgraph.metrics.files import read_parallel
     from mtgraph.metrics.measures.base import TestSet
@@ -163,9 +199,11 @@ def _measured(
         raise UsageError("COMET needs --source")
     if comet_model and "comet" not in metrics:
         raise UsageError("--comet-model is for the metric comet, which was not asked for")
+    if glossaries and not (source and src):
+        raise UsageError("--glossary needs --source and --src")
     texts = read_parallel([*systems, *references, *filter(None, [source])])
     sources = texts.pop() if source else None
-    test = TestSet(trg, texts[len(systems) :], sources, src)
+    test = TestSet(trg, texts[len(systems) :], sources, src, _glossary(glossaries, src, trg))
     with contextlib.ExitStack() as stack:
         comet = None
         if "comet" in metrics:

@@ -9,6 +9,7 @@ class Measure(NamedTuple):
     better: Literal["higher", "lower", "nearer 1"]
     digits: int = 1
     needs_model: bool = False
+    needs_glossary: bool = False
 
     def merit(self, score: float) -> float:
         """Turns a score into a number for which higher is better."""
@@ -35,6 +36,7 @@ FAULTS = {
     "lost-numbers": Measure("lost_numbers", "Lost numbers", "lower"),
     "lost-urls": Measure("lost_urls", "Lost URLs", "lower"),
     "lost-placeholders": Measure("lost_placeholders", "Lost placeholders", "lower"),
+    "lost-terms": Measure("lost_terms", "Lost terms", "lower", needs_glossary=True),
     "wrong-language": Measure("wrong_language", "Wrong language", "lower"),
     "wrong-case": Measure("wrong_case", "Wrong capitals", "lower"),
 }

@@ -101,6 +101,7 @@ FORMATS = {
     "parquet": Format(f"{_FORMATS}.parquet", [".parquet", ".pq"], ["columns"]),
     "xlsx": Format(f"{_FORMATS}.spreadsheet", [".xlsx", ".xlsm"], ["columns"]),
     "tmx": Format(f"{_FORMATS}.tmx", [".tmx"], ["encoding"]),
+    "tbx": Format(f"{_FORMATS}.tbx", [".tbx"], ["encoding"]),
     "xliff": Format(f"{_FORMATS}.xliff", [".xliff", ".xlf", ".sdlxliff", ".mqxliff"], ["encoding"]),
     "gettext": Format(f"{_FORMATS}.gettext", [".po", ".mo"], ["encoding"]),
     "opus": Format(f"{_FORMATS}.opus_archive", [".zip"], ["encoding"]),
@@ -143,6 +144,7 @@ MARIAN_DECODER = "mtgraph.inference.decoders.marian"
 TORCH_DECODER = "mtgraph.inference.decoders.torch_search"
 BERGAMOT_DECODER = "mtgraph.inference.decoders.bergamot"
 EXPORT_FORMATS = ["bergamot", "ctranslate2", "huggingface", "marian"]
+TERM_ANNOTATOR = "mtgraph.training.data.pseudo_terms"
 ALIGNERS = {name: f"mtgraph.training.alignment.{name}" for name in ("builtin", "eflomal")}
 
 
@@ -187,6 +189,7 @@ REWARDS = {
         "placeholders": "The weight of a penalty for lost tags and placeholders.",
         "numbers": "The weight of a penalty for changed, lost or added numbers.",
         "urls": "The weight of a penalty for lost URLs.",
+        "terms": "The weight of a penalty for lacking terms of `datasets.glossary`.",
         "repetition": "The weight of a penalty for repeating words or phrases.",
         "language": "The weight of a penalty for another language, or a copy of the source.",
     }.items()

@@ -60,6 +60,9 @@ class LoadedModel:
                 converted,
                 options.int8,
                 endpoint=server.access() if server else None,
+                glossary=loose_files.read_glossary(
+                    options.glossaries, languages, scratch, self.notes
+                ),
             )
             decoder = family_module(folder, "decoder", options.owns_process)
             self._translator: LineTranslator | None = decoder.create(folder, decoding)

@@ -1,6 +1,6 @@
 """Reads the files that are named on the command line, outside any config."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from mtgraph.corpus.segments import Pair
 from mtgraph.errors import DataError, UsageError
 from mtgraph.inference.memory import Memory
 from mtgraph.plan import unreadable
+from mtgraph.text.glossary import Glossary
 
 
 def read_memory(
@@ -19,16 +20,35 @@ def read_memory(
 ) -> Memory:
     """Read the files into one memory, and add to `notes` what was skipped."""
     memory = Memory()
+    _read_into(memory.add, paths, languages, scratch, notes)
+    return memory
+
+
+def read_glossary(
+    paths: Sequence[Path], languages: LanguagePair, scratch: Path, notes: list[str]
+) -> Glossary | None:
+    """Read the files into one glossary, if there are any, and add to `notes` what was skipped."""
+    glossary = Glossary(languages.src, languages.trg)
+    _read_into(glossary.add, paths, languages, scratch, notes)
+    return glossary if paths else None
+
+
+def _read_into(
+    add: Callable[[str, str], bool],
+    paths: Sequence[Path],
+    languages: LanguagePair,
+    scratch: Path,
+    notes: list[str],
+) -> None:
     for path in paths:
         stats = ReadStats()
-        count = sum(memory.add(*pair) for pair in read_pairs(path, languages, scratch, stats))
+        count = sum(add(*pair) for pair in read_pairs(path, languages, scratch, stats))
         skipped = ", ".join(f"{number:,} {why}" for why, number in stats.skipped.items())
         if not count:
             cause = f" (skipped: {skipped})" if skipped else ""
             raise DataError(f"{path}: no pairs of {languages.src} and {languages.trg}{cause}")
         if skipped:
             notes.append(f"{path}: skipped {skipped}")
-    return memory
 
 
 def read_pairs(

@@ -7,7 +7,8 @@ or asked for again in a form that leaves the model less freedom. The last form a
 import html
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.inference import accelerators, masking, repair, run_on, verbatim
@@ -15,9 +16,10 @@ from mtgraph.inference.amounts import Amounts, without_digits
 from mtgraph.inference.batching import Translation, together
 from mtgraph.inference.marks import MARK, Marks, has_words
 from mtgraph.inference.masking import Protected, Role
-from mtgraph.models.tokenizers import slots
+from mtgraph.models.tokenizers import slots, term_markers
 from mtgraph.models.tokenizers.slots import Replacement
 from mtgraph.text import messages, sentences
+from mtgraph.text.glossary import Glossary, Term
 from mtgraph.text.messages import Branch, Choice
 from mtgraph.text.normalize import normalize_line
 
@@ -28,12 +30,19 @@ _STAND_INS = {Role.OPENING: "(", Role.CLOSING: ")"}
 _SAME_SENTENCE = 0.8  # the least similarity of two translations by a model that tags do not upset
 
 
-def translate(text: str, pair: LanguagePair, within: Branch | None = None) -> Translation[str]:
+class Terminology(NamedTuple):
+    glossary: Glossary
+    is_followed: bool  # whether the model has learned to follow terms that its source gives
+
+
+def translate(
+    text: str, pair: LanguagePair, terms: Terminology | None = None, within: Branch | None = None
+) -> Translation[str]:
     """Translate a line, or a branch of an ICU choice, keeping the space around it."""
     core = text.strip()
     message = messages.read(core, in_plural=bool(within and within.in_plural))
     parts = masking.find(message)
-    choices = yield from together(_choice(core, choice, pair) for choice in message.choices)
+    choices = yield from together(_choice(core, choice, pair, terms) for choice in message.choices)
     for choice, translated in zip(message.choices, choices, strict=True):
         parts = [part for part in parts if not choice.start <= part.start < choice.end]
         parts.append(Protected(choice.start, choice.end, translated))
@@ -44,7 +53,7 @@ def translate(text: str, pair: LanguagePair, within: Branch | None = None) -> Tr
     syntax = _SYNTAX if parts or within else ""
     if any(part.text.startswith("%") for part in parts):
         syntax += "%"
-    result = yield from _Carrier(marks, pair, syntax).text(marked)
+    result = yield from _Carrier(marks, pair, syntax, terms).text(marked)
     result = accelerators.restored(result, accelerator, sentences.has_word_spaces(pair.trg))
     if (within or choices) and "'" not in marked:
         result = result.replace("'", "’")  # in ICU, an apostrophe quotes the brace after it
@@ -71,11 +80,13 @@ def _spelled_letter(text: str, part: Protected) -> str:
     return character if is_apostrophe or (len(character) == 1 and character.isalpha()) else ""
 
 
-def _choice(text: str, choice: Choice, pair: LanguagePair) -> Translation[str]:
+def _choice(
+    text: str, choice: Choice, pair: LanguagePair, terms: Terminology | None
+) -> Translation[str]:
     """Translate the branches of a plural or a select, and keep its frame."""
     originals = [text[branch.start : branch.end] for branch in choice.branches]
     results = yield from together(
-        map(translate, originals, itertools.repeat(pair), choice.branches)
+        map(translate, originals, itertools.repeat(pair), itertools.repeat(terms), choice.branches)
     )
     replacements = [
         (branch.start - choice.start, branch.end - choice.start, result or original)
@@ -84,10 +95,21 @@ def _choice(text: str, choice: Choice, pair: LanguagePair) -> Translation[str]:
     return slots.replaced(text[choice.start : choice.end], replacements)
 
 
+def _overlaps(stretch: Replacement, terms: list[Term]) -> bool:
+    return any(term.start < stretch[1] and stretch[0] < term.end for term in terms)
+
+
+def _has_digits(term: Term) -> bool:
+    return any(map(str.isdigit, term.text + term.translation))
+
+
 class _Carrier:
     """Translates the marked text of one message. Every text that it takes has whole pairs."""
 
-    def __init__(self, marks: Marks, pair: LanguagePair, syntax: str) -> None:
+    def __init__(
+        self, marks: Marks, pair: LanguagePair, syntax: str, terms: Terminology | None
+    ) -> None:
+        self._terms = terms
         self._marks = marks
         self._pair = pair
         self._src, self._trg = pair.src, pair.trg
@@ -142,10 +164,18 @@ class _Carrier:
         if len(MARK.findall(source)) > len(slots.SLOTS):
             return (yield from self._apart(source, marks.outermost(source)))
         draft = yield from self._draft(source)
-        if lost := verbatim.lost(source, draft, self._pair):
+        terms = self._terms.glossary.find(source) if self._terms else []
+        draft, lost_terms = yield from self._with_terms(source, draft, terms)
+        if lost_terms:
+            return (yield from self._with_masked_terms(source, lost_terms))
+        names = verbatim.lost(source, draft, self._pair)
+        if lost := [name for name in names if not _overlaps(name, terms)]:
             masked, texts = self._masked(source, lost)
             return (yield from self.text(masked)).translate(texts)
         if not self._amounts.are_kept(source, draft):
+            # With its digits masked, a term would no longer be found.
+            if with_digits := [term for term in terms if _has_digits(term)]:
+                return (yield from self._with_masked_terms(source, with_digits))
             return (yield from self._with_masked_numbers(source, draft))
         if marks.pairs(source):
             return (yield from self._with_pairs_in_place(source, draft))
@@ -154,11 +184,43 @@ class _Carrier:
             return (yield from self._apart(source, marks.outermost(source)))
         return draft
 
-    def _draft(self, source: str) -> Translation[str]:
+    def _with_terms(
+        self, source: str, draft: str, terms: list[Term]
+    ) -> Translation[tuple[str, list[Term]]]:
+        """Tell a model that can follow terms those that its draft lacks, and take its new draft.
+
+        Also return the terms that are still lacking.
+        """
+        if not (terms and self._terms):
+            return draft, []
+        has_markers = len(MARK.findall(source)) <= len(term_markers.FREE_SLOTS)
+        room = term_markers.MOST_TERMS if self._terms.is_followed and has_markers else 0
+        given: list[Term] = []
+        while lost := self._terms.glossary.lost(terms, draft):
+            if not (new := [term for term in lost if term not in given][: room - len(given)]):
+                break
+            given = sorted(given + new)
+            draft = yield from self._draft(source, [term[:3] for term in given])
+        return draft, lost
+
+    def _with_masked_terms(self, source: str, terms: list[Term]) -> Translation[str]:
+        """Translate with a mark for each term, and put in its translation as a word of its own."""
+        masked, texts = self._masked(source, [term[:3] for term in terms])
+        result = yield from self.text(masked)
+        if sentences.has_word_spaces(self._trg):
+            own = "".join(map(chr, texts))
+            result = re.sub(rf"(?<=[\w{own}])(?=[{own}])|(?<=[{own}])(?=\w)", " ", result)
+        return result.translate(texts)
+
+    def _draft(self, source: str, terms: Sequence[Replacement] = ()) -> Translation[str]:
         """Ask the model. Each single mark comes back once, and a pair's at most once."""
         own = MARK.findall(source)
         to_slots = dict(zip(map(ord, own), slots.SLOTS, strict=False))
-        answer = yield from run_on.translate(source.translate(to_slots), self._pair)
+        question = source.translate(to_slots)
+        if terms:
+            question = term_markers.annotated(question, terms, self._pair)
+        answer = yield from run_on.translate(question, self._pair)
+        answer = term_markers.filled(answer, source, terms)
         answer = slots.filled(MARK.sub("", answer), own)
         answer = repair.without_inventions(answer, source, self._syntax)
         answer = repair.with_dropped_marks(

@@ -10,6 +10,7 @@ from mtgraph.inference import batching, carrying, first_translation
 from mtgraph.models.formats.description import Description
 from mtgraph.models.tokenizers.base import Tokenizers
 from mtgraph.text import sentences
+from mtgraph.text.glossary import Glossary
 
 T = TypeVar("T")
 Ids = list[int]
@@ -30,10 +31,17 @@ def _at_rank(hypotheses: list[T], rank: int) -> T:
 
 
 class Translator:
-    def __init__(self, tokenizers: Tokenizers, search: Search, model: Description) -> None:
+    def __init__(
+        self,
+        tokenizers: Tokenizers,
+        search: Search,
+        model: Description,
+        glossary: Glossary | None = None,
+    ) -> None:
         self._tokenizers = tokenizers
         self._search = search
         self._model = model
+        self._terms = carrying.Terminology(glossary, model.follows_terms) if glossary else None
 
     def translate(self, lines: list[str]) -> list[str]:
         """Translate each line, keeping the space around it. A blank line becomes empty."""
@@ -51,18 +59,24 @@ class Translator:
         return [list(dict.fromkeys(own)) for own in zip(*by_rank, strict=True)]
 
     def _ranked(self, lines: list[str], rank: int, known: dict[str, list[str]]) -> list[str]:
-        module = first_translation if self._model.masking == 1 else carrying
         texts = (line.removeprefix("\N{BYTE ORDER MARK}").removesuffix("\r") for line in lines)
-        translations = batching.together(module.translate(text, self._model) for text in texts)
+        translations = batching.together(map(self._translation, texts))
         return batching.run(translations, functools.partial(self._answer, rank, known))
+
+    def _translation(self, text: str) -> batching.Translation[str]:
+        terms = self._terms
+        if self._model.masking == 1 and not (terms and terms.glossary.find_in_message(text)):
+            return first_translation.translate(text, self._model)
+        return carrying.translate(text, self._model, terms)
 
     def _answer(self, rank: int, known: dict[str, list[str]], questions: list[str]) -> list[str]:
         """Translate masked sentences, and each only once."""
         new = [question for question in dict.fromkeys(questions) if question not in known]
-        known.update(zip(new, self._translate(new), strict=True))
+        known.update(zip(new, self.hypotheses(new), strict=True))
         return [_at_rank(known[question], rank) for question in questions]
 
-    def _translate(self, texts: list[str]) -> list[list[str]]:
+    def hypotheses(self, texts: list[str]) -> list[list[str]]:
+        """Return what the model itself makes of masked sentences, unchecked and the best first."""
         parts = self._cut(texts)
         sources = list(itertools.chain.from_iterable(parts))
         found = iter(self._search(sources) if sources else [])

@@ -3,6 +3,7 @@
 import itertools
 from pathlib import Path
 
+from mtgraph.corpus import glossaries
 from mtgraph.corpus.segments import read_segments
 from mtgraph.corpus.text import read_lines
 from mtgraph.errors import DataError, UsageError
@@ -30,4 +31,6 @@ def read_test_set(inputs: Path, src: str | None, trg: str, limit: int | None) ->
             raise DataError(
                 f"{path} has {len(references[-1])} lines but its test set {len(sources)}"
             )
-    return TestSet(trg, references, sources, src)
+    return TestSet(
+        trg, references, sources, src, glossaries.read(inputs, src, trg) if src else None
+    )

@@ -20,7 +20,8 @@ def measure(
 ) -> Measured:
     """Applies these metrics, and also the behaviour checks if the test set has its sources."""
     sample, statistics, signatures = Sample(translations, test, comet), {}, {}
-    for name in [*metrics, *BEHAVIOUR] if test.sources else metrics:
+    checks = [name for name, each in BEHAVIOUR.items() if test.glossary or not each.needs_glossary]
+    for name in [*metrics, *checks] if test.sources else metrics:
         rows, signatures[name] = metric(name).measure(sample)
         statistics[name] = np.array(rows, np.float64)
     return Measured(statistics, signatures, digest.of_value(list(map(list, test.references))))

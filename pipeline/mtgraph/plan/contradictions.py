@@ -179,6 +179,8 @@ def _rewards(config: Config, experiment: Experiment) -> Iterator[Problem]:
             yield own.key, "at least one reward needs a weight above 0"
         if "learned" in own.weights and not preferences:
             yield (*own.key, "learned"), "needs datasets.preferences to learn from"
+        if "terms" in own.weights and not experiment.data.given["glossary"]:
+            yield (*own.key, "terms"), "needs datasets.glossary"
         encoders = {each.task for each in (own.encoder, experiment.preferences_encoder) if each}
         if "learned" in own.weights and len(encoders) > 1:
             yield (section, "encoder"), "there is one reward model, so this must be rl.encoder"
@@ -231,6 +233,8 @@ def _limits(config: Config, experiment: Experiment) -> Iterator[Problem]:
         for name in names:
             if name in measures.METRICS and name not in evaluation.metrics:
                 yield (*path, name), f"add {name} to evaluation.metrics"
+            if measures.MEASURES[name].needs_glossary and not experiment.data.given["glossary"]:
+                yield (*path, name), "needs datasets.glossary"
     if config.sections.evaluation.comet_model and not evaluation.comet:
         yield ("evaluation", "comet-model"), "add comet to evaluation.metrics"
 

@@ -180,6 +180,11 @@ class Data:
         return files
 
     @property
+    def glossary_files(self) -> dict[str, Corpus]:
+        """The glossaries, under the names by which `corpus.glossaries` finds them."""
+        return {f"glossary/{each.index}/corpus": each.corpus for each in self.given["glossary"]}
+
+    @property
     def given(self) -> dict[str, list[Dataset]]:
         """The datasets under each key of the config's `datasets`."""
         return {role: [d for d in self.datasets if d.role == role] for role in datasets.ROLES}

@@ -37,6 +37,7 @@ ROLES: tuple[str, ...] = (
     "prompts",
     "preferences",
     "distilled",
+    "glossary",
 )
 ROLES += MONOLINGUAL_ROLES
 _LONGEST_SLUG = 48
@@ -144,7 +145,9 @@ def _resolve(entry: Entry, role: str, config: Config) -> Dataset:
         address = str(path.relative_to(base)) if path.is_relative_to(base) else address
         if folders.is_many(path, spellings):
             with _reading_files():
-                listing = folders.listed(path, base, spellings, entry.format, _usual_format(role))
+                listing = folders.listed(
+                    path, base, spellings, entry.format, _usual_format(role), role == "glossary"
+                )
             if is_monolingual:
                 monolingual_entries.leave_out_other_side(listing, spellings, role)
             files = {name: _existing([file]) for name, file in listing.files.items()}

@@ -32,6 +32,12 @@ class Trial:
     test: TestSet
     marian_toolchain: str | None  # if Marian decodes
     settings: translate.Settings
+    glossary: dict[str, Corpus]  # by which it is scored
+
+    @property
+    def given_glossary(self) -> dict[str, Corpus]:
+        """The glossaries with which it is translated. Firefox's engine takes none."""
+        return {} if self.model.role == roles.IN_FIREFOX else self.glossary
 
     @property
     def name(self) -> str:
@@ -151,7 +157,10 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
         beam_size = 1 if model.role == roles.IN_FIREFOX else decoding.beam_size
         int8 = decoding.int8 or model.role.kind == roles.QUANTIZED.kind
         settings = translate.Settings(beam_size, int8, arguments)
-        return Trial(model, test, marian if by_marian else None, settings)
+        # The check of the corrections asks what the model itself has learned.
+        is_plain = model.role.is_reversed or test.entry is _CORRECTIONS
+        glossary = {} if is_plain else data.glossary_files
+        return Trial(model, test, marian if by_marian else None, settings, glossary)
 
     trials = [trial(model, test) for model in models for test in data.test_sets]
     judging = None

@@ -63,7 +63,14 @@ def is_many(path: Path, spellings: Spellings) -> bool:
     return any(map(os.path.isdir, literal)) or bool(_WILDCARD.search(pattern))
 
 
-def listed(path: Path, base: Path, spellings: Spellings, stated: str | None, usual: str) -> Listing:
+def listed(
+    path: Path,
+    base: Path,
+    spellings: Spellings,
+    stated: str | None,
+    usual: str,
+    takes_terms: bool = False,
+) -> Listing:
     """List the files. `stated` is the entry's format, and `usual` that of a single text file."""
     root, pattern = _split(path)
     # The names keep the folders that may say what language a file is in.
@@ -97,6 +104,8 @@ def listed(path: Path, base: Path, spellings: Spellings, stated: str | None, usu
         format_ = file_names.format_in_folder(name, listing.fallback)
         if not format_ or not (is_specific or _is_data(file, stated)):
             listing.left_out[_UNKNOWN].append(name)
+        elif format_ == "tbx" and not (takes_terms or is_specific or stated == "tbx"):
+            listing.left_out["with terms, for datasets.glossary"].append(name)
         elif _is_in_other_locale(name, ours):
             listing.left_out[_OTHER_LANGUAGES].append(name)
         elif name.endswith(".mo") and f"{name.removesuffix('.mo')}.po" in found:

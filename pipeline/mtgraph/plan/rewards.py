@@ -32,6 +32,10 @@ class Rewards:
         return {name: registry.REWARDS[name].module for name in self.weights}
 
     @property
+    def read_glossary(self) -> bool:
+        return "terms" in self.weights
+
+    @property
     def toolchains(self) -> list[str]:
         return ["comet"] if self.comet else []
 

@@ -88,14 +88,16 @@ def resolve(config: Config, data: Data, distillation: Distillation) -> Student:
 
     mix = corrections.mix(config, recipes, False, False) if data.corrections else None
     augment = {name: share for name, share in section.augment.items() if share}
+    terms = bool(data.given["glossary"])
     tokenizing = tokenize.Settings(
         *languages,
-        seed=experiment.seed if augment else None,
+        seed=experiment.seed if augment or terms else None,
         weights=[1.0] if mix else None,
         augment=augment,
         max_tokens=recipes[0].max_tokens,
         corrections=mix,
         raw=True,
+        terms=terms,
         section=_KEY,
     )
     family, devtest = registry.FAMILIES["native"], distillation.devtest
@@ -104,7 +106,9 @@ def resolve(config: Config, data: Data, distillation: Distillation) -> Student:
     own = Training(
         name=pair,
         model=Model(roles.STUDENT, f"{roles.STUDENT.kind}-{pair}", "native"),
-        settings=train.Settings(*languages, experiment.seed, recipes, criterion, marian_args, _KEY),
+        settings=train.Settings(
+            *languages, experiment.seed, recipes, criterion, marian_args, _KEY, terms
+        ),
         tokens=Tokens(pair, tokenizing, family, corpus, devtest, files, None, "tokenize-student"),
         modules=modules,
         toolchains=[section.marian_toolchain] if section.engine == "marian" else [],

@@ -44,6 +44,11 @@ class Tokens:
     kind: str = "tokenize"
 
     @property
+    def modules(self) -> dict[str, str]:
+        annotator = {"annotator": registry.TERM_ANNOTATOR} if self.settings.terms else {}
+        return {"tokenizer": self.family.tokenizer} | annotator
+
+    @property
     def folder(self) -> Input:
         return Input(f"{self.kind}-{self.name}", "tokens")
 
@@ -147,28 +152,32 @@ def resolve(
     wanted = config.sections.back_translation
     tags = section.engine == "marian" if wanted.tag is None else wanted.tag
     mixing = tokenize.Mixing(tags, wanted.min_real_share) if synthetic else None
+    # A backward model is given no glossary.
+    terms = bool(data.given["glossary"]) and family == "native" and not role.is_reversed
+    is_random = bool(augment) or terms
 
     def training(number: int) -> Training:
         # The first model is the same task however many follow it.
         suffix, seed = f"-{number + 1}" if number else of_round, experiment.seed + number
         tokenizing = tokenize.Settings(
             *languages,
-            seed=seed if augment else None,
+            seed=seed if is_random else None,
             weights=None if set(weights) <= {1} and not mix else weights,
             augment=augment,
             max_tokens=recipes[0].max_tokens,
             mixing=mixing,
             corrections=mix,
+            terms=terms,
             section=key,
         )
-        name = pair + own_suffix + (suffix if augment else of_round)
+        name = pair + own_suffix + (suffix if is_random else of_round)
         tokens = Tokens(
             name, tokenizing, registry.FAMILIES[family], corpus, devtest, files, synthetic
         )
         return Training(
             name=pair + suffix,
             model=Model(role, f"{role.kind}-{pair}{suffix}", family, suffix),
-            settings=train.Settings(*languages, seed, recipes, criterion, marian_args, key),
+            settings=train.Settings(*languages, seed, recipes, criterion, marian_args, key, terms),
             tokens=tokens,
             modules=modules,
             toolchains=[section.marian_toolchain] if by_marian else [],

@@ -28,11 +28,11 @@ _BINARY = {
 }
 _TEXT = {
     ".pot": ("a gettext template", "it holds no translations; name the .po files"),
-    ".ts .tbx .resx .strings .xcstrings .properties .ftl .arb .yml .yaml": (
+    ".ts .resx .strings .xcstrings .properties .ftl .arb .yml .yaml": (
         "a resource file",
         _EXPORT,
     ),
-    ".xml": ("XML", "if it is TMX or XLIFF, set `format`"),
+    ".xml": ("XML", "if it is TMX, TBX or XLIFF, set `format`"),
     ".html .htm .md .srt .vtt": ("a document", _NO_PAIRS),
 }
 # The first bytes of binary files: what they are, the formats that start so, and what to do.

@@ -2,6 +2,7 @@
 
 import re
 
+from mtgraph.config.measures import FAULTS
 from mtgraph.report import templating
 from mtgraph.report.content import Content
 
@@ -9,7 +10,9 @@ from mtgraph.report.content import Content
 def render(template: str, content: Content) -> str:
     environment = templating.environment(autoescape=False)
     environment.filters |= {"code": _code_span}
-    environment.globals |= {"run": content}
+    measured = content.test_sets[0][content.best].scores
+    faults = {name: fault for name, fault in FAULTS.items() if name in measured}
+    environment.globals |= {"run": content, "FAULTS": faults}
     return environment.get_template(template).render()
 
 

@@ -76,6 +76,7 @@ def faults(test: TestSet, model: str) -> list[Fault]:
     return [
         Fault(fault.title, cut(test.pairs[index][0]), cut(system.translations[index]))
         for name, fault in FAULTS.items()
+        if name in system.measured.statistics
         for index in np.flatnonzero(system.measured.statistics[name][:, 0])[:_FAULTS_SHOWN]
     ]
 

@@ -4,6 +4,7 @@ import functools
 
 from mtgraph.config.settings.rewards import RewardSettings
 from mtgraph.config.settings.rl_finetune import Settings
+from mtgraph.corpus import glossaries
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError, MtgraphError
@@ -29,9 +30,13 @@ def run_as_rank(settings: Settings, job: Job) -> None:
     model = job.use("network").load(job.inputs / "model")
     model.network.to(where)
     pairs = reservoir(Corpus.at(job.inputs, settings), tuning.max_prompts, settings.seed)
-    masking = description.read(job.inputs / "model").masking
+    described, glossary = description.read(job.inputs / "model"), None
+    if described.follows_terms:
+        glossary = glossaries.read(job.inputs, settings.src, settings.trg)
     prompts, validation = (
-        encode_prompts(source, model.tokenizers.src, tuning.max_prompt_tokens, masking)
+        encode_prompts(
+            source, model.tokenizers.src, tuning.max_prompt_tokens, described.masking, glossary
+        )
         for source in (pairs, list(Corpus.at(job.inputs, settings, "devtest")))
     )
     if not prompts or not validation:

@@ -1,5 +1,8 @@
 """Turns the training and validation sets into token ids, so that no GPU waits for that."""
 
+import functools
+from dataclasses import replace
+
 from mtgraph.config.settings.tokenize import Settings
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError
@@ -18,8 +21,13 @@ def run(settings: Settings, job: Job) -> None:
             weights = with_corrections(sizes, weights, settings.corrections)
     synthetic = Corpus.at(job.inputs, settings, "synthetic") if settings.mixing else None
     real = corpus, sizes, weights, settings.augment, settings.seed or 0
+    training = Mixture(*real, synthetic, settings.mixing, settings.raw)
+    if settings.terms:
+        annotate = functools.partial(job.use("annotator").with_terms, settings)
+        has_corrections = bool(settings.corrections)
+        training = replace(training, annotate=annotate, ends_in_corrections=has_corrections)
     mixtures = {
-        "training": Mixture(*real, synthetic, settings.mixing, settings.raw),
+        "training": training,
         "validation": Mixture(Corpus.at(job.inputs, settings, "devtest"), raw=settings.raw),
     }
     folder, sets = job.outputs / "tokens", {}

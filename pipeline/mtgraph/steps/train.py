@@ -58,7 +58,7 @@ def _fitted_to_start(recipe: Recipe, job: Job) -> Recipe:
 
 
 def record(result: TrainingResult, settings: Settings, job: Job) -> None:
-    description.record_masking(job.outputs / "model")
+    description.record_training(job.outputs / "model", settings.learns_terms)
     if why := _ENDINGS.get(result.ended_by):
         job.events.note(f"training ended in epoch {result.epochs}: {why}")
     scores = {f"validation-{k}": round(v, 4) for k, v in result.best.items() if k != "step"}

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 
 from mtgraph.config.settings.translate import Settings, Shard
-from mtgraph.corpus import shards
+from mtgraph.corpus import glossaries, shards
 from mtgraph.corpus.journal import Journal
 from mtgraph.corpus.segments import batched, count_segments, read_segments, write_segments
 from mtgraph.inference.decoders.base import Decoder, LineTranslator, Options, describe_dropped
@@ -20,6 +20,7 @@ _SPEED_FORMAT = 1
 
 
 def run(settings: Settings, job: Job) -> None:
+    model = description.read(job.inputs / "model")
     options = Options(
         beam_size=settings.beam_size,
         int8=settings.int8,
@@ -32,6 +33,7 @@ def run(settings: Settings, job: Job) -> None:
         scratch=job.scratch,
         tool=Tool(job.toolchain()),
         endpoint=job.endpoint,
+        glossary=glossaries.read(job.inputs, model.src, model.trg),
     )
     if settings.shard:
         dropped = _translate_shard(settings, settings.shard, options, job)

@@ -1,7 +1,8 @@
 title: Choose the translations
 loader: mtgraph_taskgraph.loader:steps
 step: choose-translations
-kind-dependencies: [docker-image, toolchain, merge, merge-mono, metric-model, reward-model, distill]
+kind-dependencies: [docker-image, toolchain, dataset, merge, merge-mono, metric-model,
+                    reward-model, distill]
 
 tasks:
   "{shard.name}":
@@ -16,5 +17,6 @@ tasks:
       - files: {source.zst: "{text.source}"}
       - {only-if: text.reference, files: {reference.zst: "{text.reference}"}}
       - files: "{student.distillation.rewards.models}"
+      - {only-if: student.distillation.rewards.read-glossary, files: "{data.glossary-files}"}
     resources: "{student.distillation.choosing-resources}"
     worker: {hours: 23}

@@ -1,7 +1,7 @@
 title: Translate a test set
 loader: mtgraph_taskgraph.loader:steps
 step: translate
-kind-dependencies: [docker-image, toolchain, merge, lineage, models]
+kind-dependencies: [docker-image, toolchain, dataset, merge, lineage, models]
 
 tasks:
   "{trial.name}":
@@ -14,6 +14,7 @@ tasks:
     settings: "{trial.settings}"
     inputs:
       - files: {model: "{trial.model.folder}", source.zst: "{trial.corpus.source}"}
+      - files: "{trial.given-glossary}"
     resources: "{trial.resources}"
     # Only torch decodes an SSRU, and whether a fetched model has one is not known beforehand.
     worker: {hours: 4, image: train}

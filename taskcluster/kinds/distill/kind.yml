@@ -1,7 +1,7 @@
 title: Distil
 loader: mtgraph_taskgraph.loader:steps
 step: translate
-kind-dependencies: [docker-image, merge, merge-mono, pretrained, train-teacher, choose-teacher,
+kind-dependencies: [docker-image, dataset, merge, merge-mono, pretrained, train-teacher, choose-teacher,
                     join-teachers, rl-finetune]
 
 tasks:
@@ -13,6 +13,7 @@ tasks:
     settings: "{shard.settings}"
     inputs:
       - files: {model: "{text.model.folder}", source.zst: "{text.source}"}
+      - files: "{data.glossary-files}"
     resources: {cores: share, gpus: one}
     # So that two translations and four trainings in a row fit a graph's deadline.
     worker: {hours: 12, resumes: true, image: train}

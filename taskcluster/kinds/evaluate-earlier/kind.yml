@@ -1,7 +1,7 @@
 title: Score on the baseline's test sets
 loader: mtgraph_taskgraph.loader:steps
 step: evaluate-earlier
-kind-dependencies: [docker-image, toolchain, metric-model, lineage, decode]
+kind-dependencies: [docker-image, toolchain, dataset, metric-model, lineage, decode]
 
 tasks:
   "{trial.model.slug}{data.label-suffix}":
@@ -20,5 +20,6 @@ tasks:
       - files: {source.zst: "{trial.corpus.source}", reference.zst: "{trial.corpus.target}"}
       - only-if: evaluation.comet
         files: {comet: "{evaluation.comet.folder}"}
+      - files: "{trial.glossary}"
     resources: "{evaluation.resources}"
     worker: {hours: 2}

@@ -1,7 +1,7 @@
 title: Score translations
 loader: mtgraph_taskgraph.loader:steps
 step: evaluate
-kind-dependencies: [docker-image, toolchain, metric-model, merge, decode]
+kind-dependencies: [docker-image, toolchain, dataset, metric-model, merge, decode]
 
 tasks:
   "{trial.name}":
@@ -23,5 +23,6 @@ tasks:
       - files: {source.zst: "{trial.corpus.source}", reference.zst: "{trial.corpus.target}"}
       - only-if: evaluation.comet
         files: {comet: "{evaluation.comet.folder}"}
+      - files: "{trial.glossary}"
     resources: "{evaluation.resources}"
     worker: {hours: 2}

@@ -1,8 +1,8 @@
 title: Tune with RL
 loader: mtgraph_taskgraph.loader:steps
 step: rl-finetune
-kind-dependencies: [docker-image, toolchain, merge, prompts, pretrained, train-teacher, choose-teacher,
-                    metric-model, reward-model]
+kind-dependencies: [docker-image, toolchain, dataset, merge, prompts, pretrained, train-teacher,
+                    choose-teacher, metric-model, reward-model]
 
 tasks:
   "{pair}":
@@ -15,5 +15,6 @@ tasks:
     inputs:
       - files: {model: "{tuning.start.folder}", corpus: "{tuning.prompts}", devtest: "{data.devtest}"}
       - files: "{tuning.rewards.models}"
+      - {only-if: tuning.rewards.read-glossary, files: "{data.glossary-files}"}
     resources: {cores: all, gpus: all}
     worker: {hours: 23, class: standard, resumes: true}

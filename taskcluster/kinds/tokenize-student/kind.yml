@@ -7,8 +7,7 @@ tasks:
   "{pair}":
     description: Augment the distilled pairs, and turn them into token ids
     only-if: student
-    uses:
-      tokenizer: "{student.training.tokens.family.tokenizer}"
+    uses: "{student.training.tokens.modules}"
     settings: "{student.training.tokens.settings}"
     inputs:
       - files: {corpus: "{student.distillation.corpus}", devtest: "{student.distillation.devtest}"}

@@ -9,8 +9,7 @@ tasks:
     description: Turn the training and validation sets into token ids
     pair: "{job.corpus.pair}"
     for-each: {job: tokens}
-    uses:
-      tokenizer: "{job.family.tokenizer}"
+    uses: "{job.modules}"
     settings: "{job.settings}"
     inputs:
       - files: {corpus: "{job.corpus}", devtest: "{job.devtest}"}

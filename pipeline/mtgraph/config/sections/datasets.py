@@ -84,6 +84,9 @@ class Datasets(Section, frozen=True):
     """The training sets. Only a config with a pretrained model needs none."""
     corrections: list[Entry] = []
     """Pairs that [must be learned](corrections.md). They replace others with their sources."""
+    glossary: list[Entry] = []
+    """[Terms and their translations](glossary.md), as TBX or a table. Models learn to follow
+    terms, and the test sets and the student's text are translated with these."""
     devtest: list[Entry] = []
     """The validation sets. By default one is held out from training."""
     test: list[TestEntry] = []

@@ -23,4 +23,5 @@ class Settings(LanguagePair, frozen=True, omit_defaults=True):
     mixing: Mixing | None = None
     corrections: CorrectionMix | None = None
     raw: bool = False  # whether a pair is also learned without masks, for an engine that has none
+    terms: bool = False  # whether some pairs are annotated, to teach following a glossary
     section: str = "teacher"  # of the config, for messages

@@ -16,6 +16,7 @@ class Settings(LanguagePair, frozen=True, omit_defaults=True):
     best_model: Criterion
     marian_args: dict[str, str]
     section: str = "teacher"  # of the config, for messages
+    learns_terms: bool = False  # whether the tokens are annotated with terms
 
     def recipe_for(self, pairs: int) -> Recipe:
         return [recipe for recipe in self.recipes if recipe.from_pairs <= pairs][-1]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from mtgraph.config.settings.translate import Access, Sampling
+from mtgraph.text.glossary import Glossary
 from mtgraph.tools.tool import Tool
 
 _ADVICE = {
@@ -30,6 +31,7 @@ class Options:
     checkpoint: Path | None = None  # a folder that survives a kill
     counts: Counter[str] = field(default_factory=Counter)  # of dropped replies, by reason
     endpoint: Access | None = None  # the server that the user has named
+    glossary: Glossary | None = None  # which Firefox's engine has no use for
 
 
 class LineTranslator(Protocol):

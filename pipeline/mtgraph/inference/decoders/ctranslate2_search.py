@@ -52,4 +52,4 @@ def translator(
         found = (results[index].result().hypotheses for index in range(len(sources)))
         return [[tokenizers.trg.ids_of(pieces[len(given) :]) for pieces in own] for own in found]
 
-    return Translator(tokenizers, search, model)
+    return Translator(tokenizers, search, model, options.glossary)

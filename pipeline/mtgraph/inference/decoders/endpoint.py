@@ -21,6 +21,7 @@ _FIELD = re.compile(rf"\{{({'|'.join(PROMPT_FIELDS)})\}}")
 _LINES_AT_ONCE = 500
 _LINES_ON_TRIAL = 50  # If no reply to the first so many is a translation, no more are paid for.
 _PLAIN_LINE = "1"
+_ABOUT_TERMS = "Use these translations of terms, inflected as the sentence needs:"
 
 _Body = dict[str, Any]
 
@@ -95,6 +96,7 @@ class EndpointTranslator:
             for role, template in (("system", chat.system), ("user", chat.prompt))
             if template
         ]
+        messages[-1]["content"] = self._about_terms(text) + messages[-1]["content"]
         fields: _Body = {"max_tokens": chat.max_tokens or 64 + 2 * len(text.encode())}
         if sampling or rank:
             fields |= {"temperature": chat.temperature, "seed": self._seed(text, rank)}
@@ -102,6 +104,13 @@ class EndpointTranslator:
             fields["temperature"] = 0
         fields = {key: v for key, v in (fields | chat.parameters).items() if v is not None}
         return fields | {"model": chat.name, "messages": messages}
+
+    def _about_terms(self, text: str) -> str:
+        """Return a paragraph with the line's own terms, or nothing if it has none."""
+        glossary = self._options.glossary
+        terms = glossary.find_in_message(text) if glossary else []
+        rows = dict.fromkeys(f"- {term.text}: {term.translation}" for term in terms)
+        return "\n".join([_ABOUT_TERMS, *rows, "", ""]) if rows else ""
 
     def _seed(self, text: str, rank: int) -> int:
         sampling = self._options.sampling

@@ -45,4 +45,4 @@ def create(stored: Path, options: Options) -> Translator:
         target = model.vocabularies.trg
         return [[target.ids_of([*filter(None, line.split(" "))])] for line in lines]
 
-    return Translator(model.vocabularies, search, model.described)
+    return Translator(model.vocabularies, search, model.described, options.glossary)

@@ -51,7 +51,7 @@ def translator(model: TrainableModel, folder: Path, options: Options) -> Transla
         found = dict(zip(order, itertools.chain(*pool.map(decode, batches)), strict=True))
         return [found[index] for index in range(len(order))]
 
-    return Translator(model.tokenizers, search, described)
+    return Translator(model.tokenizers, search, described, options.glossary)
 
 
 def _sampled(network: Network, sources: _Batch, count: int, sampling: Sampling) -> _Batch:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtgraph.metrics.comet import Comet
+from mtgraph.text.glossary import Glossary
 
 Statistics = NDArray[np.float64]  # a row for each sentence, or the sum of such rows
 Signed = tuple[Sequence[Sequence[float]], str]  # those rows, and how they were computed
@@ -19,6 +20,7 @@ class TestSet:
     references: Sequence[Sequence[str]]  # one whole translation of the set for each
     sources: Sequence[str] | None = None
     source_language: str | None = None
+    glossary: Glossary | None = None
 
 
 @dataclass(frozen=True)

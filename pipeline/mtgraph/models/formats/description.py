@@ -13,6 +13,7 @@ from mtgraph.models.architecture import Architecture
 FORMAT = 2
 # Of a model that is quantised or has an SSRU. Others keep the format that older releases read.
 STUDENT_FORMAT = 3
+TERMS_FORMAT = 4  # of a model that follows terms
 FILE_NAME = "model.json"
 
 Family = Literal["native", "huggingface", "ensemble", "endpoint"]
@@ -36,6 +37,7 @@ class Description(LanguagePair, frozen=True, omit_defaults=True):
     prompting: Prompting | None = None
     masking: Masking = 1  # format 1 does not name it
     quantized: bool = False
+    follows_terms: bool = False  # that are written into its source, by `tokenizers.term_markers`
 
     def write(self, folder: Path) -> None:
         (folder / FILE_NAME).unlink(missing_ok=True)  # a copy from the store is read-only
@@ -49,14 +51,18 @@ def read(folder: Path) -> Description:
         raise UsageError(f"{folder} is not a model folder: it has no {FILE_NAME}{hint}")
     try:
         return versioned.decode(
-            (folder / FILE_NAME).read_bytes(), Description, STUDENT_FORMAT, folder
+            (folder / FILE_NAME).read_bytes(), Description, TERMS_FORMAT, folder
         )
     except msgspec.DecodeError as error:
         raise DataError(f"{folder}: the model is damaged: {error}") from None
 
 
-def record_masking(folder: Path) -> None:
+def record_training(folder: Path, learned_terms: bool = False) -> None:
     """State that a model was just trained, and so with today's masking, whatever it began as."""
     described = read(folder)
-    version = max(described.format, FORMAT)
-    msgspec.structs.replace(described, format=version, masking=MASKING).write(folder)
+    msgspec.structs.replace(
+        described,
+        format=max(described.format, TERMS_FORMAT if learned_terms else FORMAT),
+        masking=MASKING,
+        follows_terms=described.follows_terms or learned_terms,
+    ).write(folder)

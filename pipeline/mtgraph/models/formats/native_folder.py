@@ -27,6 +27,7 @@ class StoredModel:
     masking: Masking = description.MASKING
     # With this, `weights` are the dequantised ones. It is dropped when they are replaced.
     quantization: Quantization | None = None
+    follows_terms: bool = False
 
     def __post_init__(self) -> None:
         if self.quantization and not self.quantization.describes(self.weights):
@@ -36,14 +37,16 @@ class StoredModel:
     def described(self) -> Description:
         is_quantized = self.quantization is not None
         is_student = is_quantized or self.architecture.decoder == "ssru"
+        version = description.STUDENT_FORMAT if is_student else description.FORMAT
         return Description(
             self.src,
             self.trg,
-            description.STUDENT_FORMAT if is_student else description.FORMAT,
+            description.TERMS_FORMAT if self.follows_terms else version,
             "native",
             self.architecture,
             masking=self.masking,
             quantized=is_quantized,
+            follows_terms=self.follows_terms,
         )
 
     def save(self, folder: Path) -> None:
@@ -70,5 +73,5 @@ class StoredModel:
                 quantization, weights = Quantization.unpacked(weights, listed)
         except (OSError, RuntimeError, KeyError, safetensors.SafetensorError) as error:
             raise DataError(f"{folder}: the model is damaged: {error}") from None
-        masking = described.masking
-        return cls(described.src, described.trg, shape, weights, pieces, masking, quantization)
+        own = described.masking, quantization, described.follows_terms
+        return cls(described.src, described.trg, shape, weights, pieces, *own)

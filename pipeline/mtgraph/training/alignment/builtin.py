@@ -93,7 +93,7 @@ class _Lexicon:
         return np.searchsorted(keys, distinct).astype(np.int32)[inverse].reshape(own.shape)
 
 
-def align(source: Segments, target: Segments, tools: AlignerTools) -> DirectedLinks:
+def align(source: Segments, target: Segments, tools: AlignerTools | None = None) -> DirectedLinks:
     links = DirectedLinks(*(np.full(len(side.ids), UNALIGNED) for side in (source, target)))
     if not (source.lengths * target.lengths).any():
         return links

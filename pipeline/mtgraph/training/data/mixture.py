@@ -3,7 +3,7 @@
 import itertools
 import random
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,6 +31,9 @@ class Mixture:
     synthetic: Corpus | None = None
     mixing: Mixing | None = None  # of that with the real pairs
     raw: bool = False  # whether a pair that masking changes is also kept as it is
+    # What writes terms into some of a set's masked pairs, given a seed.
+    annotate: Callable[[Iterator[Pair], int], Iterator[Pair]] | None = None
+    ends_in_corrections: bool = False  # which are learned as they are, and so get no terms
 
     def parts(self) -> Iterator[tuple[float, bool, Iterator[Pair]]]:
         """Yield each set's weight, whether it is tagged, and its masked pairs.
@@ -38,9 +41,13 @@ class Mixture:
         Read one set to its end before the next.
         """
         pairs, generator = iter(self.corpus), random.Random(self.seed)
-        for size, weight in zip(self.sizes or [sys.maxsize], self.weights or [1.0], strict=True):
+        sets = list(zip(self.sizes or [sys.maxsize], self.weights or [1.0], strict=True))
+        for number, (size, weight) in enumerate(sets, 1):
             part = itertools.islice(pairs, size)
-            yield weight, False, masked_pairs(self._augmented(part, generator), self.raw)
+            masked = masked_pairs(self._augmented(part, generator), self.raw)
+            if self.annotate and not (self.ends_in_corrections and number == len(sets)):
+                masked = self.annotate(masked, self.seed + number)
+            yield weight, False, masked
         if self.synthetic and self.mixing:
             masked = masked_pairs(self._augmented(self.synthetic, generator), self.raw)
             yield 1.0, self.mixing.tag, masked
