@@ -12,6 +12,7 @@ import sentencepiece
 import torch
 import transformers
 
+from mtgraph.cli import models as commands
 from mtgraph.config.settings.fetch_model import Settings
 from mtgraph.errors import DataError, UsageError
 from mtgraph.events import Events
@@ -20,6 +21,7 @@ from mtgraph.inference.decoders import native as native_decoder
 from mtgraph.inference.decoders.base import Options
 from mtgraph.inference.generation import generate
 from mtgraph.models.architecture import Architecture
+from mtgraph.models.exporters import huggingface as hub_exporter
 from mtgraph.models.formats import marian_format
 from mtgraph.models.networks import huggingface as hub_network
 from mtgraph.models.networks.transformer import Transformer
@@ -31,6 +33,7 @@ from mtgraph.models.tokenizers import prompting
 from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.load import load
 from mtgraph.training.loss import summed_cross_entropy
+from support import exports as exporting
 from support import hub_models, toy
 from support.project import TINY_TEACHER, Project
 from support.server import serving
@@ -96,6 +99,17 @@ def test_a_tuned_model_translates_alike_in_torch_ctranslate2_and_transformers(
     assert translations(hub_decoder, tuned, tmp_path / "scratch") == REFERENCES
     assert by_transformers(tuned, [prefix + line for line in SOURCES], **options) == REFERENCES
 
+    for form in ("ctranslate2", "huggingface"):
+        folder = exporting.export(tuned, form, tmp_path / form, hub_exporter)
+        assert exporting.by_python_snippet(folder, SOURCES) == REFERENCES
+    # Both languages are still set in a copy.
+    for kind in (transformers.AutoModelForSeq2SeqLM, transformers.AutoTokenizer):
+        kind.from_pretrained(folder).save_pretrained(tmp_path / "copy")
+    copied = transformers.AutoTokenizer.from_pretrained(tmp_path / "copy")
+    assert copied(prefix + SOURCES[0]).input_ids == src.encode(SOURCES[:1])[0]
+    shutil.copy(folder / "README.md", tmp_path / "copy")
+    assert exporting.by_python_snippet(tmp_path / "copy", SOURCES) == REFERENCES
+
 
 def test_a_language_that_the_model_lacks_borrows_a_token():
     pieces = ["a", "eng_Latn", "deu_Latn", "zho_Hans", "zho_Hant"]
@@ -145,6 +159,8 @@ def test_t5_is_used_as_it_is_without_training_data(project):
     *plain, blank, marked = output.splitlines()
     prompts = [f"translate English to German: {line}" for line in SOURCES[:4]]
     assert plain == by_transformers(tasks.output("export") / "huggingface", prompts)
+    for form in ("ctranslate2", "huggingface"):
+        assert exporting.by_python_snippet(tasks.output("export") / form, SOURCES[:1]) == plain[:1]
     assert blank == ""
     assert all(part in marked for part in ("<b>", "%(count)d", "</b>", "{folder}", "Dateien"))
 
@@ -198,6 +214,18 @@ def test_each_export_translates_alike_in_its_own_library(exported, tmp_path):
 
     quantised = translations(native_decoder, model, tmp_path / "int8", int8=True)
     assert sum(map(str.__eq__, quantised, expected)) >= 10
+
+
+def test_the_readme_has_the_runs_scores_also_from_the_command(exported, tmp_path):
+    model, exports, _ = exported
+    [path] = model.parents[3].glob("evaluate/*/output/metrics.json")
+    readme = (exports / "marian/README.md").read_text()
+    assert f" {json.loads(path.read_text())['chrf']['score']:.1f} |" in readme
+    work_dir = model.parents[4]
+    commands.export("run:latest", tmp_path / "run", commands.Form.MARIAN, work_dir=work_dir)
+    assert (tmp_path / "run/README.md").read_text() == readme
+    commands.export(str(model), tmp_path / "folder", commands.Form.MARIAN)
+    assert "No scores came with this model" in (tmp_path / "folder/README.md").read_text()
 
 
 @pytest.mark.parametrize("way", ["folder", "archive", "marian", "npz"])

@@ -10,7 +10,7 @@ from mtgraph.errors import MtgraphError
 from mtgraph.inference.decoders import bergamot, native
 from mtgraph.inference.decoders.base import Options
 from mtgraph.models.formats.shortlist import Shortlist
-from support import students, toy
+from support import exports, students, toy
 
 SOURCES, REFERENCES = map(list, zip(*toy.pairs(40, 2100), strict=True))
 
@@ -56,6 +56,17 @@ def test_the_engine_translates_as_mtgraph_does(tool, tmp_path, decoder, split, b
     with_shortlist = dataclasses.replace(engine, uses_shortlist=True)
     # The engine fills a batch's list up to a multiple of 8, so some pieces must be left over.
     assert with_shortlist.translate(SOURCES[:4]) == REFERENCES[:4]
+
+
+@pytest.mark.parametrize(("decoder", "split"), [("self-attention", False), ("ssru", True)])
+def test_the_readmes_snippet_translates(tool, tmp_path, decoder, split):
+    model = students.trained(decoder, split)
+    students.quantized(model, students.shortlist(model.vocabularies, 2)).save(tmp_path / "model")
+    folder = exports.export(tmp_path / "model", "bergamot", tmp_path / "out")
+    (package := folder / "node_modules/@browsermt/bergamot-translator").mkdir(parents=True)
+    (package / "worker").symlink_to(tool.folder / "built/bergamot/lib")
+    lines = exports.by_script(folder, ["", *SOURCES[:4]], "node", "translate.mjs")
+    assert lines == ["", *REFERENCES[:4]]
 
 
 def test_the_shortlist_is_off_unless_it_is_asked_for(tool, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import statistics
 import time
@@ -13,7 +14,8 @@ from mtgraph.models.formats.native_folder import StoredModel
 from mtgraph.models.networks.native import trainable
 from mtgraph.models.padding import Padded
 from mtgraph.tools import marian
-from support import students, toy
+from mtgraph.tools.environment import python_of
+from support import exports, students, toy
 from support.project import TINY_TEACHER, Project
 
 MARIAN = TINY_TEACHER | {"engine": "marian", "epochs": 12, "learning-rate": 0.005}
@@ -99,6 +101,21 @@ def test_marian_scores_a_model_with_an_ssru_alike(built, tmp_path):
     stored.save(tmp_path / "model")
     export_whole(exporter, tmp_path / "model", "marian", tmp_path / "out", int8=False)
     assert_marian_scores_alike(stored, built("marian"), tmp_path)
+
+
+@pytest.mark.parametrize(("decoder", "split"), [("self-attention", False), ("ssru", True)])
+def test_the_readmes_snippet_translates(built, tmp_path, decoder, split):
+    students.trained(decoder, split).save(tmp_path / "model")
+    folder = exports.export(tmp_path / "model", "marian", tmp_path / "out")
+    python = python_of([(built("marian").folder / "built/marian").resolve()])
+    main = "import sys, _pymarian; sys.exit(_pymarian.main(sys.argv[1:]))"
+    (program := tmp_path / "marian-decoder").write_text(
+        f'#!/bin/sh\nexec "{python}" -c "{main}" decode "$@"\n'
+    )
+    program.chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    sources, references = map(list, zip(*toy.pairs(8, 2100), strict=True))
+    assert exports.by_script(folder, sources, "sh", "translate.sh", env=environment) == references
 
 
 def test_an_ssru_that_marian_trained_is_read(built, tmp_path):

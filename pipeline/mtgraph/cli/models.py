@@ -3,7 +3,7 @@
 import tempfile
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -46,12 +46,32 @@ def export(
     """Write a model in another program's format."""
     from mtgraph.executors import fetching, loading
     from mtgraph.models.exporters.base import export_whole
+    from mtgraph.report.export_readme import WithReadme
 
     if int8 and form != Form.CTRANSLATE2:
         raise UsageError("--int8 is for --format ctranslate2")
     with tempfile.TemporaryDirectory() as scratch:
         folder = fetching.model_folder(model, pair, work_dir, Path(scratch))
-        export_whole(
-            loading.family_module(folder, "exporter", owns_process=True), folder, form, output, int8
-        )
+        exporter = loading.family_module(folder, "exporter", owns_process=True)
+        scores = _scores(model, pair, work_dir)
+        export_whole(WithReadme(exporter, scores), folder, form, output, int8)
     print(f"Wrote {', '.join(sorted(path.name for path in output.iterdir()))} to {output}")
+
+
+def _scores(model: str, pair: tuple[str, str] | None, work_dir: Path) -> list[dict[str, Any]]:
+    """Return the scores of a run's best model, as in `metrics.json`. Other addresses have none."""
+    from mtgraph.config.measures import METRICS
+    from mtgraph.config.settings.base import LanguagePair
+    from mtgraph.history import runs
+    from mtgraph.plan import addresses
+    from mtgraph.text import languages
+
+    if not model.startswith(addresses.RUN):
+        return []
+    wanted = LanguagePair(*(languages.canonical(tag) or tag for tag in pair)) if pair else None
+    own = runs.find(work_dir, model.removeprefix(addresses.RUN), pair=wanted).direction(wanted)
+    # The run's record outlasts `cache gc`, but has no signatures.
+    return own.stored_scores or [
+        row | {name: {"score": row[name]} for name in METRICS if name in row}
+        for row in own.scores.values()
+    ]

@@ -1,7 +1,7 @@
 title: Export the model
 loader: mtgraph_taskgraph.loader:steps
 step: export
-kind-dependencies: [docker-image, models, choose-variant]
+kind-dependencies: [docker-image, models, choose-variant, evaluate]
 
 tasks:
   "{pair}":
@@ -10,7 +10,23 @@ tasks:
     only-if: export-formats
     uses:
       exporter: "{final-model.family.exporter}"
-    settings: {formats: "{export-formats}", int8: "{config.export.int8}"}
+    settings: {formats: "{export-formats}", int8: "{config.export.int8}", model: "{final-model.name}"}
     inputs:
       - files: {model: "{final-model.folder}"}
+      - task: evaluate-{final-model.slug}-{test.slug}
+        for-each: {test: data.test-sets}
+        into: scores/{final-model.name}/{test.index}
+        files: [metrics.json]
+      # The final model may be any teacher of an ensemble.
+      - task: evaluate-{model.slug}-{test.slug}
+        for-each: {model: final-stage.models, test: data.test-sets}
+        only-if: final-stage.ensemble
+        unless: tuning
+        into: scores/{model.name}/{test.index}
+        files: [metrics.json]
+      - task: choose-teacher-{pair}
+        only-if: final-stage.ensemble
+        unless: tuning
+        into: choose-teacher
+        files: [stats.json]
     worker: {hours: 1, image: "{final-model.family.image}"}

@@ -6,12 +6,17 @@ from ctranslate2.specs import TransformerSpec
 
 from mtgraph.models.architecture import LAYER_NORM_EPSILON, Weights, position_encodings
 from mtgraph.models.formats.native_folder import StoredModel
-from mtgraph.models.formats.quantization import quantize
+from mtgraph.models.formats.quantization import optimize, quantize
 from mtgraph.models.formats.shortlist import Shortlist
 from mtgraph.models.tokenizers.vocabulary import Vocabularies
 
 
 def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
+    """Write the model for a caller that ends each source in `</s>`."""
+    save(specification(model), model, folder, int8)
+
+
+def specification(model: StoredModel) -> Any:
     shape, weights = model.architecture, model.weights
     shape.require_self_attention("CTranslate2")
     layers = (shape.encoder_layers, shape.decoder_layers)
@@ -31,10 +36,14 @@ def convert(model: StoredModel, folder: Path, int8: bool = False) -> None:
 
     spec.register_source_vocabulary(model.vocabularies.src.pieces())
     spec.register_target_vocabulary(model.vocabularies.trg.pieces())
+    return spec
+
+
+def save(spec: Any, model: StoredModel, folder: Path, int8: bool) -> None:
     if int8:
         quantize(spec)
     spec.validate()
-    spec.optimize()
+    optimize(spec)
     spec.save(str(folder))
     if model.quantization:
         _write_vocabulary_map(model.quantization.shortlist, model.vocabularies, folder / "vmap.txt")

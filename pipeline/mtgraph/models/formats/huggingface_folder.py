@@ -10,9 +10,16 @@ import safetensors
 import transformers
 
 from mtgraph.errors import DataError
+from mtgraph.models.formats import bart_twin
 from mtgraph.tools import weights
 
 MODEL_TYPES = ("t5", "mt5", "marian", "m2m_100")  # NLLB is of the last
+
+
+def model_type(config: Any) -> str:
+    """Return the model's family. A BART that was saved from one of our exports is Marian's."""
+    is_twin = config.model_type == "bart" and hasattr(config, bart_twin.SECTION)
+    return "marian" if is_twin else str(config.model_type)
 
 
 def config(folder: Path) -> Any:

@@ -23,3 +23,18 @@ def quantize(model_spec: Any) -> None:
             layer.weight = np.rint(matrix * layer.weight_scale[:, None]).astype(np.int8)
 
     visit_spec(model_spec, quantize_weight)
+
+
+def optimize(model_spec: Any) -> None:
+    """Store equal arrays once, but keep each matrix's scales: the loader finds no shared ones."""
+    scales = []
+
+    def collect(layer: Any, path: str, value: Any) -> None:
+        if path.endswith("/weight_scale"):
+            scales.append((layer, value))
+
+    visit_spec(model_spec, collect)
+    model_spec.optimize()
+    for layer, scale in scales:
+        if not isinstance(layer.weight, str):  # which names the matrix that it shares
+            layer.weight_scale = scale

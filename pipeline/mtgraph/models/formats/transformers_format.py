@@ -3,15 +3,15 @@
 That class wants a padding token as the last row of each matrix, and starts the decoder from it.
 """
 
-import json
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 
 from mtgraph.models.architecture import MAX_POSITIONS, Weights, position_encodings
+from mtgraph.models.formats import generation_defaults, json_file
 from mtgraph.models.formats.native_folder import WEIGHTS, StoredModel
-from mtgraph.models.tokenizers.vocabulary import EOS, Vocabulary
+from mtgraph.models.tokenizers.vocabulary import EOS, UNK, Vocabulary
 
 _PAD = "<pad>"
 _NEVER = -1e4
@@ -52,7 +52,6 @@ def write(model: StoredModel, folder: Path) -> None:
             "max_position_embeddings": MAX_POSITIONS,
             **tokens,
         },
-        "generation_config.json": {"max_length": 512, "num_beams": 4, **tokens},
         "tokenizer_config.json": {
             "tokenizer_class": "MarianTokenizer",
             "source_lang": model.src,
@@ -64,7 +63,8 @@ def write(model: StoredModel, folder: Path) -> None:
         **({"target_vocab.json": _ids(pieces.trg, pad)} if pieces.are_split else {}),
     }
     for name, document in documents.items():
-        (folder / name).write_text(json.dumps(document, indent=2) + "\n")
+        json_file.write(folder / name, document)
+    generation_defaults.write(folder, tokens, UNK)
     (folder / "source.spm").write_bytes(pieces.src.serialized)
     (folder / "target.spm").write_bytes(pieces.trg.serialized)
     (folder / WEIGHTS).write_bytes(safetensors.numpy.save(_renamed(model, pad), {"format": "pt"}))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mtgraph.errors import DataError
-from mtgraph.models.formats import description, huggingface_folder
+from mtgraph.models.formats import bart_twin, description, huggingface_folder
 from mtgraph.models.formats.description import Description, Prompting
 from mtgraph.models.sources.base import Request
 from mtgraph.models.tokenizers import prompting
@@ -20,12 +20,13 @@ def fetch(request: Request) -> dict[str, str]:
         name = settings.address
         request.events.note(f"to pin {name} as it is now, write hf:{name}@{commit}")
 
-    config = huggingface_folder.config(output)
-    if config.model_type not in huggingface_folder.MODEL_TYPES:
+    model_type = huggingface_folder.model_type(huggingface_folder.config(output))
+    if model_type not in huggingface_folder.MODEL_TYPES:
         raise DataError(
-            f"this is a {config.model_type} model; mtgraph takes T5, OPUS-MT, M2M-100 and NLLB"
+            f"this is a {model_type} model; mtgraph takes T5, OPUS-MT, M2M-100 and NLLB"
         )
-    chosen = _prompting(request, config.model_type, huggingface_folder.tokenizer(output))
+    bart_twin.remove(output)
+    chosen = _prompting(request, model_type, huggingface_folder.tokenizer(output))
     src, trg = settings.src, settings.trg
     was_ours = (output / description.FILE_NAME).exists()
     masking = description.read(output).masking if was_ours else description.MASKING
