@@ -43,8 +43,9 @@ def started(project, *arguments):
 def test_it_translates_as_translate_does_with_each_file_for_its_own_languages(project, models):
     (project.folder / "team.tmx").write_text(TMX)
     (project.folder / "plain.tsv").write_text("Good night\tBonne nuit\n")
+    (project.folder / "terms.csv").write_text("en,de\nwidget,Steuerelement\n")
     project.env["MTGRAPH_API_KEY"] = key = "the-key"
-    files = ["--memory", "team.tmx", "--memory", "en:fr=plain.tsv"]
+    files = ["--memory", "team.tmx", "--memory", "en:fr=plain.tsv", "--glossary", "terms.csv"]
     arguments = [*models, models[0], f"other={models[0]}", "--beam-size", 1, *files]
     sentences = [source for source, _ in toy.pairs(12)]
     with api.load(models[0], beam_size=1) as alone:
@@ -62,6 +63,8 @@ def test_it_translates_as_translate_does_with_each_file_for_its_own_languages(pr
         assert translate("Hallo, %d", "de", "en") == "Hello, %d"
         assert translate("Hello, %s", "en", "fr") != "Hallo, %s"
         assert translate("Good night", "en", "fr") == "Bonne nuit" != translate("Good night")
+        assert "Steuerelement" in translate("Move the widget")
+        assert "Steuerelement" not in translate("Move the widget", "en", "fr")
         assert "[X5X]" in translate("Dear [X5X], come in")  # as Weblate writes a placeholder
         assert '<a href="x">' in translate('<p>See <a href="x">it</a> now</p>', format="html")
         assert server.post(f"/translate?api_key={key}&q=Good+night").status_code == 400
