@@ -141,6 +141,10 @@ def test_what_cannot_be_read_is_refused(content, message):
         asked(html, content)
 
 
+def test_space_that_is_spelled_as_a_reference_still_parts_words():
+    assert html.parse("a&#32;<b>b").filled(["x", "y"]) == "x <b>y"
+
+
 def test_deep_nesting_needs_no_recursion():
     assert html.parse("<div><b>" * 5000 + "deep" + "</b></div>" * 5000).texts == ["deep"]
 

@@ -89,6 +89,7 @@ def test_a_wrapped_paragraph_is_one_text_and_is_wrapped_again():
         ("A _file_ name", "Ein <g1>Datei</g1>name", "Ein *Datei*name"),
         ("A **b** c", "これ<g1>「b」</g1>は", "これ<strong>「b」</strong>は"),
         ("A **b** c", "x<g1> y </g1>z", "x **y** z"),
+        ("a", "---b", "\\---b"),
         ("a", "1. Mai", "1\\. Mai"),
         ("a", "# a_b * <i> a < b &lt; R&D [1]", "\\# a_b \\* \\<i> a < b \\&lt; R&D [1]"),
         ("a", "https://a.b/_c_?d&e;", None),
@@ -133,8 +134,9 @@ def test_the_mark_is_added_once_and_never_inside_code():
         ("a\n\n" + "[b" * 10_001, "file:3: a paragraph has over 20,000"),
         ("a\n\n" + ">" * 500 + " b", "file:3: lists and quotes nest"),
         ("a\n\n" * 700_000, "over 2 MiB"),
+        ("> # a\nb\n" * 500, r"file:\d+: too many quotes"),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_input_past_a_limit_is_refused(source, message):
     with pytest.raises(DataError, match=message):

@@ -91,7 +91,10 @@ class Document:
         self._source = source
         self.text = source.text
         self.env: EnvType = {}
-        self.tokens = block_tokens(self.text, self.env)
+        try:
+            self.tokens = block_tokens(self.text, self.env)
+        except markdown_syntax.TooManyQuotesError as error:
+            raise source.error(source.line_starts[error.line_index], str(error)) from None
         self._lines = prose.LINE_END.split(self.text)
         self._blanked: list[Replacement] = []
         self._places = dict(self._located())

@@ -11,11 +11,20 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 from mdit_py_plugins.footnote import footnote_plugin
 
+from mtgraph.errors import DataError
+
 DEEPEST = 60  # levels of blocks, of which a list takes two
 
+_LOOKAHEAD_A_LINE, _LOOKAHEAD_FREE = 5, 10_000  # lines
 _DELIMITER_RULES = ("emphasis", "strikethrough")
 _RULES = (*_DELIMITER_RULES, "autolink", "backticks", "escape", "html_inline", "image", "link")
 _WHOLE = ("code_inline", "hardbreak", "html_inline", "image", "link_close")
+
+
+class TooManyQuotesError(DataError):
+    def __init__(self, line_index: int) -> None:
+        super().__init__("too many quotes follow each other; put a blank line after each")
+        self.line_index = line_index
 
 
 class Span(NamedTuple):
@@ -66,12 +75,22 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return not is_underline and table(state, start, end, silent)
 
 
+def _limit_lookahead(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Each quote reads on to the next blank line, which takes quadratic time if there is none."""
+    if silent:
+        state.env["lookahead"] = state.env.get("lookahead", 0) + 1
+        if state.env["lookahead"] > _LOOKAHEAD_A_LINE * state.lineMax + _LOOKAHEAD_FREE:
+            raise TooManyQuotesError(start)
+    return False
+
+
 def _parser() -> MarkdownIt:
     parser = _Parser("commonmark", {"maxNesting": DEEPEST + 2}).enable("strikethrough")
     footnote_plugin(parser, inline=False, move_to_end=False)
     parser.disable("footnote_ref")  # which takes quadratic time; a pattern finds them instead
     # On GitHub, `- a | b` begins a list and then a table in it. markdown-it tries a table first.
     parser.block.ruler.before("lheading", "late_table", _table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.before("code", "lookahead", _limit_lookahead, {"alt": ["blockquote"]})
     ruler = parser.inline.ruler
     for name, rule in zip(ruler.get_active_rules(), ruler.getRules(), strict=True):
         if name in (*_RULES, "newline"):

@@ -26,7 +26,8 @@ _LIKELY_SYNTAX = (
 )
 _SYNTAX_IN_DIALECTS = re.compile(r"\\([\[\]$#@{}>~])")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-_BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?: |\Z))|(?=[>\[]|(?:#+|[-+])(?: |\Z)|[-+=: ]+\Z)")
+# Some parsers take any first line that begins with --- for the start of front matter.
+_BLOCK_START = re.compile(r"\d{1,9}(?=[.)](?: |\Z))|(?=[>\[]|---|(?:#+|[-+])(?: |\Z)|[-+=: ]+\Z)")
 _CLOSING_HASHES = re.compile(r"(?<![^ ])(?=#+\Z)")
 # A line that begins with a letter continues its paragraph. A NUL marks where one may begin.
 _BREAKABLE = re.compile(r"(?<! ) (?=[^\W\d_])")

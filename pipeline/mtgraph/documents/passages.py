@@ -100,14 +100,16 @@ class Passage:
                     f"</g{opened.pop()}>" if kind is Kind.CLOSE else f"<x{next(numbers)}/>"
                 )
             self._markup[parts[-1]] = own
-        self.text = _SPACES.sub(" ", "".join(parts)).strip(" ")
+        spaced = _SPACES.sub(" ", "".join(parts))
+        self.text = spaced.strip(" ")
+        self._before, _, self._after = spaced.partition(self.text)  # space spelled as in &#32;
 
     def restored(self, translation: str) -> list[str | Piece] | None:
         """Return a translation as plain text and the source's markup, or None if it is a copy."""
         translation = one_line(translation)
         if translation == one_line(self.text):
             return None
-        parts = _STAND_IN.split(translation)
+        parts = _STAND_IN.split(self._before + translation + self._after)
         if not any(part.strip() for part in parts if part not in self._markup):
             raise UnusableError("the model gave no text")
         if self._parents(parts) != self._parents(_STAND_IN.split(self.text)):
