@@ -76,11 +76,11 @@ def test_an_edit_changes_its_step_and_the_descendants(project, before, path, old
     ("assignment", "changed"),
     [
         ("rl.steps=3", AFTER_RL),
-        ("decoding.beam-size=1", {"decode", "evaluate", "report"}),
+        ("decoding.beam-size=1", {"decode", "evaluate", "export", "report"}),
         ("experiment.bicleaner.default-threshold=0.6", AFTER_MERGE | {"bicleaner"}),
         ("experiment.held-out.share=0.1", {"report"}),  # nothing is held out here
         ("tracking.wandb=project", set()),
-        ("evaluation.metrics=[ter]", {"evaluate", "lookup", "report"}),
+        ("evaluation.metrics=[ter]", {"evaluate", "lookup", "export", "report"}),
         ("teacher.width=128", {"report"}),  # as in the preset
     ],
 )

@@ -11,7 +11,7 @@ from mtgraph.config.measures import MEASURES, METRICS
 from mtgraph.models.exporters.base import Exporter
 from mtgraph.models.formats import description, generation_defaults
 from mtgraph.models.formats.description import Prompting
-from mtgraph.report.markdown import _code_span
+from mtgraph.report.markdown import code_span
 
 FILE_NAME = "README.md"
 # Apart from the report's templates, so that an edit of those exports no model again.
@@ -51,7 +51,7 @@ def _template(form: str) -> jinja2.Template:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"code": _code_span, "literal": repr}
+    environment.filters |= {"code": code_span, "literal": repr}
     return environment.get_template(f"{form}.md", globals={"MEASURES": MEASURES})
 
 

@@ -9,14 +9,14 @@ from mtgraph.report.content import Content
 
 def render(template: str, content: Content) -> str:
     environment = templating.environment(autoescape=False)
-    environment.filters |= {"code": _code_span}
+    environment.filters |= {"code": code_span}
     measured = content.test_sets[0][content.best].scores
     faults = {name: fault for name, fault in FAULTS.items() if name in measured}
     environment.globals |= {"run": content, "FAULTS": faults}
     return environment.get_template(template).render()
 
 
-def _code_span(text: str, in_table: bool = True) -> str:
+def code_span(text: str, in_table: bool = True) -> str:
     """Quotes a user's text as code, in which GitHub makes no link, mention or markup."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     one_line = " ".join(text.split()).replace("|", r"\|" if in_table else "|")

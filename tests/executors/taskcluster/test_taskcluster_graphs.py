@@ -17,7 +17,7 @@ from support import toy
 from support.cluster import roles
 from support.cluster.deployment import Deployment, printed
 from support.cluster.github import NO_COMMIT
-from support.project import OCCASIONAL_KINDS, REPOSITORY, Project
+from support.project import OCCASIONAL_KINDS, REPOSITORY, STUDENT_KINDS, Project
 
 PIPELINE = set(stages.kinds()) - {*stages.TOOL_KINDS, *OCCASIONAL_KINDS}
 CHECKS = {"lint-python", "test-python"}
@@ -80,9 +80,9 @@ def test_a_push_to_main(deployment):
     def chain_seconds(task_id):
         task = deployment.services.tasks[task_id]
         if task["metadata"]["name"].startswith(
-            ("merge-mono", "merge-synthetic", "decode-backward")
+            ("merge-mono", "merge-synthetic", "decode-backward", "distill", "tokenize-student")
         ):
-            return 0  # With back-translation, the limits add up to more, and the decision warns.
+            return 0  # With back-translation or a student, the decision warns of the sum.
         parents = map(chain_seconds, task.get("dependencies", []))
         return task["payload"]["maxRunTime"] + max(parents, default=0)
 
@@ -102,6 +102,7 @@ def test_a_pull_request_reruns_only_what_it_touched(deployment):
     tasks = created(deployment, decision)
     users = {"train-teacher", "rl-finetune", "decode", "evaluate", "gate", "report", "export"}
     users |= {"train-backward", "back-translate", "merge-synthetic", "tokenize", "lint", "test"}
+    users |= STUDENT_KINDS
     assert kinds(tasks) == users | {"docker-image"}
     assert all(route.startswith("index.mtgraph.cache.pr.") for route in index_routes(tasks))
 
