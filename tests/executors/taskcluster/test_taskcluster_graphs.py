@@ -80,7 +80,7 @@ def test_a_push_to_main(deployment):
     def chain_seconds(task_id):
         task = deployment.services.tasks[task_id]
         if task["metadata"]["name"].startswith(
-            ("merge-mono", "merge-synthetic", "decode-backward", "distill", "tokenize-student")
+            ("merge-mono", "merge-synthetic", "decode-backward", *STUDENT_KINDS)
         ):
             return 0  # With back-translation or a student, the decision warns of the sum.
         parents = map(chain_seconds, task.get("dependencies", []))
