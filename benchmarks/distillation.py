@@ -9,13 +9,10 @@ from pathlib import Path
 
 from harness import MULTI30K_STEMS, cpu_time, multi30k_config, multi30k_scores, public_data, run
 
-from mtgraph.config.sections.student import Student
-
 TEACHER = {"model": "nano", "epochs": 8, "dropout": 0.1, "weight-decay": 0.1}
 CONTROL = {"model": "nano", "epochs": 3}
-# The control is not augmented at all, so the student spends less of its time on copying literals.
-STUDENT = {"model": "nano", "epochs": 1, "augment": Student().augment | {"literals": 0.05}}
-MONOLINGUAL_SENTENCES = 40_000
+STUDENT = {"model": "nano", "epochs": 1, "augment": {}}  # The control is not augmented either.
+MONOLINGUAL_SENTENCES = 53_000  # with which both train for about as long
 ONE_CORE = {"cores": 1}
 
 

@@ -22,8 +22,8 @@ def load(
     beam_size: int = 4,
     int8: bool = False,
     pair: tuple[str, str] | None = None,
-    glossary: _Path | Iterable[_Path] = (),
-    memory: _Path | Iterable[_Path] = (),
+    glossary: _Path | Iterable[_Path] | None = None,
+    memory: _Path | Iterable[_Path] | None = None,
     endpoint: str | None = None,
     work_dir: _Path = ".mtgraph",
 ) -> LoadedModel:
@@ -33,13 +33,15 @@ def load(
     """
     if beam_size < 1:
         raise UsageError("beam_size must be 1 or more")
+    if pair is not None and (isinstance(pair, str) or len(pair) != 2):
+        raise UsageError('pair is two languages, such as ("en", "de")')
     files = _paths(glossary), _paths(memory)
     options = LoadOptions(beam_size, int8, pair, Path(work_dir), endpoint, *files)
     return LoadedModel(os.fspath(model), options)
 
 
-def _paths(given: _Path | Iterable[_Path]) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+def _paths(given: _Path | Iterable[_Path] | None) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given or ()))
 
 
 def train(

@@ -1,3 +1,4 @@
+import codecs
 import shutil
 import subprocess
 
@@ -106,7 +107,7 @@ def test_only_what_is_empty_changes(encoding, charset, newline):
 
     model = Translator(lambda t: t.replace("Open", "Öffne").strip(), remembered={"Save": "Sichern"})
     output, summary = translated("de.po", saved(BEFORE), model)
-    assert output == saved(AFTER)
+    assert output == saved(AFTER).removeprefix(codecs.BOM_UTF8)  # which msgfmt refuses
     assert (summary.memory, summary.machine, summary.kept, summary.warnings) == (1, 1, 2, [])
     assert translated("de.po", output, model)[0] == output
 

@@ -72,6 +72,22 @@ def test_files_are_read_in_any_format_and_a_useless_one_is_refused(tmp_path):
             read_memory([path], LanguagePair(*languages), tmp_path, [])
 
 
+def test_a_table_is_never_taken_for_our_languages_in_silence(tmp_path):
+    def read(content):
+        (table := tmp_path / "terms.csv").write_bytes(content)
+        notes = []
+        return read_memory([table], LanguagePair("en", "de"), tmp_path, notes).match("dog"), notes
+
+    assert read(b"Term (DE),Term (EN)\nHund,dog\n") == ("Hund", [])
+    assert "has no headings that name en and de" in read(b"Key,Text\ndog,Hund\n")[1][0]
+    with pytest.raises(
+        MtgraphError, match=r"not en and de; give its columns the headings en and de$"
+    ):
+        read(b"Term (EN),Term (FR)\ndog,chien\n")
+    with pytest.raises(MtgraphError, match="CSV UTF-8"):
+        read("en,de\ndog,Köter\n".encode("cp1252"))
+
+
 def test_the_api_translates_as_the_command_does(tmp_path):
     from mtgraph import api
     from support.models import random_model
@@ -88,5 +104,7 @@ def test_the_api_translates_as_the_command_does(tmp_path):
         assert model.translate(texts)[1:] == ["", "Hallo, {name}!"]
         with pytest.raises(TypeError, match="a list"):
             model.translate("One text.")
+    with pytest.raises(api.MtgraphError, match="translates en to de, not en to fr"):
+        api.load(tmp_path / "model", pair=("en", "fr"))
     with pytest.raises(api.MtgraphError, match="closed"):
         model.translate(texts)

@@ -72,7 +72,23 @@ def test_a_term_that_a_trained_model_loses_goes_through_a_slot():
         return unaware(ANNOTATION.sub(" Tier", text))
 
     found, asked = translate(careless, ["He sees a dog."], follows_terms=True)
-    assert (found, len(asked)) == (["He sieht a Köter."], 3)
+    assert found == ["He sieht a Köter."]
+    assert asked[-1] == f"He sees a {SLOTS[0]}."
+
+
+def test_a_model_that_is_upset_by_slots_has_its_own_word_replaced():
+    def padding(text):
+        if SLOT.search(text):
+            return f"Unsinn {text}"
+        return "Ein Hund." if text == "dog" else unaware(text).replace("A ", "Ein ")
+
+    found, _ = translate(padding, ["A dog sees a cat.", "A dog sees a dog."])
+    assert found == ["Ein Köter sieht a cat.", "Ein Köter sieht a Köter."]
+
+
+def test_a_text_keeps_its_line_end_and_gets_no_broken_character():
+    found, _ = translate(lambda text: f"\ufffd{text}", ["One.\r\nTwo.\r\n"])
+    assert found == ["One.\r\nTwo.\r\n"]
 
 
 def test_a_models_own_form_is_kept_and_other_lines_are_untouched():

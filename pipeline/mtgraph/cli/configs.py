@@ -85,6 +85,8 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
     if student := experiment.student:
         texts = " and the ".join(text.name for text in experiment.distilled_texts)
         source = f", from the teacher's translations of the {texts} text" if texts else ""
+        if texts:
+            print(f"  {'teacher:':<12}{experiment.config.teacher.model}")
         print(f"  {'student:':<12}{student.section.model}{source}")
     for dataset in experiment.data.datasets:
         if dataset.settings.folder:

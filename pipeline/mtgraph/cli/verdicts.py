@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from mtgraph.config.measures import METRICS
+from mtgraph.config.roles import STUDENT_KINDS
 from mtgraph.history.results import Results
-from mtgraph.text.wording import WHAT_TO_TRY, counted, set_name
+from mtgraph.text.wording import counted, set_name, what_to_try
 
 if TYPE_CHECKING:
     from mtgraph.metrics.gate import Verdict
@@ -34,7 +35,7 @@ def judgement(results: Results) -> Iterator[Line]:
             "warning",
         )
     if results.worse_than_copying:
-        yield WHAT_TO_TRY, None
+        yield what_to_try(results.worse_than_copying[0][0]["model"] in STUDENT_KINDS), None
 
 
 def reservation(results: Results) -> str | None:

@@ -22,6 +22,8 @@ _CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emai
 
 def translate(content: bytes, job: Job) -> bytes:
     file = EncodedText.read(content, job, declared_charset(content))
+    if file.encoding == "utf-8":
+        file.byte_order_mark = b""  # which msgfmt refuses
     entries = po_entries.read(file, job)
     if not entries:
         return content

@@ -14,6 +14,7 @@ from typing import Any, Self
 from voluptuous import Invalid
 
 from mtgraph.config import registry
+from mtgraph.config.model_data import is_same_pair
 from mtgraph.config.sections.endpoint import Endpoint, checked_url
 from mtgraph.config.settings.base import LanguagePair
 from mtgraph.errors import UsageError
@@ -21,6 +22,7 @@ from mtgraph.executors import fetching, loose_files, machine, slim_imports
 from mtgraph.inference.decoders.base import LineTranslator, Options
 from mtgraph.inference.texts import Translated
 from mtgraph.models.formats import description
+from mtgraph.text.languages import canonical
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,14 @@ class LoadedModel:
         with contextlib.ExitStack() as stack:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             (fetched := scratch / "fetching").mkdir()
-            server = None if options.endpoint is None else _endpoint(options.endpoint)
+            server = None if options.endpoint is None else endpoint_at(options.endpoint)
             folder = fetching.model_folder(address, options.pair, options.work_dir, fetched, server)
             described = description.read(folder)
             if server and described.family != "endpoint":
                 raise UsageError(f"--endpoint is for a model at api:NAME, but {address} runs here")
             self.src, self.trg = described.src, described.trg
             languages = LanguagePair(self.src, self.trg)
+            _check_pair(options.pair, languages, address)
             self.notes: list[str] = []  # on the files that were read, for the user
             self._memory = loose_files.read_memory(options.memories, languages, scratch, self.notes)
             (converted := scratch / "decoding").mkdir()
@@ -75,7 +78,11 @@ class LoadedModel:
         """Translate each text, keeping the space around it. A blank text becomes empty."""
         if isinstance(texts, str):
             raise TypeError("translate takes a list of texts; write translate([text])")
-        return [each.text for each in self.translated(list(texts))]
+        texts = list(texts)
+        for index, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise TypeError(f"translate takes texts, but item {index} is {text!r:.40}")
+        return [each.text for each in self.translated(texts)]
 
     def translated(self, texts: Sequence[str]) -> list[Translated]:
         """Translate each text, and tell whether that came from the memory or from the model."""
@@ -121,7 +128,14 @@ def family_module(model: Path, role: str, owns_process: bool) -> Any:
         raise UsageError(f"{model} needs a library: `pip install {error.name}`") from None
 
 
-def _endpoint(url: str) -> Endpoint:
+def _check_pair(asked: tuple[str, str] | None, found: LanguagePair, address: str) -> None:
+    if asked and not is_same_pair(LanguagePair(*(canonical(tag) or tag for tag in asked)), found):
+        raise UsageError(
+            f"{address} translates {found.src} to {found.trg}, not {' to '.join(asked)}"
+        )
+
+
+def endpoint_at(url: str) -> Endpoint:
     try:
         return Endpoint(checked_url(url))
     except Invalid as error:

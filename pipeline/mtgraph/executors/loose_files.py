@@ -1,5 +1,6 @@
 """Reads the files that are named on the command line, outside any config."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -42,13 +43,30 @@ def _read_into(
 ) -> None:
     for path in paths:
         stats = ReadStats()
-        count = sum(add(*pair) for pair in read_pairs(path, languages, scratch, stats))
+        try:
+            count = sum(add(*pair) for pair in read_pairs(path, languages, scratch, stats))
+        except DataError as error:
+            raise _without_advice_on_keys(error, languages) from None
         skipped = ", ".join(f"{number:,} {why}" for why, number in stats.skipped.items())
         if not count:
             cause = f" (skipped: {skipped})" if skipped else ""
             raise DataError(f"{path}: no pairs of {languages.src} and {languages.trg}{cause}")
         if skipped:
-            notes.append(f"{path}: skipped {skipped}")
+            first = "; ".join(f"the first {why} is {at}" for why, at in stats.first_skipped.items())
+            notes.append(f"{path}: skipped {skipped}" + (f" ({first})" if first else ""))
+        if stats.is_by_position:
+            notes.append(
+                f"{path} has no headings that name {languages.src} and {languages.trg}, so each "
+                f"row is taken as a pair, with {languages.src} first"
+            )
+
+
+def _without_advice_on_keys(error: DataError, languages: LanguagePair) -> DataError:
+    """A reader's advice names keys of a dataset, which a command has not."""
+    headings = f"; give its columns the headings {languages.src} and {languages.trg}"
+    message = re.sub(r"; (say which|set `columns).*", headings, str(error))
+    message = re.sub(r", or give the dataset its `encoding`.*", ' (in Excel, "CSV UTF-8")', message)
+    return type(error)(message)
 
 
 def read_pairs(

@@ -62,7 +62,10 @@ def _training_sets(run: Run, tell: Callable[[str], None]) -> list[_TrainingSet]:
     }
     cleaning = [label for label, task in tasks.items() if task.kind == "clean"]
     if not any(tasks[label].folder for label in cleaning):
-        raise UsageError(f"the run {run.name} has not cleaned any data")
+        raise UsageError(
+            f"the run {run.name} has not cleaned any data in pairs; "
+            "its report has the counts and samples of monolingual text and distilled pairs"
+        )
 
     found = []
     for label in sorted(cleaning, key=lambda label: numbers.get(scoring.get(label, ""), 0)):

@@ -167,6 +167,17 @@ class _Carrier:
         terms = self._terms.glossary.find(source) if self._terms else []
         draft, lost_terms = yield from self._with_terms(source, draft, terms)
         if lost_terms:
+            draft, lost_terms = yield from self._with_replaced_terms(
+                source, draft, terms, lost_terms
+            )
+        if lost_terms and self._terms and marks.pairs(source):  # The tags may have upset the model.
+            placed = yield from self._with_pairs_in_place(source, draft)
+            is_whole = self._amounts.are_kept(source, placed) and not verbatim.lost(
+                source, placed, self._pair
+            )
+            if is_whole and not self._terms.glossary.lost(terms, placed):
+                return placed
+        if lost_terms:
             return (yield from self._with_masked_terms(source, lost_terms))
         names = verbatim.lost(source, draft, self._pair)
         if lost := [name for name in names if not _overlaps(name, terms)]:
@@ -202,6 +213,34 @@ class _Carrier:
             given = sorted(given + new)
             draft = yield from self._draft(source, [term[:3] for term in given])
         return draft, lost
+
+    def _with_replaced_terms(
+        self, source: str, draft: str, terms: list[Term], lost: list[Term]
+    ) -> Translation[tuple[str, list[Term]]]:
+        """Put each lost term in place of the model's own word for it, where that can be found.
+
+        That leaves the rest of the sentence whole, also with a model that has never seen a slot.
+        Also return the terms that are still lacking.
+        """
+        assert self._terms
+        groups = [
+            [t for t in lost if t.accepted == key]
+            for key in dict.fromkeys(t.accepted for t in lost)
+        ]
+        questions = []
+        for group in groups:
+            without = slots.replaced(source, ((term.start, term.end, "") for term in group))
+            questions += [group[0].text, " ".join(MARK.sub("", without).split())]
+        answers = yield questions
+        result = draft
+        for group, alone, without in zip(groups, answers[::2], answers[1::2], strict=True):
+            found = repair.renderings(result, alone, without, self._trg)
+            # A model may write the word even where the source lacks it. Articles come before it.
+            found = found or repair.renderings(result, alone.rpartition(" ")[2], "", self._trg)
+            if len(found) <= len(group):
+                pairs = zip(found, group, strict=False)
+                result = slots.replaced(result, ((*at, term.translation) for at, term in pairs))
+        return result, self._terms.glossary.lost(terms, result)
 
     def _with_masked_terms(self, source: str, terms: list[Term]) -> Translation[str]:
         """Translate with a mark for each term, and put in its translation as a word of its own."""
@@ -285,7 +324,11 @@ class _Carrier:
         """
         masked, texts = self._masked(source, self._amounts.digits(source))
         result = without_digits((yield from self.text(masked)), draft).translate(texts)
-        if self._amounts.are_present(source, result):
+        # Digits that touch a term would make another word of it.
+        has_terms = not (
+            self._terms and self._terms.glossary.lost(self._terms.glossary.find(source), result)
+        )
+        if has_terms and self._amounts.are_present(source, result):
             return result
         masked, _ = self._masked(source, self._amounts.values(source))
         return without_digits(

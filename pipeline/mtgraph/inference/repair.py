@@ -1,7 +1,9 @@
 """Puts right what a model did to the marks of a sentence, without asking it again."""
 
 import difflib
+import itertools
 import re
+from collections import Counter
 
 from mtgraph.inference.marks import MARK, Marks, has_words
 from mtgraph.inference.masking import Role
@@ -21,7 +23,9 @@ _CLEAR_GAIN = 0.15  # in that resemblance; an article more or less changes it by
 
 def without_inventions(translation: str, source: str, syntax: str) -> str:
     """Remove the variables, tags, addresses and characters of `syntax` that a model made up."""
-    unwanted = dict.fromkeys(ord(character) for character in syntax if character not in source)
+    # Bytes that spell no character are decoded as the replacement character.
+    signs = syntax + "\N{REPLACEMENT CHARACTER}"
+    unwanted = dict.fromkeys(ord(character) for character in signs if character not in source)
     text = translation
     for sign in "%$":
         if sign not in source:  # it would become part of the variable or tag behind it
@@ -162,6 +166,32 @@ def enclosed(translation: str, pair: str, position: float, language: str) -> str
         return None
     start, end = stretches[rated.index(max(rated))]
     return replaced(translation, [(start, start, pair[0]), (end, end, pair[-1])])
+
+
+def renderings(translation: str, alone: str, without: str, language: str) -> list[tuple[int, int]]:
+    """Return the stretches of a translation that stand for one term of its source.
+
+    Their words are like those of the term's translation `alone`, which a model pads with articles,
+    and unlike those of the sentence's translation `without` the term.
+    """
+    if len(alone) > _LONGEST_COMPARED or len(translation) > _LONGEST_SEARCHED:
+        return []
+    words = _words(translation, language)
+    own, others = ([word[0].casefold() for word in _words(t, language)] for t in (alone, without))
+    surplus = Counter(word[0].casefold() for word in words if not MARK.match(word[0])) - Counter(
+        others
+    )
+    # Of the words that fit alike, the longest is the least likely to be an article.
+    fits = [(similarity(word, each), len(word), word) for word in surplus for each in own]
+    closeness, _, main = max(fits, default=(0.0, 0, ""))
+    if closeness < _LEAST_SIMILARITY:
+        return []
+    parts = {main, *surplus.keys() & set(own)}
+    groups = itertools.groupby(words, lambda word: word[0].casefold() in parts)
+    runs = [list(run) for is_of_term, run in groups if is_of_term]
+    return [
+        (run[0].start(), run[-1].end()) for run in runs if any(w[0].casefold() == main for w in run)
+    ]
 
 
 def _words(text: str, language: str) -> list[re.Match[str]]:

@@ -202,6 +202,8 @@ def _no_model(config: Config, data: Data, key: str, is_fetched: bool) -> UsageEr
         problem = "only a pretrained model can be used as it is"
         return config.document.error((key, "epochs"), problem)
     problem = "there is no training data, so nothing can be trained"
+    if config.sections.student:
+        problem += "; to distil a trained model, name it as teacher.model"
     return config.document.error(("datasets", "train"), problem)
 
 

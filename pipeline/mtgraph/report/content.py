@@ -68,6 +68,10 @@ class Distilled:
     alignments: Json
     shortlist: Json
 
+    @property
+    def learned_pairs(self) -> int:
+        return int(self.pairs["kept"] - self.pairs["held-out"])
+
 
 @dataclass(frozen=True)
 class Model:

@@ -6,7 +6,7 @@ import jinja2
 
 from mtgraph.config import measures
 from mtgraph.config.swept_values import shown
-from mtgraph.text.wording import WHAT_TO_TRY, counted, set_name
+from mtgraph.text.wording import counted, set_name, what_to_try
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -25,5 +25,5 @@ def environment(autoescape: bool) -> jinja2.Environment:
     result.globals |= {
         name: getattr(measures, name) for name in ("MEASURES", "FAULTS", "BEHAVIOUR")
     }
-    result.globals |= {"WHAT_TO_TRY": WHAT_TO_TRY, "set_name": set_name}
+    result.globals |= {"what_to_try": what_to_try, "set_name": set_name}
     return result

@@ -52,7 +52,7 @@ def load(
     """Load the models, and tell the user about each. Their files go when `stack` is closed."""
     arguments = [Argument.parse(each) for each in written]
     scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    endpoint = None if options.endpoint is None else loading._endpoint(options.endpoint)
+    endpoint = None if options.endpoint is None else loading.endpoint_at(options.endpoint)
     folders = [
         fetching.model_folder(
             argument.rest,

@@ -1,6 +1,7 @@
 """Reads a request's parameters from its JSON, form or multipart body, and from its URL."""
 
 import asyncio
+import codecs
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
@@ -43,7 +44,7 @@ async def read(request: Request, limits: Limits) -> Parameters:
     kind, most_fields = kind.lower(), limits.texts + _OTHER_FIELDS
     try:
         if kind == b"application/json" or kind.endswith(b"+json"):
-            fields = msgspec.json.decode(body, type=dict[str, Any])
+            fields = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=dict[str, Any])
         elif kind == b"multipart/form-data":
             fields = _multipart(body, options.get(b"boundary"), most_fields)
         elif kind == b"application/x-www-form-urlencoded" or not body:

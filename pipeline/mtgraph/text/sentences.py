@@ -12,7 +12,7 @@ from mtgraph.text import languages
 _UNSPACED_SENTENCES = {"Hans", "Hant", "Hani", "Jpan", "Hira", "Kana"}
 _UNSPACED_WORDS = _UNSPACED_SENTENCES | {"Thai", "Laoo", "Khmr", "Mymr", "Tibt"}
 
-_SPACES = " \t\n\xa0\u3000"
+_SPACES = " \t\r\n\xa0\u3000"
 _ENCLOSING = "\"“”„‘’‚«»‹›()\\[\\]{}<>（）「」『』《》【】*_`'"
 # sentencex never splits inside quotes or brackets, so it is shown the text without them.
 _QUOTE_OR_BRACKET = re.compile(rf"(?!(?<=\w)['’_]\w)[{_ENCLOSING}]")

@@ -24,6 +24,7 @@ class ReadStats:
     licence: str | None = None
     skipped: Counter[str] = field(default_factory=Counter)  # rows or units, by reason
     first_skipped: dict[str, str] = field(default_factory=dict)  # places by reason, for the log
+    is_by_position: bool = False  # whether a table was read although no headings name its columns
 
     def skip(self, reason: str, where: str) -> None:
         self.skipped[reason] += 1

@@ -15,6 +15,7 @@ _ROLES = (
     {"target", "trg", "tgt", "translation", "translated", "msgstr", "reference", "output"},
 )
 _FILLERS = {"text", "texts", "sentence", "sentences", "segment", "string", "lang", "language"}
+_FILLERS |= {"term", "terms"}
 _LONGEST = 40
 _BY_NAME, _BY_ROLE = 4, 5  # after every `languages.distance`
 
@@ -165,7 +166,8 @@ def _names_a_language(heading: str) -> bool:
     if not words or len(words) > 2:
         return False
     name = heading.strip()
-    if len(words[0]) == 2 and name[:2].islower() and languages.canonical("-".join(words)):
+    is_like_a_code = name[:2].islower() or re.search(r"\(\w\w\b", name)  # as in "Term (FR)"
+    if len(words[0]) == 2 and is_like_a_code and languages.canonical("-".join(words)):
         return True
     try:
         return langcodes.find(name, "en").display_name().casefold() == name.casefold()

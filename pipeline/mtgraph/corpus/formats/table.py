@@ -55,6 +55,7 @@ def pairs(
     found = _pairs(top, filled, layout, source, where, is_ragged)
     is_one_column = len(set(layout.columns)) == 1
     if not (layout.start or layout.labelled or source.reading.columns or is_one_column):
+        source.stats.is_by_position = True
         sample = list(itertools.islice(found, column_languages.SAMPLE_PAIRS))
         _require_our_languages(sample, layout, source, where)
         yield from sample
