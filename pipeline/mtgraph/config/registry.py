@@ -141,6 +141,7 @@ ENGINES = {
     "marian": "mtgraph.training.engines.marian",
 }
 MARIAN_DECODER = "mtgraph.inference.decoders.marian"
+SELF_ATTENTION_DECODER = "mtgraph.inference.decoders.self_attention"
 TORCH_DECODER = "mtgraph.inference.decoders.torch_search"
 BERGAMOT_DECODER = "mtgraph.inference.decoders.bergamot"
 EXPORT_FORMATS = ["bergamot", "ctranslate2", "huggingface", "marian"]

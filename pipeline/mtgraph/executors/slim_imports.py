@@ -24,7 +24,7 @@ def for_modules(chosen: Collection[str]) -> None:
     native = registry.FAMILIES["native"]
     if registry.ENGINES["torch"] in chosen:
         defer_torchmetrics()
-    if native.decoder in chosen or native.exporter in chosen:
+    if {native.decoder, native.exporter, registry.SELF_ATTENTION_DECODER} & set(chosen):
         ctranslate2_without_torch()
 
 

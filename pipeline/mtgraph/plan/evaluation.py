@@ -56,7 +56,7 @@ class Trial:
     def decoder(self) -> str:
         if self.model.role == roles.IN_FIREFOX:
             return registry.BERGAMOT_DECODER
-        return registry.MARIAN_DECODER if self.marian_toolchain else self.model.family.decoder
+        return registry.MARIAN_DECODER if self.marian_toolchain else self.model.decoder
 
     @property
     def modules(self) -> dict[str, str]:

@@ -62,6 +62,7 @@ class Model:
     family_name: str
     suffix: str = ""
     endpoint: Endpoint | None = None  # the server that runs it, if it is of that family
+    has_self_attention: bool = False  # whether that is known before the model exists
 
     @property
     def name(self) -> str:
@@ -77,6 +78,11 @@ class Model:
         return registry.FAMILIES[self.family_name]
 
     @property
+    def decoder(self) -> str:
+        """The module that translates with it. The family's own also covers SSRU, with torch."""
+        return registry.SELF_ATTENTION_DECODER if self.has_self_attention else self.family.decoder
+
+    @property
     def folder(self) -> Input:
         return Input(self.task, "model")
 
@@ -87,9 +93,9 @@ class Model:
     def modules_for(self, settings: translate.Settings) -> dict[str, str]:
         """Return the modules with which it translates a large text. A GPU's decoder is torch."""
         if self.endpoint:
-            return {"decoder": self.family.decoder}
+            return {"decoder": self.decoder}
         torch = {"network": self.family.network, "torch-decoder": registry.TORCH_DECODER}
-        return torch if settings.sampling else torch | {"decoder": self.family.decoder}
+        return torch if settings.sampling else torch | {"decoder": self.decoder}
 
     def passed_on_by(self, task: str) -> Self:
         return replace(self, task=task)

@@ -1,6 +1,6 @@
 """The student: its vocabulary, its alignments, its training, and the form in which it ships."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -44,7 +44,11 @@ class Student:
 
     @property
     def quantized(self) -> Model:
-        return Model(roles.QUANTIZED, f"{roles.QUANTIZED.kind}-{self.stage.pair}", "native")
+        return replace(
+            self.training.model,
+            role=roles.QUANTIZED,
+            task=f"{roles.QUANTIZED.kind}-{self.stage.pair}",
+        )
 
     @property
     def models(self) -> list[Model]:
@@ -105,7 +109,12 @@ def resolve(config: Config, data: Data, distillation: Distillation) -> Student:
     marian_args = config.sections.marian_args.training_student
     own = Training(
         name=pair,
-        model=Model(roles.STUDENT, f"{roles.STUDENT.kind}-{pair}", "native"),
+        model=Model(
+            roles.STUDENT,
+            f"{roles.STUDENT.kind}-{pair}",
+            "native",
+            has_self_attention=training.has_self_attention(recipes),
+        ),
         settings=train.Settings(
             *languages, experiment.seed, recipes, criterion, marian_args, _KEY, terms
         ),

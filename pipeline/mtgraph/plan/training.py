@@ -1,7 +1,7 @@
 """How the models of a role come about: fetched, trained by the `train` step, or both."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -105,7 +105,7 @@ class Stage:
         """The model that goes on from here."""
         last = self.models[-1]
         if self.ensemble:
-            return Model(self.role, f"{roles.CHOOSING_KIND}-{self.pair}", last.family_name)
+            return replace(last, task=f"{roles.CHOOSING_KIND}-{self.pair}", suffix="")
         return last
 
 
@@ -176,7 +176,13 @@ def resolve(
         )
         return Training(
             name=pair + suffix,
-            model=Model(role, f"{role.kind}-{pair}{suffix}", family, suffix),
+            model=Model(
+                role,
+                f"{role.kind}-{pair}{suffix}",
+                family,
+                suffix,
+                has_self_attention=has_self_attention(recipes),
+            ),
             settings=train.Settings(*languages, seed, recipes, criterion, marian_args, key, terms),
             tokens=tokens,
             modules=modules,
@@ -188,6 +194,10 @@ def resolve(
     if not (trainings or pretrained):
         raise _no_model(config, data, key, is_fetched=bool(start))
     return Stage(role, section, written, pair, corpus, start, pretrained, trainings)
+
+
+def has_self_attention(recipes: list[train.Recipe]) -> bool:
+    return all(recipe.shape and recipe.shape.decoder == "self-attention" for recipe in recipes)
 
 
 def vocabulary_files(is_split: bool) -> list[str]:

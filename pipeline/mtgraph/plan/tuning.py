@@ -1,6 +1,6 @@
 """Fine-tuning by reinforcement learning: its prompts and its rewards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -40,7 +40,7 @@ def resolve(config: Config, data: Data, start: Model | None) -> FineTuning | Non
     tuning = msgspec.convert(config.values["rl"] | {"reward": own.weights, "steps": steps}, Tuning)
     return FineTuning(
         start=start,
-        model=Model(roles.TUNED, f"{roles.TUNED.kind}-{src}-{trg}", start.family_name),
+        model=replace(start, role=roles.TUNED, task=f"{roles.TUNED.kind}-{src}-{trg}", suffix=""),
         settings=Settings(src, trg, config.sections.experiment.seed, tuning, own.function),
         prompts=Corpus(f"prompts-{src}-{trg}", src, trg) if data.given["prompts"] else data.merged,
         rewards=own,

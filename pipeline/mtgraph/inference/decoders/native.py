@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from mtgraph.inference.decoders import ctranslate2_search
+from mtgraph.inference.decoders import self_attention
 from mtgraph.inference.decoders.base import Options
 from mtgraph.inference.translator import Translator
-from mtgraph.models.formats import ctranslate2_from_native
 from mtgraph.models.formats.native_folder import StoredModel
 
 
@@ -13,11 +12,7 @@ def create(folder: Path, options: Options) -> Translator:
     model = StoredModel.load(folder)
     if model.architecture.decoder == "ssru":
         return _by_torch(model, folder, options)
-    int8 = options.int8 or model.quantization is not None
-    ctranslate2_from_native.convert(model, options.scratch, int8)
-    return ctranslate2_search.translator(
-        options.scratch, model.vocabularies, model.described, options
-    )
+    return self_attention.translator(model, options)
 
 
 def _by_torch(model: StoredModel, folder: Path, options: Options) -> Translator:
