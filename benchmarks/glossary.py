@@ -22,7 +22,7 @@ from mtgraph.text.glossary import Glossary
 
 GLOSSARY = Path(__file__).with_suffix(".tsv").resolve()
 # Annotated pairs are longer, so for equal compute an epoch holds only this share of the pairs.
-EQUAL_COMPUTE = 0.97
+EQUAL_COMPUTE = 0.99
 ADJECTIVES = {"purple", "brown", "yellow", "small", "large", "elderly"}
 
 

@@ -13,11 +13,11 @@ LANGUAGES = LanguagePair("en", "de")
 
 
 def test_the_target_has_a_marker_for_each_term_that_the_source_is_given():
-    pairs = toy.pairs(600)
+    pairs = toy.pairs(1200)
     annotated = list(with_terms(LANGUAGES, pairs, seed=1))
     assert annotated == list(with_terms(LANGUAGES, pairs, seed=1))
     assert annotated != list(with_terms(LANGUAGES, pairs, seed=2))
-    assert 0.8 < sum(new == old for new, old in zip(annotated, pairs, strict=True)) / 600 < 0.9
+    assert 0.9 < sum(new == old for new, old in zip(annotated, pairs, strict=True)) / 1200 < 0.96
 
     real, made_up = set(), 0
     for (source, target), original in zip(annotated, pairs, strict=True):

@@ -22,7 +22,7 @@ from mtgraph.training.alignment import builtin, symmetrization
 from mtgraph.training.data.alignments import UNALIGNED
 from mtgraph.training.data.tokens import Segments
 
-_ANNOTATED_SHARE = 0.15  # of the pairs
+_ANNOTATED_SHARE = 0.07  # of the pairs
 _TERMS_IN_A_PAIR = {1: 0.65, 2: 0.23, 3: 0.12}
 _PHRASE_SHARE = 0.15  # of the terms, that take in the next word if its translation is adjacent too
 # What becomes of a term: it stays, gets a made-up translation, is made up on both sides, is a name
@@ -31,7 +31,7 @@ _KINDS = {"real": 0.45, "new-translation": 0.25, "new": 0.15, "name": 0.07, "slo
 _SHORTEST_FORM_SHARE = 0.9  # Otherwise any form of the word stands in for the base form.
 _TWO_WORDS_SHARE = 0.1  # of what is made up
 _FUNCTION_WORDS = 12  # The commonest source words, which are no terms.
-_RARE_COUNT = 5  # A word that is not seen more often has to be learned, and so is never a term.
+_RARE_COUNT = 10  # A word that is not seen more often has to be learned, and so is never a term.
 _SHORTEST_WORD, _LONGEST_ENDING = 3, 3
 _LONGEST_ALIGNED = 1000  # characters
 _BLOCK_CHARACTERS = 8_000_000  # The aligner learns from each block alone, in about 1 GB.
@@ -179,7 +179,7 @@ class _Annotator:
                 return 0.0
         if count <= _RARE_COUNT or source.lower() in self._function_words:
             return 0.0
-        return float(count**-0.2)
+        return float(count**-0.1)
 
     def _term(self, kind: str, word: str, translation: str) -> tuple[str, str, int, str]:
         """Return the source's word, the given form, the letters it drops, and its ending."""
