@@ -137,7 +137,7 @@ class TranslationModule(LightningModule):
         hidden, log_attention = network.decode_aligned(cast(DecoderState, state), target.ids)
         cross_entropy = self._cross_entropy(hidden, batch, smoothing)
         guidance = summed_alignment_loss(target.without_padding(log_attention), batch.links)
-        return cross_entropy, cross_entropy + self.recipe.guided_alignment * guidance
+        return cross_entropy, cross_entropy + (self.recipe.guided_alignment or 0.0) * guidance
 
     def _cross_entropy(self, hidden: Tensor, batch: Batch, smoothing: float) -> Tensor:
         target = batch.target

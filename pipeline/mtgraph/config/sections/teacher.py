@@ -23,7 +23,8 @@ _AUGMENTATIONS = {
 Augmentations = Annotated[dict[str, float], KnownKeys.alike(_AUGMENTATIONS, Number(0, 1))]
 
 
-class Shape(Section, frozen=True):
+# Without its default, `decoder` leaves the settings of models from before that key as they were.
+class Shape(Section, frozen=True, omit_defaults=True):
     encoder_layers: Count
     """The number of layers in the encoder."""
     decoder_layers: Count

@@ -7,7 +7,7 @@ class Recipe(Hyperparameters, frozen=True):
     from_pairs: int = 0  # the least training pairs for which it is chosen
     shape: Shape | None = None  # none when a pretrained model is the start
     rate_width: int | None = None  # for which the learning rate holds; a wider start gets less
-    guided_alignment: float = 0.0  # the weight of the loss on the alignments in the input folder
+    guided_alignment: float | None = None  # the weight of the loss on the input's alignments
 
 
 class Settings(LanguagePair, frozen=True, omit_defaults=True):
