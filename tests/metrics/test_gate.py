@@ -221,7 +221,7 @@ def test_the_report_in_a_browser(first, width, scheme):
         assert direction == "rtl"
         for fault, count in {"Wrong capitals": 1, "Lost numbers": 0, "Lost URLs": 0}.items():
             assert shown.locator("tr", has_text=fault).locator(".fault").count() == count
-        assert shown.locator("svg").count() == 4
+        assert shown.locator("svg").count() == 6
         ink = shown.locator("svg text").first.evaluate("e => getComputedStyle(e).fill")
         assert ink == ("rgb(0, 0, 0)" if scheme == "light" else "rgb(255, 255, 255)")
 

@@ -150,7 +150,7 @@ def shared(tmp_path_factory):
 @pytest.mark.downloads
 def test_preferences_lead_through_rl_on_monolingual_prompts_to_the_report(shared):
     free = {name: 1 for name, reward in registry.REWARDS.items() if not reward.needs_references}
-    del free["comet"]
+    del free["comet"], free["terms"]  # which need a toolchain, and a glossary
     tasks = shared.run(
         f"--set=rl.reward={json.dumps(free)}",
         "--set=datasets.preferences=[file_liked.jsonl]",
