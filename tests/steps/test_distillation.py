@@ -5,6 +5,7 @@ import json
 import pytest
 
 from mtgraph.filters.worst_translations import Limits
+from mtgraph.models.formats.description import Description
 from mtgraph.steps import translate
 from mtgraph.training.rl.choosing import Sentence, choose
 from mtgraph.training.rl.rewards.mixture import RewardMixture
@@ -78,6 +79,8 @@ def distilled(project, tmp_path, monkeypatch):
         configure(project, teacher={"model": "hf:some/teacher", "epochs": 0}, student={})
         root = tmp_path / "-".join(["tasks", *assignments]).replace("/", "")[:100]
         tasks = steps.planned(project, "target-stage=merge-distilled", *assignments)
+        (model := root / "pretrained-en-de/output/model").mkdir(parents=True)
+        Description("en", "de", 2, "huggingface").write(model)
         outputs = [steps.run_task(t, root) for t in tasks.values() if t.kind != "pretrained"]
         return outputs[-1], json.loads((outputs[-1] / "stats.json").read_text())
 
