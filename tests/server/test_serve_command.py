@@ -72,7 +72,9 @@ def test_it_translates_as_translate_does_with_each_file_for_its_own_languages(pr
         process.send_signal(signal.SIGINT)
         stdout, stderr = process.communicate(timeout=60)
     assert (process.returncode, stdout) == (130, "")
-    assert [line.partition(":")[0] for line in stderr.splitlines()] == names
+    said = [line.partition(":")[0] for line in stderr.splitlines()]
+    assert said == [*names[:3], "note", *names[3:]]
+    assert "note: plain.tsv has no headings that name en and fr" in stderr
     assert stderr.splitlines()[2].endswith("en=fr, with plain.tsv")
 
 
