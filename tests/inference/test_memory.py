@@ -1,5 +1,7 @@
 """Exact matches from a translation memory."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,5 +108,7 @@ def test_the_api_translates_as_the_command_does(tmp_path):
             model.translate("One text.")
     with pytest.raises(api.MtgraphError, match="translates en to de, not en to fr"):
         api.load(tmp_path / "model", pair=("en", "fr"))
+    replace(random_model(tmp_path), src="und", trg="und").save(tmp_path / "unnamed")
+    api.load(tmp_path / "unnamed", pair=("und", "und")).close()  # as `serve` loads it
     with pytest.raises(api.MtgraphError, match="closed"):
         model.translate(texts)

@@ -129,6 +129,8 @@ def family_module(model: Path, role: str, owns_process: bool) -> Any:
 
 
 def _check_pair(asked: tuple[str, str] | None, found: LanguagePair, address: str) -> None:
+    if found.src == "und":  # Another program's model may not state its languages.
+        return
     if asked and not is_same_pair(LanguagePair(*(canonical(tag) or tag for tag in asked)), found):
         raise UsageError(
             f"{address} translates {found.src} to {found.trg}, not {' to '.join(asked)}"
