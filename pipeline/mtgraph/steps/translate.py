@@ -38,13 +38,13 @@ def run(settings: Settings, job: Job) -> None:
     if settings.shard:
         dropped = _translate_shard(settings, settings.shard, options, job)
     else:
-        dropped = _translate_whole(options, job)
+        dropped = _translate_whole(options, job, is_remote=model.family == "endpoint")
     job.write_json(STATS, {"dropped-replies": dict(sorted(dropped.items()))})
     if dropped:
         job.events.warning(describe_dropped(dropped))
 
 
-def _translate_whole(options: Options, job: Job) -> Counter[str]:
+def _translate_whole(options: Options, job: Job, is_remote: bool) -> Counter[str]:
     translator, source = _translator(options, job), job.inputs / _SOURCE
     batches = batched(read_segments(source), _LINES_AT_ONCE)
     sentences, words, seconds = 0, 0, 0.0
@@ -57,7 +57,6 @@ def _translate_whole(options: Options, job: Job) -> Counter[str]:
             sentences += len(lines)
             words += sum(len(line.split()) for line in lines)
     model = job.inputs / "model"
-    is_remote = description.read(model).family == "endpoint"
     is_on_gpu = bool(job.gpus) and (_uses_torch(options, job) or bool(options.marian_args))
     weights = sum(path.stat().st_size for path in model.rglob("*.safetensors"))
     speed = {

@@ -176,3 +176,9 @@ def spellings(language: str) -> list[str]:
     return [
         tag for tag in dict.fromkeys(tags) if "_" not in tag and distance(language, tag) is not None
     ]
+
+
+@functools.lru_cache(maxsize=1024)  # Nearly all entries of a file have the same languages.
+def choose_each(wanted: tuple[str, ...], tags: tuple[str, ...]) -> tuple[str | None, ...]:
+    """Return the tag that `choose` takes for each of the wanted languages."""
+    return tuple(choose(language, tags) for language in wanted)

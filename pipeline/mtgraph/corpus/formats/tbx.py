@@ -3,7 +3,6 @@
 An entry gives a pair for each of its source terms and each usable target term, the preferred first.
 """
 
-import functools
 import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
@@ -34,7 +33,7 @@ def read(source: Source) -> Iterator[Pair]:
         where, terms = f"{source.path}:{line}", _terms(entry, inherited.get("xml:lang", ""))
         seen.update(terms)
         try:
-            src, trg = _chosen(wanted, tuple(terms))
+            src, trg = languages.choose_each(wanted, tuple(terms))
         except languages.AmbiguousError as error:
             raise DataError(f"{where}: {error}") from None
         if not src or not trg or src == trg:
@@ -77,8 +76,3 @@ def _status(group: Element) -> int:
 
 def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text)).lower()
-
-
-@functools.lru_cache(maxsize=1024)
-def _chosen(wanted: tuple[str, ...], tags: tuple[str, ...]) -> tuple[str | None, ...]:
-    return tuple(languages.choose(language, tags) for language in wanted)

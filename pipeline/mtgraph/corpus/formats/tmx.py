@@ -1,6 +1,5 @@
 """Translation memories in TMX, with any number of languages."""
 
-import functools
 from collections.abc import Iterator
 
 from mtgraph.corpus import places
@@ -24,7 +23,7 @@ def read(source: Source) -> Iterator[Pair]:
         }
         seen.update(segments)
         try:
-            src, trg = _chosen(wanted, tuple(segments))
+            src, trg = languages.choose_each(wanted, tuple(segments))
         except languages.AmbiguousError as error:
             raise DataError(f"{source.path}:{line}: {error}") from None
         if not src or not trg or src == trg:
@@ -41,8 +40,3 @@ def read(source: Source) -> Iterator[Pair]:
         raise OtherLanguagesError(
             f"{source.path} has no pair of {wanted[0]} and {wanted[1]}; {found}"
         )
-
-
-@functools.lru_cache(maxsize=1024)  # Nearly all units of a memory have the same languages.
-def _chosen(wanted: tuple[str, ...], tags: tuple[str, ...]) -> tuple[str | None, ...]:
-    return tuple(languages.choose(language, tags) for language in wanted)
