@@ -1,22 +1,48 @@
 PYTHON ?= python3
 VENV ?= .venv
 TOOLCHAIN_WORKERS ?= 2
+# `cpu`, or `default` for the build with CUDA, which takes several gigabytes.
+TORCH_BUILD ?= $(if $(shell nvidia-smi --list-gpus 2>/dev/null | grep '^GPU'),default,cpu)
 BIN := $(VENV)/bin
+PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --no-compile
+TORCH := $(shell grep '^torch==' constraints.txt)
+CREATED := $(VENV)/created
+RUNNABLE := $(VENV)/runnable
 INSTALLED := $(VENV)/installed
+# On all cores, unlike pip. Some libraries have files for other Pythons, which do not compile.
+COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib pipeline taskcluster || true
 
-.PHONY: setup quickstart check test lint pytest pytest-quick test-downloads test-gpu test-toolchains test-large-toolchains test-slurm faults pins
+.PHONY: install setup quickstart check test lint pytest pytest-quick test-downloads test-gpu test-toolchains test-large-toolchains test-slurm faults pins generated
 
+# `install` brings what a run needs. `setup` adds the extras, and the tools for development.
+install: $(RUNNABLE)
 setup: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+# Some indexes carry torch's build for CPUs. Otherwise uv fetches it from PyTorch's own.
+$(CREATED): constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mtgraph needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
-	@# On all cores, unlike pip. Some libraries have files for other Pythons, which do not compile.
-	@$(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib pipeline taskcluster || true
+	@if [ $(TORCH_BUILD) = cpu ]; then \
+	  echo "Installing torch for CPUs. For a machine or a cluster with GPUs, use TORCH_BUILD=default."; \
+	  $(PIP_INSTALL) --no-deps '$(TORCH)+cpu' 2>/dev/null || { \
+	    $(PIP_INSTALL) uv && $(BIN)/uv pip install --python $(BIN)/python --no-deps --torch-backend cpu '$(TORCH)'; \
+	  } || { \
+	    echo "torch's build for CPUs cannot be fetched. TORCH_BUILD=default takes the larger one, with CUDA." >&2; exit 1; \
+	  }; \
+	fi
 	@touch $@
 
-quickstart: $(INSTALLED)
+$(RUNNABLE): pyproject.toml $(CREATED)
+	$(PIP_INSTALL) --constraint constraints.txt --editable .
+	@echo "Compiling the libraries, so that tasks start quickly."; $(COMPILE)
+	@touch $@
+
+$(INSTALLED): pyproject.toml $(CREATED)
+	$(PIP_INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@echo "Compiling the libraries, so that tasks start quickly."; $(COMPILE)
+	@touch $(RUNNABLE) $@
+
+quickstart: $(RUNNABLE)
 	$(BIN)/mtgraph run configs/quickstart.yml
 
 lint: $(INSTALLED)
@@ -67,6 +93,11 @@ test-slurm: $(INSTALLED)
 
 faults: $(INSTALLED)
 	cd tests && $(abspath $(BIN))/python -m support.faults --count 200
+
+# After a change to the config's keys.
+generated: $(INSTALLED)
+	$(BIN)/python -m mtgraph.config.schema.reference > docs/config.md
+	$(BIN)/mtgraph schema > docs/config.schema.json
 
 # After a change to constraints.txt.
 pins: $(INSTALLED)

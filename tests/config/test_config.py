@@ -1,10 +1,15 @@
+import json
+
+import jsonschema
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mtgraph.config.reading import document
-from mtgraph.config.schema import reference
+from mtgraph.config.schema import json_schema, reference
+from mtgraph.config.schema.declaration import validator_of
+from mtgraph.config.sections.root import Sections
 from mtgraph.errors import UsageError
 from mtgraph.plan.experiment import experiment_of
 from mtgraph.plan.load import load
@@ -194,6 +199,28 @@ def test_any_text_parses_or_is_a_usage_error(text):
 
 def test_the_reference_page_is_current():
     page = (REPOSITORY / "docs/config.md").read_text()
-    assert page == reference.markdown(), (
-        "run `python -m mtgraph.config.schema.reference > docs/config.md`"
-    )
+    assert page == reference.markdown(), "run `make generated`"
+
+
+def test_each_section_has_a_valid_example():
+    schema = json_schema.document(Sections)
+    examples = {
+        name: document.parse(text, name).data for name, text in reference.examples().items()
+    }
+    sections = [
+        name for name, key in schema["properties"].items() if "object" in key.get("type", ())
+    ]
+    assert {name: list(example) for name, example in examples.items()} == {s: [s] for s in sections}
+    whole = {name: example[name] for name, example in examples.items()}
+    validator_of(Sections)(whole)
+    jsonschema.validate(whole, schema)
+
+
+def test_the_published_schema_takes_the_shipped_configs_and_refuses_a_misspelt_key():
+    schema = json.loads((REPOSITORY / "docs/config.schema.json").read_text())
+    assert schema == json_schema.document(Sections), "run `make generated`"
+    for path in (REPOSITORY / "configs").glob("*.yml"):
+        config = document.parse(path.read_text(), path.name).data
+        jsonschema.validate(config, schema)
+    with pytest.raises(jsonschema.ValidationError, match="'modle' was unexpected"):
+        jsonschema.validate(config | {"teacher": {"modle": "nano"}}, schema)

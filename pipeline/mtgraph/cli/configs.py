@@ -1,5 +1,6 @@
-"""`init` and `check`."""
+"""`init`, `check` and `schema`."""
 
+import json
 import shlex
 import sys
 from pathlib import Path
@@ -96,3 +97,11 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
         print(f"  {'variants:':<12}{len(others) + 1}, of {', '.join(keys)}")
     for note in loaded.notes:
         print(note)
+
+
+def schema() -> None:
+    """Print the config's JSON Schema, with which an editor completes and checks a config."""
+    from mtgraph.config.schema import json_schema
+    from mtgraph.config.sections.root import Sections
+
+    print(json.dumps(json_schema.document(Sections), indent=1))

@@ -40,6 +40,7 @@ app = typer.Typer(
 for command in (
     configs.init,
     configs.check,
+    configs.schema,
     plans.plan,
     plans.why,
     rehearsing.rehearse,

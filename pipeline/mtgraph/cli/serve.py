@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from mtgraph import extras
 from mtgraph.cli.models import Int8, Pair
 from mtgraph.cli.options import DEFAULT_WORK_DIR, WorkDir
 from mtgraph.cli.translate import BeamSize, EndpointUrl, Glossaries, Memories
@@ -55,8 +56,8 @@ def serve(
     If MTGRAPH_API_KEY is set, clients must send it as api_key. A memory or a glossary goes to the
     models of its languages; if it does not name them, write SRC:TRG=FILE.
     """
-    if not all(map(find_spec, _LIBRARIES)):
-        raise UsageError("`serve` needs more libraries: pip install 'mtgraph[serve]'")
+    if absent := [library for library in _LIBRARIES if not find_spec(library)]:
+        raise UsageError(extras.lacking("`serve`", absent))
     from mtgraph.executors.loading import LoadOptions
     from mtgraph.server import access, app, listening, loading
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import fsspec
 
+from mtgraph import extras
 from mtgraph.config import locations
 from mtgraph.errors import DataError, MtgraphError, TransientError, UsageError
 
@@ -26,6 +27,8 @@ def opened(location: str) -> Iterator[tuple[Any, str]]:
         else:
             system, root = fsspec.filesystem("file"), os.path.abspath(location)  # noqa: PTH100
     except (ImportError, ValueError) as error:
+        if isinstance(cause := error.__cause__, ModuleNotFoundError) and cause.name:
+            raise UsageError(extras.lacking(location, [cause.name])) from None
         raise UsageError(f"{location}: {error}") from None
     try:
         yield system, root.rstrip("/")

@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from voluptuous import Invalid
 
+from mtgraph import extras
 from mtgraph.config import registry
 from mtgraph.config.model_data import is_same_pair
 from mtgraph.config.sections.endpoint import Endpoint, checked_url
@@ -125,7 +126,7 @@ def family_module(model: Path, role: str, owns_process: bool) -> Any:
     try:
         return import_module(name)
     except ModuleNotFoundError as error:
-        raise UsageError(f"{model} needs a library: `pip install {error.name}`") from None
+        raise UsageError(extras.lacking(str(model), [str(error.name)])) from None
 
 
 def _check_pair(asked: tuple[str, str] | None, found: LanguagePair, address: str) -> None:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+from mtgraph import extras
 from mtgraph.config import toolchains
 from mtgraph.errors import UsageError
 from mtgraph.history.outcome import Outcome
@@ -23,8 +24,7 @@ def check(planned: list[Outcome], gpus: tuple[str, ...]) -> None:
         if absent := [
             name for name, version in task.step.environment.items() if version == "absent"
         ]:
-            packages = " ".join(name.replace("_", "-") for name in absent)
-            raise UsageError(f"{task.label} needs more libraries: `pip install {packages}`")
+            raise UsageError(extras.lacking(task.label, absent))
     steps = (task.step for task in pending if task.step.resources.gpus != "none")
     if gpus and any("torch" in step.environment for step in steps):
         _try_gpus(gpus)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from mtgraph import extras
 from mtgraph.config.locations import located
 from mtgraph.config.validated import Config
 from mtgraph.errors import UsageError
@@ -32,7 +33,7 @@ class Trackers:
     def __init__(self, settings: Mapping[str, str], experiment: str, folder: Path) -> None:
         for library in settings:
             if not importlib.util.find_spec(library):
-                raise UsageError(f"tracking.{library} needs a library: `pip install {library}`")
+                raise UsageError(extras.lacking(f"tracking.{library}", [library]))
         self._settings = settings
         self._experiment = experiment
         self._folder = folder  # for what Weights & Biases keeps on disk

@@ -68,14 +68,19 @@ class LanguageCheck:
         if self._script in ("Hans", "Hant"):
             foreign |= scripts.in_other_chinese_script(text, self._script)
 
-        # The time goes into CLD2, by the byte. Whatever starts out right is taken to be so.
+        # The time goes into CLD2. Whatever starts out right is taken to be so. Passing any
+        # argument by keyword would make each call a fifth slower.
         asked = (is_long & ~foreign).arg_true()
         detect, codes = pycld2.detect, self._cld2_codes
         starts = text.gather(asked).str.head(_PREFIX).to_list()
-        doubts = [detect(s, True, bestEffort=True)[2][0][1] not in codes for s in starts]
-        if not any(doubts):
+        doubts = [
+            index
+            for index, start in enumerate(starts)
+            if detect(start, True)[2][0][1] not in codes and _cld2_guesses(start)[0] not in codes
+        ]
+        if not doubts:
             return foreign
-        in_doubt = asked.filter(doubts)
+        in_doubt = asked.gather(doubts)
         others = [""] * len(in_doubt) if other_side is None else other_side.gather(in_doubt)
         verdicts = [
             self._both_reject(segment) and not self._is_ours_but_for_loans(segment, other)
@@ -157,7 +162,7 @@ def _prose_of(segments: pl.Series) -> pl.Series:
 
 
 def _is_long(text: pl.Series) -> pl.Series:
-    return pl.select(scripts.width(pl.lit(text)) >= _SHORTEST).to_series()
+    return scripts.width(text) >= _SHORTEST
 
 
 def _cld2_guesses(text: str) -> list[str]:

@@ -116,7 +116,8 @@ def _mutual_links(
 
 def _surface() -> list[pl.Expr]:
     src, trg = pl.col("src"), pl.col("trg")
-    ratio = ((width(src) + 3) / (width(trg) + 3)).log()
+    src_width, trg_width = (side.map_batches(width, pl.Float64) for side in (src, trg))
+    ratio = ((src_width + 3) / (trg_width + 3)).log()
     numbers = src.str.extract_all("[0-9]+"), trg.str.extract_all("[0-9]+")
     shared = numbers[0].list.set_intersection(numbers[1]).list.len()
     unshared = numbers[0].list.set_symmetric_difference(numbers[1]).list.len()
@@ -124,7 +125,7 @@ def _surface() -> list[pl.Expr]:
     columns = [
         ratio,
         ratio**2,
-        ratio**2 * (width(src) + width(trg) + 1).log(),
+        ratio**2 * (src_width + trg_width + 1).log(),
         shared.log1p(),
         unshared.log1p(),
         src.str.contains(ending) != trg.str.contains(ending),

@@ -62,15 +62,17 @@ def prose(segments: pl.Series, marked: pl.Series) -> pl.Series:
 
 
 def with_surface_columns(pairs: pl.DataFrame) -> pl.DataFrame:
-    have_digits = _SRC.str.contains(r"\d") & _TRG.str.contains(r"\d")
+    have_digits = pairs["src"].str.contains(r"\d")
+    asked = have_digits.arg_true()
+    have_digits.scatter(asked, pairs["trg"].gather(asked).str.contains(r"\d"))
     return with_segment_columns(pairs, SIDES).with_columns(have_digits=have_digits)
 
 
 def with_segment_columns(rows: pl.DataFrame, sides: Sequence[str]) -> pl.DataFrame:
-    columns = {}
+    columns: dict[str, pl.Expr | pl.Series] = {}
     for side in sides:
         text = pl.col(side)
-        columns[f"{side}_width"] = width(text)
+        columns[f"{side}_width"] = width(rows[side])
         columns[f"{side}_marked"] = text.str.contains(MARKED)
         columns[f"{side}_symbols"] = text.str.count_matches(r"[^\p{L}\p{M} ]")
     rows = rows.with_columns(**columns)

@@ -24,9 +24,12 @@ def letters_of(script: str) -> str:
     return _MIXTURES.get(script, rf"\p{{{script}}}")
 
 
-def width(text: pl.Expr) -> pl.Expr:
+def width(text: pl.Series) -> pl.Series:
     """Returns the length in Latin letters. An ideograph or a syllable counts as 2.5 of them."""
-    return text.str.len_chars() + 1.5 * text.str.count_matches(_DENSE)
+    characters = text.str.len_chars()
+    may_be_dense = (text.str.len_bytes() >= characters + 2).arg_true()  # Each takes three bytes.
+    dense = text.gather(may_be_dense).str.count_matches(_DENSE)
+    return characters + 1.5 * (characters * 0).scatter(may_be_dense, dense)
 
 
 def in_other_chinese_script(segments: pl.Series, script: str) -> pl.Series:

@@ -1,4 +1,4 @@
-"""The config's schema as JSON Schema, for the forms of Taskcluster's actions."""
+"""The config's schema as JSON Schema, for editors and the forms of Taskcluster's actions."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +23,12 @@ def form(
         "additionalProperties": False,
         "default": prefilled,
     } | ({"required": list(required)} if required else {})
+
+
+def document(section: type[Section]) -> JsonSchema:
+    """Return a schema that stands alone, as an editor wants it."""
+    heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "mtgraph config"}
+    return heading | of_section(section)
 
 
 def of_section(section: type[Section]) -> JsonSchema:

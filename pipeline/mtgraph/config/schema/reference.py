@@ -1,7 +1,11 @@
 """Writes `docs/config.md` from the schema: `python -m mtgraph.config.schema.reference`."""
 
+import functools
 import json
 from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
 
 from mtgraph.config.schema.declaration import validator_of
 from mtgraph.config.schema.validators import REQUIRED, Choice, Key, KnownKeys, ListOf
@@ -10,18 +14,36 @@ from mtgraph.config.sections.root import Sections
 _INTRODUCTION = """\
 # Config
 
-A config is YAML, in a format that extends that of mozilla/translations. Only `experiment.src`,
-`experiment.trg` and `datasets.train` are required. Relative paths start at the config's folder.
-[Mozilla's further keys](mozilla.md) are taken too. An unknown or repeated key is an error.
-`no` is Norwegian, and `5e-3` is a number.
+A config is one YAML file. This page lists all of its keys, with an example of each section.
 
-This page is generated from the schema by
-`python -m mtgraph.config.schema.reference > docs/config.md`.
+- Only `experiment.src`, `experiment.trg` and `datasets.train` are required.
+- Relative paths start at the config's folder.
+- An unknown or repeated key is an error.
+- `no` is read as Norwegian, and `5e-3` as a number.
+- The format extends that of mozilla/translations, so [Mozilla's keys](mozilla.md) are taken too.
+
+An editor with YAML support can complete and check a config from
+[the JSON Schema](config.schema.json). Write the schema of your version beside the config with
+`mtgraph schema > mtgraph.schema.json`, and make this the config's first line:
+
+    # yaml-language-server: $schema=mtgraph.schema.json
+
+`mtgraph check` also finds what a schema cannot, such as a missing file or keys that contradict
+each other.
+
+`make generated` writes this page and the schema from the code.
 """
 
 
 def markdown() -> str:
     return "\n".join([_INTRODUCTION, *_tables("", validator_of(Sections), {})])
+
+
+@functools.cache
+def examples() -> dict[str, str]:
+    """Return each section's example, as YAML."""
+    read: dict[str, str] = yaml.safe_load(Path(__file__).with_name("examples.yml").read_bytes())
+    return read
 
 
 def _tables(path: str, section: KnownKeys, listed: dict[tuple[str, str], str]) -> Iterator[str]:
@@ -32,6 +54,8 @@ def _tables(path: str, section: KnownKeys, listed: dict[tuple[str, str], str]) -
     listed.update(dict.fromkeys(new, path))
 
     yield f"## `{path}`\n" if path else "## Top level\n"
+    if path in examples():
+        yield f"```yaml\n{examples()[path]}```\n"
     if earlier:
         names = ", ".join(f"`{name}`" for name, text in keys if (name, text) not in new)
         yield f"It takes {names}, as described under {' and '.join(earlier)}.\n"
@@ -45,6 +69,8 @@ def _tables(path: str, section: KnownKeys, listed: dict[tuple[str, str], str]) -
             yield from _tables(
                 f"{path}.{key.name}{'[]' if is_list else ''}".lstrip("."), inner, listed
             )
+        elif not path and key.name in examples():
+            yield f"## `{key.name}`\n\n```yaml\n{examples()[key.name]}```\n"
 
 
 def _row(key: Key, description: str) -> str:
