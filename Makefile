@@ -14,7 +14,7 @@ COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib pipeline t
 
 .PHONY: install setup quickstart check test lint pytest pytest-quick test-downloads test-gpu test-toolchains test-large-toolchains test-slurm faults pins generated
 
-# `install` brings what a run needs. `setup` adds the extras, and the tools for development.
+# `install` brings what the quick start and its page need. `setup` adds the extras, and the tools for development.
 install: $(RUNNABLE)
 setup: $(INSTALLED)
 
@@ -33,7 +33,7 @@ $(CREATED): constraints.txt
 	@touch $@
 
 $(RUNNABLE): pyproject.toml $(CREATED)
-	$(PIP_INSTALL) --constraint constraints.txt --editable .
+	$(PIP_INSTALL) --constraint constraints.txt --editable '.[serve]'
 	@echo "Compiling the libraries, so that tasks start quickly."; $(COMPILE)
 	@touch $@
 

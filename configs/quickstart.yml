@@ -24,12 +24,16 @@ datasets:
 
 teacher:
   model: nano
-  epochs: 5
+  epochs: 4
 
 rl:
   reward: {chrf: 0.5, bleu: 0.5}
   steps: 100
   validate-every: 50
+
+# Interface strings repeat themselves. So the model keeps its training pairs, takes a sentence that
+# they have as it is, and follows the translation of a similar one.
+memory: {}
 
 # `mtgraph run` exits with 3 if the best model misses these. Add `baseline: run:latest` to
 # compare each run with the one before.

@@ -30,6 +30,7 @@ OCCASIONAL_KINDS = {
     "score-mono",
     "check-corrections",
     "join-teachers",
+    "add-memory",
     "clean-shard",
     "bicleaner-score-shard",
     "tokenize-shard",

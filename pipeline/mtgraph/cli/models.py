@@ -1,5 +1,6 @@
 """`export`, and the options of every command that takes a model."""
 
+import sys
 import tempfile
 from enum import StrEnum
 from pathlib import Path
@@ -46,6 +47,7 @@ def export(
     """Write a model in another program's format."""
     from mtgraph.executors import fetching, loading
     from mtgraph.models.exporters.base import export_whole
+    from mtgraph.models.formats import description
     from mtgraph.report.export_readme import WithReadme
 
     if int8 and form != Form.CTRANSLATE2:
@@ -55,6 +57,9 @@ def export(
         exporter = loading.family_module(folder, "exporter", owns_process=True)
         scores = _scores(model, pair, work_dir)
         export_whole(WithReadme(exporter, scores), folder, form, output, int8)
+        if description.read(folder).has_memory:
+            problem = "the model's memory is not exported, so the export translates less well"
+            print(f"warning: {problem}", file=sys.stderr)
     print(f"Wrote {', '.join(sorted(path.name for path in output.iterdir()))} to {output}")
 
 

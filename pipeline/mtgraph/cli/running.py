@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from mtgraph.config.validated import Config
 
 INTERRUPTED = 130
+_QUICK_START = "quickstart"
 
 
 class Venue(StrEnum):
@@ -140,3 +141,5 @@ def _run(
         raise typer.Exit(1)
     if any(own.passed is False for own in results.values()):
         raise typer.Exit(GateError.exit_status)
+    if config.sections.experiment.name == _QUICK_START and all(r.report for r in results.values()):
+        tables.print_next_steps(sys.stderr if as_json else sys.stdout)

@@ -123,6 +123,10 @@ def _print_yield(results: Results, file: TextIO) -> None:
     if results.scores:
         console.print()
         _print_scores(results, file)
+    if results.samples and results.best_model:
+        console.print(f"\nFrom the test set, as {results.best_model[0]} translates it:")
+        for source, translation in results.samples:
+            console.print(f"  {source}\n    {translation}")
     for text, state in verdicts.judgement(results):
         console.print(text, style=state and STATE_STYLES[state])
     if results.report:
@@ -135,6 +139,18 @@ def _print_yield(results: Results, file: TextIO) -> None:
             console.print(f"\nTranslate with {name}, {why_chosen(name)}:")
         server = " --endpoint URL" if (folder / CHAT_FILE).exists() else ""
         console.print(f"  echo 'Your text.' | {_command()} translate {_shown(folder)}{server}")
+
+
+def print_next_steps(file: TextIO) -> None:
+    steps = {
+        "Train on your own files": "init --src en --trg de YOUR-FILES",
+        "Translate a catalogue": "translate run:latest messages.po",
+        "Try the model on a page": "serve run:latest",
+    }
+    console = _console(file)
+    console.print("\nTry next:")
+    for purpose, arguments in steps.items():
+        console.print(f"  {purpose + ':':<25}{_command()} {arguments}")
 
 
 def print_failures(outcomes: list[Outcome]) -> None:
@@ -155,13 +171,21 @@ def _print_failure(outcome: Outcome) -> None:
 
 def _print_scores(results: Results, file: TextIO) -> None:
     shown = [name for name in HEADLINE if name in results.scores[0]]
+    of_models = results.scores_of_best_variant if results.ranking else results.scores
+    names = {row.get("dataset-id"): row["dataset"] for row in of_models}
+    looked_up = [
+        row | {"model": "(nearest training pair)", "dataset": names[row["dataset-id"]]}
+        for row in results.lookups
+        # A sweep's variants may each have their own, and the lookup has no score by COMET.
+        if not results.ranking and "comet" not in shown and row.get("dataset-id", "") in names
+    ]
     rows = (
         [
             _model(row, results),
             set_name(row["dataset"], row.get("dataset-id")),
             *(METRICS[m].shown(row[m]["score"]) for m in shown),
         ]
-        for row in (results.scores_of_best_variant if results.ranking else results.scores)
+        for row in [*of_models, *looked_up]
         if row["model"] not in results.rejected
     )
     print_table(["model", "test set"], [METRICS[name].title for name in shown], rows, file)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from mtgraph.config.measures import METRICS
-from mtgraph.config.roles import STUDENT_KINDS
+from mtgraph.config.roles import STUDENT_KINDS, TEACHER, TUNED, WITH_MEMORY
 from mtgraph.history.results import Results
 from mtgraph.text.wording import counted, set_name, what_to_try
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from mtgraph.metrics.gate import Verdict
 
 Line = tuple[str, str | None]  # its text, and the state whose style it has
+
+_WITHOUT_MEMORY = (TEACHER.kind, TUNED.kind)
 
 
 def judgement(results: Results) -> Iterator[Line]:
@@ -23,6 +25,7 @@ def judgement(results: Results) -> Iterator[Line]:
             "warning",
         )
     yield from _of_corrections(results)
+    yield from _of_memory(results)
     if results.gate:
         from mtgraph.metrics.gate import Verdict
 
@@ -55,6 +58,15 @@ def _of_corrections(results: Results) -> Iterator[Line]:
     yield f"\n{best.model} reproduces {share}{others}", "warning" if best.falls_short else None
     if best.falls_short:
         yield "  The report lists the rest. To learn more of them, raise corrections.repeats.", None
+
+
+def _of_memory(results: Results) -> Iterator[Line]:
+    others = [row for row in results.scores_of_best_variant if row["model"] in _WITHOUT_MEMORY]
+    for own in (row for row in results.scores_of_best if row["model"] == WITH_MEMORY.kind):
+        scores = [row["chrf"]["score"] for row in others if row["dataset"] == own["dataset"]]
+        if scores and own["chrf"]["score"] < min(scores):
+            where = set_name(own["dataset"], own.get("dataset-id"))
+            yield f"\nwarning: the memory lowers chrF on {where}; remove that section", "warning"
 
 
 def _of_gate(verdict: "Verdict") -> Iterator[Line]:

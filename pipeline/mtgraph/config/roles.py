@@ -19,6 +19,7 @@ BACKWARD = Role("backward", "train-backward", "backward", section="backward", is
 EARLIER_TEACHER = Role("earlier", "train-teacher", "teacher", section="teacher", is_candidate=False)
 TEACHER = Role("teacher", "train-teacher", "teacher", section="teacher")
 TUNED = Role("tuned", "rl-finetune", "rl")
+WITH_MEMORY = Role("with-memory", "add-memory", "memory")
 ENSEMBLE = Role("ensemble", "join-teachers", "ensemble", is_candidate=False)
 STUDENT = Role("student", "train-student", "student", section="student")
 TUNED_STUDENT = Role("tuned-student", "rl-student", "rl-student")
@@ -31,6 +32,7 @@ ROLES = [
     BACKWARD,
     TEACHER,
     TUNED,
+    WITH_MEMORY,
     ENSEMBLE,
     STUDENT,
     TUNED_STUDENT,

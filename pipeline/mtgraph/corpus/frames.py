@@ -116,8 +116,15 @@ def sampled(
 
 
 def sample_of(corpora: Sequence[Corpus], size: int, seed: int) -> Iterator[pl.DataFrame]:
+    """Yield a sample that can be kept. It is copied, or each row would hold on to its block."""
     frames = itertools.chain.from_iterable(map(read_frames, corpora))
-    return sampled(frames, sum(corpus.count() for corpus in corpora), size, seed)
+    drawn = sampled(frames, sum(corpus.count() for corpus in corpora), size, seed)
+    return (block_of(frame).frame() for frame in drawn if frame.height)
+
+
+def sampled_pairs(corpus: Corpus, size: int, seed: int) -> list[Pair]:
+    frames = sample_of([corpus], size, seed)
+    return [(src, trg) for frame in frames for src, trg in frame.iter_rows()]
 
 
 def read_frames(corpus: Corpus) -> Iterator[pl.DataFrame]:

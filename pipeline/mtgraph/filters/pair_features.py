@@ -1,5 +1,6 @@
 """The numbers by which the built-in scorer judges a pair."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -39,11 +40,12 @@ def features(pairs: pl.DataFrame, vocabulary: Vocabulary, lexicon: Lexicon) -> F
     )
     # A few words on both sides are names. A great many mean that something was not translated.
     mostly_copied = (copies / (sides[1].lengths + 2)) ** 2
+    widths = {f"{side}_width": width(pairs[side]) for side in ("src", "trg")}
     return np.column_stack(
         [
             *lexical,
             mostly_copied,
-            pairs.select(_surface()).to_numpy(),
+            pairs.with_columns(**widths).select(_surface()).to_numpy(),
             *_mutual_links(sides, positions, probabilities, lexicon),
         ]
     )
@@ -114,9 +116,10 @@ def _mutual_links(
             yield sums / np.sqrt(np.maximum(side.lengths, 1))
 
 
+@functools.cache
 def _surface() -> list[pl.Expr]:
     src, trg = pl.col("src"), pl.col("trg")
-    src_width, trg_width = (side.map_batches(width, pl.Float64) for side in (src, trg))
+    src_width, trg_width = pl.col("src_width"), pl.col("trg_width")
     ratio = ((src_width + 3) / (trg_width + 3)).log()
     numbers = src.str.extract_all("[0-9]+"), trg.str.extract_all("[0-9]+")
     shared = numbers[0].list.set_intersection(numbers[1]).list.len()

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 from mtgraph import versioned
 from mtgraph.config import directions, roles, swept_values
-from mtgraph.config.settings import check_corrections, choose_variant
+from mtgraph.config.settings import check_corrections, choose_variant, samples
 from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.gate import VERDICT
@@ -32,6 +32,7 @@ class Results:
     copying: dict[str, float] = field(default_factory=dict)  # its chrF, by the test set's identity
     rejected: dict[str, str] = field(default_factory=dict)  # by their guards, and why
     reproductions: list[Reproduction] = field(default_factory=list)  # of the corrections
+    lookups: list[dict[str, Any]] = field(default_factory=list)  # scores of the nearest pairs
 
     @classmethod
     def by_direction(cls, outcomes: list[Outcome], config: Mapping[str, Any]) -> dict[str, Self]:
@@ -50,7 +51,7 @@ class Results:
         """From each finished task's label, kind, output folder and swept values."""
         candidates, scores, report, gate, choice = [], [], None, None, None
         copying: dict[str, float] = {}
-        checks = []
+        checks, lookups = [], []
         for label, kind, folder, variant in outputs:
             if kind in _CANDIDATE_KINDS:
                 # The label is KIND-SRC-TRG. A number marks a further model of an ensemble, and a
@@ -66,6 +67,8 @@ class Results:
             elif kind == "lookup":
                 if "dataset-id" in (row := _read(folder / "systems/copy/metrics.json")):
                     copying[row["dataset-id"]] = row["chrf"]["score"]
+                if (path := folder / "systems/nearest/metrics.json").exists():
+                    lookups.append(_read(path))
             elif kind == "check-corrections":
                 checks.append((folder, variant))
             elif kind == "report":
@@ -92,11 +95,19 @@ class Results:
             if swept_values.belongs_to(own, chosen)
         ]
         rejected = rejected_tunings(stats)
-        return cls(scores, best_model, report, gate, ranking, copying, rejected, reproductions)
+        findings = copying, rejected, reproductions, lookups
+        return cls(scores, best_model, report, gate, ranking, *findings)
 
     @property
     def passed(self) -> bool | None:
         return not fails_gate(self.gate.parent) if self.gate else None
+
+    @property
+    def samples(self) -> list[tuple[str, str]]:
+        """A few test sentences, with the best model's translations. An old report has none."""
+        if not (self.report and (path := self.report.with_name(samples.FILE_NAME)).exists()):
+            return []
+        return _decoded(path, samples.Samples, samples.FORMAT).pairs
 
     @property
     def scores_of_best(self) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 Ids = list[int]
 Search = Callable[[list[Ids]], list[list[Ids]]]  # the hypotheses of each source, the best first
 
-_LONGEST_SOURCE = 200  # tokens; a longer sentence is translated in parts
+LONGEST_SOURCE = 200  # tokens; a longer sentence is translated in parts
 # From the best place to cut a long text to the worst: sentences, clauses, words, anywhere.
 _CUTS = [
     re.compile(r"[.!?؟।]\s+|[。！？]"),
@@ -42,6 +42,8 @@ class Translator:
         self._search = search
         self._model = model
         self._terms = carrying.Terminology(glossary, model.follows_terms) if glossary else None
+        # Given masked sentences, this translates those that the model's memory has a match for.
+        self.recall: Callable[[list[str]], dict[str, str]] | None = None
 
     def translate(self, lines: list[str]) -> list[str]:
         """Translate each line, keeping the space around it. A blank line becomes empty."""
@@ -72,6 +74,9 @@ class Translator:
     def _answer(self, rank: int, known: dict[str, list[str]], questions: list[str]) -> list[str]:
         """Translate masked sentences, and each only once."""
         new = [question for question in dict.fromkeys(questions) if question not in known]
+        if self.recall:
+            known.update((text, [found]) for text, found in self.recall(new).items())
+            new = [question for question in new if question not in known]
         known.update(zip(new, self.hypotheses(new), strict=True))
         return [_at_rank(known[question], rank) for question in questions]
 
@@ -97,7 +102,7 @@ class Translator:
         return [list(self._parts(text, ids)) if text else [] for text, ids in encoded]
 
     def _parts(self, text: str, ids: list[int]) -> Iterator[list[int]]:
-        if len(ids) <= _LONGEST_SOURCE or len(text) == 1:
+        if len(ids) <= LONGEST_SOURCE or len(text) == 1:
             yield ids
             return
         places = (

@@ -29,7 +29,7 @@ def nearest(sets: Sequence[Sequence[str]], blocks: Iterable[Sequence[Pair]]) -> 
     """Return the matches of each set of sources. Those of one set do not depend on the others."""
     lists = [_ShortLists(sources) for sources in sets]
     for block in blocks:
-        grams, pairs = _grams([src for src, _ in block]), np.fromiter(block, object)
+        grams, pairs = character_grams([src for src, _ in block]), np.fromiter(block, object)
         lengths = np.array([len(src) + 1 for src, _ in block], np.float32)
         for each in lists:
             each.offer(pairs, grams, lengths)
@@ -40,7 +40,7 @@ class _ShortLists:
     """For each source, the pairs that have shared most with it so far, the best first."""
 
     def __init__(self, sources: Sequence[str]) -> None:
-        self._sources, self._wanted = sources, _rarest(_grams(sources))
+        self._sources, self._wanted = sources, _rarest(character_grams(sources))
         self._lengths = np.array([len(source) + 1 for source in sources], np.float32)
         self._scores = np.zeros((len(sources), _SHORT_LIST), np.float32)
         self._pairs = np.full(self._scores.shape, None, object)
@@ -73,7 +73,7 @@ def _closest(source: str, pairs: list[Pair]) -> Match:
     return Match(pairs[best][1], round(found[best][0], 1))
 
 
-def _grams(texts: Sequence[str]) -> Any:
+def character_grams(texts: Sequence[str]) -> Any:
     """Returns a (texts, buckets) matrix that marks the hash buckets of each text's byte n-grams."""
     encoded = [f" {text.casefold()} ".encode().ljust(_GRAM) for text in texts]
     data = np.frombuffer(b"".join(encoded) + bytes(_GRAM - 1), np.uint8)

@@ -42,7 +42,7 @@ def contradictions(config: Config, experiment: Experiment) -> Iterator[Problem]:
     yield from endpoint_contradictions.contradictions(config, experiment)
     yield from student_contradictions.contradictions(config, experiment)
     yield from tuning_contradictions.contradictions(config, experiment)
-    for check in (_scoring, _marian, _limits, _elsewhere):
+    for check in (_scoring, _marian, _memory, _limits, _elsewhere):
         yield from check(config, experiment)
     yield from corrections.contradictions(config)
 
@@ -78,6 +78,20 @@ def leftovers(config: Config, experiment: Experiment) -> Iterator[Problem]:
         yield ("corrections",), "needs datasets.corrections"
     if sections.previous_group_ids and not config.start_stage:
         yield ("previous-group-ids",), "needs start-stage, to say which tasks are reused"
+
+
+def _memory(config: Config, experiment: Experiment) -> Iterator[Problem]:
+    sections = config.sections
+    if not sections.memory:
+        return
+    if sections.student:
+        yield ("memory",), "a student is made to be exported, and no export can hold a memory"
+    elif experiment.exported_model.family_name != "native":
+        yield ("memory",), "only one of mtgraph's or Marian's transformers can have a memory"
+    elif not experiment.data.weights:
+        yield ("memory",), "is made of the training pairs, so give datasets.train"
+    elif sections.rl and sections.rl.departs_from_references:
+        yield ("memory",), "its translations would undo the style that rl teaches"
 
 
 def _scoring(config: Config, experiment: Experiment) -> Iterator[Problem]:

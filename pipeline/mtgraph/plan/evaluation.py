@@ -159,7 +159,8 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
 
     def trial(model: Model, test: TestSet) -> Trial:
         is_student = model.role.kind in roles.STUDENT_KINDS
-        by_marian = model.family_name == "native" and not is_student
+        has_memory = model.role == roles.WITH_MEMORY
+        by_marian = model.family_name == "native" and not (is_student or has_memory)
         arguments = sections.marian_args.decoding_teacher if by_marian else {}
         decoding = sections.decoding
         if model.endpoint:  # It has no beam, so no line is paid for again when that changes.
@@ -204,7 +205,8 @@ def resolve(config: Config, data: Data, models: list[Model]) -> Evaluation:
     trains = any(model.role.kind != roles.PRETRAINED.kind for model in models)
     forward = [m for m in models if m.role.is_candidate and not m.role.is_reversed]
     contenders = [m for m in forward if not (trains and _is_start(m))]
-    contenders = [m for m in contenders if m.role == roles.QUANTIZED] or contenders
+    shipped = [m for m in contenders if m.role in (roles.QUANTIZED, roles.WITH_MEMORY)]
+    contenders = shipped or contenders
     corpus = replace(data.merged, task=f"lineage-{data.merged.src}-{data.merged.trg}")
     corpus = replace(corpus, name=lineage.EARLIER_TESTS)
     slug = f"baseline-tests{data.label_suffix}"

@@ -39,7 +39,8 @@ class Experiment:
     teacher: Stage | None  # none only where a student is given its distilled pairs
     tuning: FineTuning | None  # of the teacher
     student: Student | None
-    final_model: Model  # which is exported and published
+    exported_model: Model  # the final model, without any memory
+    final_model: Model  # which is published
     evaluation: Evaluation
     publish_location: str | None
     is_variant: bool  # of a sweep
@@ -155,7 +156,7 @@ class Experiment:
             return sorted(set(asked))
         # A student's start may have either decoder, which is known only once it is fetched.
         is_unknown = self.student and self.student.stage.start
-        formats = self.final_model.family.formats
+        formats = self.exported_model.family.formats
         if self.final_stage.written.get("decoder") == "ssru" or is_unknown:
             formats = ["marian"]
         return ["bergamot", *formats] if self.student else formats
@@ -231,6 +232,10 @@ def _in_one_direction(
         models += own_student.models
         final_model = own_student.quantized
     assert final_model
+    exported_model = final_model
+    if sections.memory:
+        task = f"{roles.WITH_MEMORY.kind}-{found.merged.pair}"
+        models.append(final_model := Model(roles.WITH_MEMORY, task, "native"))
     return Experiment(
         config=sections,
         src=sections.experiment.src,
@@ -241,6 +246,7 @@ def _in_one_direction(
         teacher=teacher,
         tuning=tuned,
         student=own_student,
+        exported_model=exported_model,
         final_model=final_model,
         evaluation=evaluation.resolve(config, found, models),
         publish_location=locations.absolute(sections.publish.location, config.base)

@@ -209,7 +209,7 @@ class Content:
             return self.teacher.name
         tuned, pretrained = self.with_role("tuned"), self.with_role("pretrained")
         others = {name: own for name, own in self._candidate_stats.items() if name != self.best}
-        if tuned and tuned.name == self.best and others:
+        if others and (self.with_role("with-memory") or (tuned and tuned.name == self.best)):
             return best_on_validation(others)
         if pretrained and pretrained.name != self.best:
             return pretrained.name

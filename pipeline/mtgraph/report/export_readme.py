@@ -34,7 +34,7 @@ class WithReadme:
             prefix=_prefix(prompting),
             target_token=prompting.target_token,
             int8=int8,
-            scores=self.scores,
+            scores=[] if described.has_memory else self.scores,
             metrics=[name for name in METRICS if any(name in row for row in self.scores)],
             beam_size=generation_defaults.BEAM_SIZE,
             longest=generation_defaults.LONGEST,

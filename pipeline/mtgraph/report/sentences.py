@@ -16,6 +16,7 @@ _CLOSENESS = [0, 30, 50, 70, 90]
 _CHANGES_SHOWN = 5
 _FAULTS_SHOWN = 2
 _LONGEST_SHOWN = 600
+_SAMPLES, _SAMPLE_LENGTHS = 4, range(25, 70)
 # Scripts without spaces are compared by the character.
 _TOKEN = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\s\u0e00-\u0eff\u3040-\u9fff]+|\s+")
 
@@ -69,6 +70,13 @@ def changes(test: TestSet, before: str, after: str, sign: int) -> list[Change]:
         both = marked(old.translations[index], new.translations[index])
         found.append(Change(gains[index], source, reference, *both))
     return found
+
+
+def samples(test: TestSet, model: str) -> list[tuple[str, str]]:
+    """Returns a few sources that fit on a line, with their translations. No score chooses them."""
+    both = zip((source for source, _ in test.pairs), test[model].translations, strict=True)
+    fitting = [(source, cut(text)) for source, text in both if len(source) in _SAMPLE_LENGTHS]
+    return fitting[:: max(1, len(fitting) // _SAMPLES)][:_SAMPLES]
 
 
 def faults(test: TestSet, model: str) -> list[Fault]:

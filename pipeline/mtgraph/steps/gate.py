@@ -11,6 +11,7 @@ from mtgraph.config.settings.gate import VERDICT, Settings
 from mtgraph.config.settings.lineage import COMPARISON, Comparison
 from mtgraph.metrics import gate
 from mtgraph.metrics.measured import Measured
+from mtgraph.models.formats import memory_file
 from mtgraph.steps.job import STATS, Job
 from mtgraph.training.selection import best_on_validation, rejected_tunings
 
@@ -60,7 +61,8 @@ def run(settings: Settings, job: Job) -> None:
 
 
 def _weights(model: Path) -> list[str]:
-    return sorted(map(digest.of_file, model.glob("model/*.safetensors")))
+    files = [*model.glob("model/*.safetensors"), *model.glob(f"model/{memory_file.FILE_NAME}")]
+    return sorted(map(digest.of_file, files))
 
 
 def _weak_baseline(trials: list[gate.Trial]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from mtgraph.config.settings import check_corrections
+from mtgraph.config.settings import check_corrections, samples
 from mtgraph.config.settings.check_corrections import Reproduction
 from mtgraph.config.settings.choose_variant import RANKING, Ranking
 from mtgraph.config.settings.gate import VERDICT
@@ -16,7 +16,7 @@ from mtgraph.config.settings.report import ReportedModel, ReportedStudent, Repor
 from mtgraph.corpus.segments import Corpus
 from mtgraph.metrics import gate
 from mtgraph.metrics.measured import Measured
-from mtgraph.report import markdown, page
+from mtgraph.report import markdown, page, sentences
 from mtgraph.report.content import (
     Content,
     Distilled,
@@ -83,6 +83,8 @@ def run(settings: Settings, job: Job) -> None:
     }
     for name, text in texts.items():
         (job.outputs / name).write_text(text, encoding="utf-8")
+    shown = samples.Samples(samples.FORMAT, sentences.samples(content.test_sets[0], content.best))
+    job.write_json(samples.FILE_NAME, msgspec.to_builtins(shown))
 
 
 def _ranking(path: Path) -> Ranking | None:

@@ -14,6 +14,7 @@ from mtgraph.config.settings.preferences import HELD_OUT, TRAINING, VALIDATION
 from mtgraph.config.settings.rewards import RewardSettings
 from mtgraph.config.settings.rl_finetune import Settings
 from mtgraph.corpus import glossaries
+from mtgraph.corpus.frames import sampled_pairs
 from mtgraph.corpus.sampling import reservoir
 from mtgraph.corpus.segments import Corpus
 from mtgraph.errors import DataError, MtgraphError
@@ -65,6 +66,8 @@ def run_as_rank(settings: Settings, job: Job) -> None:
     if ranks.own():
         return
 
+    if described.has_memory:
+        job.events.note("tuning does not keep the start's memory; a `memory` section adds one")
     if too_long:
         total = too_long + len(prompts)
         job.events.note(f"{too_long:,} of {total:,} prompts are over rl.max-prompt-tokens")
@@ -84,7 +87,7 @@ def _prompts(encoder: PromptEncoder, settings: Settings, job: Job) -> tuple[list
         given = _preferences(TRAINING, tuning.max_prompts, settings, job)
         prompts, count = encoder.preferences(given), len(given)
     else:
-        pairs = reservoir(Corpus.at(job.inputs, settings), tuning.max_prompts, settings.seed)
+        pairs = sampled_pairs(Corpus.at(job.inputs, settings), tuning.max_prompts, settings.seed)
         prompts, count = encoder.prompts(pairs, bool(tuning.supervised_weight)), len(pairs)
     return _required(prompts, "prompt"), count - len(prompts)
 
@@ -128,7 +131,7 @@ def _validator(
 def _anchors(encoder: PromptEncoder, settings: Settings, job: Job) -> list[Prompt]:
     if not settings.tuning.kl_coefficient:
         return []
-    pairs = reservoir(Corpus.at(job.inputs, settings), _MOST_ANCHORS, settings.seed)
+    pairs = sampled_pairs(Corpus.at(job.inputs, settings), _MOST_ANCHORS, settings.seed)
     anchors = [prompt for prompt in encoder.prompts(pairs, with_targets=True) if prompt.targets]
     if not anchors and not ranks.own():
         job.events.warning(

@@ -10,7 +10,7 @@ from mtgraph.corpus import glossaries, shards
 from mtgraph.corpus.journal import Journal
 from mtgraph.corpus.segments import batched, count_segments, read_segments, write_segments
 from mtgraph.inference.decoders.base import Decoder, LineTranslator, Options, describe_dropped
-from mtgraph.models.formats import description
+from mtgraph.models.formats import description, memory_file
 from mtgraph.steps.job import STATS, Job
 from mtgraph.tools import cpu_time
 from mtgraph.tools.tool import Tool
@@ -35,6 +35,7 @@ def run(settings: Settings, job: Job) -> None:
         tool=Tool(job.toolchain()),
         endpoint=job.endpoint,
         glossary=glossaries.read(job.inputs, model.src, model.trg),
+        uses_memory=not settings.shard,  # Text to train on is the same from every decoder.
     )
     if settings.shard:
         dropped = _translate_shard(settings, settings.shard, options, job)
@@ -59,7 +60,8 @@ def _translate_whole(options: Options, job: Job, is_remote: bool) -> Counter[str
             words += sum(len(line.split()) for line in lines)
     model = job.inputs / "model"
     is_on_gpu = bool(job.gpus) and (_uses_torch(options, job) or bool(options.marian_args))
-    weights = sum(path.stat().st_size for path in model.rglob("*.safetensors"))
+    files = [*model.rglob("*.safetensors"), *model.glob(memory_file.FILE_NAME)]
+    weights = sum(path.stat().st_size for path in files)
     speed = {
         "format": _SPEED_FORMAT,
         "sentences": sentences,

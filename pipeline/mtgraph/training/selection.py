@@ -10,10 +10,12 @@ from mtgraph.training.criterion import signed_score
 def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
     """Choose by each candidate's `stats.json`. Choosing by test scores would spend the test set.
 
-    A student is what ships, however good its teacher is. Of teachers, a tuned model that beat its
-    start wins, and else the best that was trained. Where nothing was trained, the model that was
-    fetched remains.
+    A student is what ships, however good its teacher is, and so is a model with a memory. Of
+    teachers, a tuned model that beat its start wins, and else the best that was trained. Where
+    nothing was trained, the model that was fetched remains.
     """
+    if roles.WITH_MEMORY.kind in stats:
+        return roles.WITH_MEMORY.kind
     if students := [
         kind for kind in roles.STUDENT_KINDS if kind in stats.keys() - rejected_tunings(stats)
     ]:
@@ -31,6 +33,8 @@ def best_on_validation(stats: Mapping[str, Mapping[str, Any]]) -> str:
 
 def why_chosen(name: str) -> str:
     """Describe the model that `best_on_validation` has returned."""
+    if name == roles.WITH_MEMORY.kind:
+        return "the model with its memory"
     return "the student" if name in roles.STUDENT_KINDS else "the best model on validation"
 
 

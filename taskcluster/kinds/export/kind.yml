@@ -9,15 +9,15 @@ tasks:
     variants: best
     only-if: export-formats
     uses:
-      exporter: "{final-model.family.exporter}"
-    settings: {formats: "{export-formats}", int8: "{config.export.int8}", model: "{final-model.name}"}
+      exporter: "{exported-model.family.exporter}"
+    settings: {formats: "{export-formats}", int8: "{config.export.int8}", model: "{exported-model.name}"}
     inputs:
-      - files: {model: "{final-model.folder}"}
-      - task: evaluate-{final-model.slug}-{test.slug}
+      - files: {model: "{exported-model.folder}"}
+      - task: evaluate-{exported-model.slug}-{test.slug}
         for-each: {test: data.test-sets}
-        into: scores/{final-model.name}/{test.index}
+        into: scores/{exported-model.name}/{test.index}
         files: [metrics.json]
-      # The final model may be any teacher of an ensemble.
+      # The model may be any teacher of an ensemble.
       - task: evaluate-{model.slug}-{test.slug}
         for-each: {model: final-stage.models, test: data.test-sets}
         only-if: final-stage.ensemble
@@ -29,4 +29,4 @@ tasks:
         unless: tuning
         into: choose-teacher
         files: [stats.json]
-    worker: {hours: 1, image: "{final-model.family.image}"}
+    worker: {hours: 1, image: "{exported-model.family.image}"}

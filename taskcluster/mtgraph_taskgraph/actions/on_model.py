@@ -18,9 +18,8 @@ from mtgraph_taskgraph.parameters import exit_on_usage_error
 
 # An ensemble is made only for a student, and is evaluated with it.
 STUDENTS_OWN = (roles.ENSEMBLE.kind, *roles.STUDENT_KINDS)
-_SUPERVISED_KINDS = tuple(
-    k for k in roles.MODEL_KINDS if k not in (roles.TUNED.kind, *STUDENTS_OWN)
-)
+_LATER_KINDS = (roles.TUNED.kind, roles.WITH_MEMORY.kind, *STUDENTS_OWN)
+_SUPERVISED_KINDS = tuple(kind for kind in roles.MODEL_KINDS if kind not in _LATER_KINDS)
 
 
 def evaluate_schema(graph_config: GraphConfig) -> dict[str, Any]:
@@ -42,7 +41,10 @@ def evaluate(
     if kind in roles.STUDENT_KINDS:  # Its teacher stands too.
         kinds += (roles.TUNED.kind, roles.ENSEMBLE.kind, roles.STUDENT.kind)
         kinds += (roles.TUNED_STUDENT.kind,)
+    elif kind == roles.WITH_MEMORY.kind:
+        kinds += (roles.TUNED.kind,)
     else:
+        written.pop("memory", None)
         _drop_student(written)
         if kind != roles.TUNED.kind:
             _drop_rl(written)

@@ -57,6 +57,10 @@ reward-model: |
     damaged: 5000
     epochs: 2
 
+memory: |
+  memory:
+    max-pairs: 50000
+
 distillation: |
   distillation:
     candidates: 4

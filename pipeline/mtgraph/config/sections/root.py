@@ -14,6 +14,7 @@ from mtgraph.config.sections.delivery import Export, Publish, Tracking
 from mtgraph.config.sections.evaluation import Decoding, Evaluation, Gate, ModelData
 from mtgraph.config.sections.experiment import ExperimentSection
 from mtgraph.config.sections.machines import Cache, Resources, Slurm, Taskcluster
+from mtgraph.config.sections.memory import Memory
 from mtgraph.config.sections.monolingual import BackTranslation, OtherDirection
 from mtgraph.config.sections.rl import RewardModel, Rl
 from mtgraph.config.sections.student import Distillation, Student
@@ -69,6 +70,9 @@ class Sections(Section, frozen=True):
     """How it is tuned by reinforcement learning. Without this section, it is not."""
     reward_model: RewardModel = RewardModel()
     """How the `learned` reward is trained on `datasets.preferences`."""
+    memory: Memory | None = None
+    """With this section, the model keeps its training pairs as a
+    [translation memory](translating.md#a-model-with-a-memory), and follows its near matches."""
     distillation: Distillation = Distillation()
     """How the teacher translates the student's text, and how the translations are chosen."""
     student: Student | None = None

@@ -32,6 +32,7 @@ class Options:
     counts: Counter[str] = field(default_factory=Counter)  # of dropped replies, by reason
     endpoint: Access | None = None  # the server that the user has named
     glossary: Glossary | None = None  # which Firefox's engine has no use for
+    uses_memory: bool = True  # that the model itself has, if any
 
 
 class LineTranslator(Protocol):

@@ -15,6 +15,10 @@ _GPU_ONLY = ("precision", "fp16")
 
 def create(stored: Path, options: Options) -> Translator:
     model, folder = StoredModel.load(stored), options.scratch
+    if model.memory:
+        raise MtgraphError(
+            "Marian cannot use a model's memory; remove marian-args.decoding-teacher"
+        )
     source = model.vocabularies.src
     marian_format.write(model.architecture, model.weights, folder / "model.npz")
     arguments = dict(options.marian_args)

@@ -11,8 +11,14 @@ from mtgraph.models.formats.native_folder import StoredModel
 def create(folder: Path, options: Options) -> Translator:
     model = StoredModel.load(folder)
     if model.architecture.decoder == "ssru":
-        return _by_torch(model, folder, options)
-    return self_attention.translator(model, options)
+        translator = _by_torch(model, folder, options)
+    else:
+        translator = self_attention.translator(model, options)
+    if model.memory and options.uses_memory:
+        from mtgraph.inference.recall import Recall  # Other models start faster without SciPy.
+
+        translator.recall = Recall(model, options.beam_size)
+    return translator
 
 
 def _by_torch(model: StoredModel, folder: Path, options: Options) -> Translator:

@@ -14,6 +14,7 @@ FORMAT = 2
 # Of a model that is quantised or has an SSRU. Others keep the format that older releases read.
 STUDENT_FORMAT = 3
 TERMS_FORMAT = 4  # of a model that follows terms
+MEMORY_FORMAT = 5  # of a model that has a memory
 FILE_NAME = "model.json"
 
 Family = Literal["native", "huggingface", "ensemble", "endpoint"]
@@ -38,6 +39,7 @@ class Description(LanguagePair, frozen=True, omit_defaults=True):
     masking: Masking = 1  # format 1 does not name it
     quantized: bool = False
     follows_terms: bool = False  # that are written into its source, by `tokenizers.term_markers`
+    has_memory: bool = False
 
     def write(self, folder: Path) -> None:
         (folder / FILE_NAME).unlink(missing_ok=True)  # a copy from the store is read-only
@@ -51,7 +53,7 @@ def read(folder: Path) -> Description:
         raise UsageError(f"{folder} is not a model folder: it has no {FILE_NAME}{hint}")
     try:
         return versioned.decode(
-            (folder / FILE_NAME).read_bytes(), Description, TERMS_FORMAT, folder
+            (folder / FILE_NAME).read_bytes(), Description, MEMORY_FORMAT, folder
         )
     except msgspec.DecodeError as error:
         raise DataError(f"{folder}: the model is damaged: {error}") from None

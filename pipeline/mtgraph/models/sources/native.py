@@ -11,7 +11,13 @@ from mtgraph import digest
 from mtgraph.config import model_files
 from mtgraph.corpus.compression import read_chunks
 from mtgraph.errors import DataError
-from mtgraph.models.formats import bergamot_format, description, marian_format, shortlist
+from mtgraph.models.formats import (
+    bergamot_format,
+    description,
+    marian_format,
+    memory_file,
+    shortlist,
+)
 from mtgraph.models.formats.native_folder import WEIGHTS, StoredModel
 from mtgraph.models.sources.base import Request
 from mtgraph.models.tokenizers import vocabulary
@@ -45,6 +51,8 @@ def fetch(request: Request) -> dict[str, str]:
             _gather_vocabularies(_vocabularies(request, find), gathered)
         if description.read(gathered).quantized:
             shutil.copyfile(_first(find, [shortlist.FILE_NAME]), gathered / shortlist.FILE_NAME)
+        if description.read(gathered).has_memory:
+            shutil.copyfile(_first(find, [memory_file.FILE_NAME]), gathered / memory_file.FILE_NAME)
         model = StoredModel.load(gathered)
         request.check_languages(model.src, model.trg)
     elif files := _bergamot_files(request, folder, find):

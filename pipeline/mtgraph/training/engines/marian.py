@@ -65,7 +65,7 @@ def fit(job: TrainingJob) -> TrainingResult:
     if not (best := folder / f"{_MODEL}.best-{metric}.npz").exists():
         raise MtgraphError(f"Marian left no model that is best by {metric}; its output is above")
     shape, weights = marian_format.read(best)
-    dataclasses.replace(start, architecture=shape, weights=weights).save(job.output)
+    dataclasses.replace(start, architecture=shape, weights=weights, memory={}).save(job.output)
     progress = yaml.safe_load((folder / f"{_MODEL}.progress.yml").read_bytes())
     validators = progress["validators"]
     return TrainingResult(
