@@ -26,10 +26,15 @@ teacher:
   model: nano
   epochs: 4
 
+# So brief a training leaves a model that drops words. A reward for chrF teaches it to keep them.
 rl:
-  reward: {chrf: 0.5, bleu: 0.5}
-  steps: 100
-  validate-every: 50
+  reward: {chrf: 1}
+  search: beam
+  temperature: 1
+  prompts: 24
+  samples: 4
+  steps: 60
+  learning-rate: 1.0e-4
 
 # Interface strings repeat themselves. So the model keeps its training pairs, takes a sentence that
 # they have as it is, and follows the translation of a similar one.

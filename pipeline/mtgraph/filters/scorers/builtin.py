@@ -30,7 +30,8 @@ _FORMAT = 2
 _STEM_LETTERS = {1: 5, 2: 4}  # by format
 _FOLDS = 5
 _MOST_CLASSIFIER_PAIRS_PER_FOLD = 4000
-_PAIRS_AT_ONCE = 2000  # bounds the arrays of links
+# These bound the arrays of links. Short pairs go in larger batches, which is faster.
+_LEAST_PAIRS_AT_ONCE, _BYTES_AT_ONCE = 2000, 800_000
 _LONGER = 40  # characters
 _RARER = 4
 _WEIGHING_ROUNDS = 3
@@ -103,7 +104,9 @@ def _folds(pairs: pl.DataFrame) -> Integers:
 
 
 def _features(pairs: pl.DataFrame, vocabulary: Vocabulary, lexicon: Lexicon) -> list[Floats]:
-    return [features(part, vocabulary, lexicon) for part in pairs.iter_slices(_PAIRS_AT_ONCE)]
+    text = sum(pairs[side].str.len_bytes().sum() for side in ("src", "trg"))
+    size = max(_LEAST_PAIRS_AT_ONCE, int(pairs.height * _BYTES_AT_ONCE / (text + 1)))
+    return [features(part, vocabulary, lexicon) for part in pairs.iter_slices(size)]
 
 
 def _noise(shuffled: pl.DataFrame) -> pl.DataFrame:

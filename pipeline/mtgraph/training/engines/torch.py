@@ -10,6 +10,7 @@ import shutil
 import warnings
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
 from lightning import Callback, Trainer
 from lightning.fabric.plugins.environments.lightning import LightningEnvironment
@@ -26,12 +27,14 @@ from mtgraph.training.checkpoint import Checkpoint
 from mtgraph.training.data.batches import Batches, DataPosition
 from mtgraph.training.data.loader import BatchLoader, is_dead_worker
 from mtgraph.training.data.sharding import Shard, Sharder
+from mtgraph.training.data.tokens import TokenizedCorpus
 from mtgraph.training.divergence import DivergedError
 from mtgraph.training.engines.base import TrainingJob, TrainingResult
 from mtgraph.training.lightning_module import TranslationModule
 from mtgraph.training.validation import Validation
 
 _LOADER_WORKERS_OF_A_GPU = 2
+_PAIRS_FOR_FREQUENCIES = 20_000
 
 
 @device.borrowed()
@@ -58,7 +61,18 @@ def _start(job: TrainingJob) -> TrainableModel:
     fresh = native.trainable(job.native_start(), job.recipe.dropout)
     for matrix in (weight for weight in fresh.network.parameters() if weight.ndim > 1):
         matrix.data *= job.recipe.init_scale
+    _, bias = fresh.network.output_layer()
+    assert bias is not None
+    bias.data = _log_frequencies(job.data.training, len(bias))
     return fresh
+
+
+def _log_frequencies(corpus: TokenizedCorpus, vocabulary: int) -> torch.Tensor:
+    """Return how common each target token is. Learning that would take hundreds of updates."""
+    rows = range(0, len(corpus), -(-len(corpus) // _PAIRS_FOR_FREQUENCIES))
+    tokens = np.concatenate([corpus.pair(row)[1] for row in rows])
+    logs = np.log(np.bincount(tokens, minlength=vocabulary) + 0.5)
+    return torch.tensor(logs - logs.mean(), dtype=torch.float32)
 
 
 def _fit_as_rank(job: TrainingJob, callbacks: Sequence[Callback]) -> TrainingResult:
