@@ -36,8 +36,8 @@ def main(work_dir, part, pairs, *assignments):
     bleu, chrf = (m.corpus_score(translations, references).score for m in (BLEU(), CHRF()))
     print(
         f"{' '.join(assignments)}: {stats['pairs']:,} pairs, {stats['updates']:,} updates in "
-        f"{used.seconds / 60:.1f} CPU-minutes; cross-entropy {stats['validation-cross-entropy']:.3f} "
-        f"on validation; BLEU {bleu:.1f} and chrF {chrf:.1f} on {part}"
+        f"{used.seconds / 60:.1f} CPU-minutes; validation cross-entropy "
+        f"{stats['validation-cross-entropy']:.3f}; BLEU {bleu:.1f} and chrF {chrf:.1f} on {part}"
     )
 
 

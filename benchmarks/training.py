@@ -25,7 +25,6 @@ TEACHERS = {
 }
 # The best of four trials; see docs/benchmarks.md.
 MARIAN_TUNED = {"lr-warmup": 400, "lr-decay-inv-sqrt": 400, "valid-mini-batch": 64}
-OURS_TUNED, PASSES = {"epochs": 1, "learning-rate": 8e-3}, 1.5
 
 
 def timed(config, work_dir):
@@ -107,17 +106,15 @@ def throughput(work_dir):
 def quality(work_dir):
     """`nano`, until greedy chrF on the validation set is 55."""
     marian = {"engine": "marian", "epochs": 6, "averaging": 0.99, "validate-every": 250}
-    trials = [(f"mtgraph, seed {seed}", seed, OURS_TUNED, {}) for seed in (1, 2, 3)]
-    for name, seed, teacher, arguments in [*trials, ("Marian", 1, marian, MARIAN_TUNED)]:
+    for name, teacher, arguments in [
+        ("mtgraph", {"epochs": 2}, {}),
+        ("Marian", marian, MARIAN_TUNED),
+    ]:
         config = multi30k_config(
-            experiment=UNSCORED | {"best-model": "chrf", "seed": seed},
+            experiment=UNSCORED | {"best-model": "chrf"},
             teacher={"model": "nano", **teacher},
             **{"marian-args": {"training-teacher": arguments}} | ONE_CORE,
         )
-        if not arguments:
-            config["datasets"]["train"] = [
-                {"name": config["datasets"]["train"][0], "weight": PASSES}
-            ]
         outputs, seconds = timed(config, work_dir)
         stats = read_json(outputs["train-teacher"][0] / "stats.json")
         scores = [
