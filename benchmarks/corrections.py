@@ -42,7 +42,7 @@ def first_run(work_dir):
         return [each for each in runs.listed(work_dir) if each.experiment == "quickstart"]
 
     if not found():
-        run("quickstart", work_dir)
+        run("quickstart", work_dir, "--set=memory=null")  # which would reproduce any correction
     return found()[0]
 
 

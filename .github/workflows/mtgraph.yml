@@ -52,7 +52,9 @@ jobs:
           WRITE: ${{ github.event_name == 'push' || !vars.MTGRAPH_CACHE }}
           AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
           AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
-        run: mtgraph run "$CONFIG" --cache "$CACHE" --set "cache.write=$WRITE" --json > run.json
+          # A pull request is judged, but publishes nothing.
+          UNPUBLISHED: ${{ github.event_name == 'pull_request' && '--set=publish=null' || '' }}
+        run: mtgraph run "$CONFIG" --cache "$CACHE" --set "cache.write=$WRITE" ${UNPUBLISHED:+"$UNPUBLISHED"} --json > run.json
 
       - name: Show the summary
         if: ${{ !cancelled() && hashFiles('run.json') }}

@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from support import server, toy
+from support import guides, server, toy
 from support import slurm as real
 from support.faults import artifacts
 from support.project import Project, Tasks, until
@@ -228,3 +228,11 @@ def test_a_rehearsal_with_shards_runs_as_jobs_and_leaves_no_result(project):
     assert "Submitted 4 jobs" in told.stderr
     assert "clean-shard-file-pairs-1" in told.stdout
     assert not list(project.folder.rglob("*.zst"))
+
+
+def test_the_guide(slurm, tmp_path):
+    toy.write_files_of_the_guides(tmp_path)
+    Project(tmp_path).mtgraph("init", "--src=en", "--trg=de", "phrases.en", "phrases.de")
+    submitted, followed = guides.follow("slurm", tmp_path, slurm.env)[0]
+    assert "Submitted" in submitted.printed
+    assert "Translate with train-teacher" in followed.printed

@@ -14,7 +14,7 @@ from support import server, toy
 from support.project import REPOSITORY, Project
 
 TARGET = "--target=clean"
-WORKFLOW = REPOSITORY / ".github/workflows/mtgraph.yml"
+WORKFLOWS = sorted(REPOSITORY.glob(".github/workflows/*.yml"))
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +120,7 @@ def test_a_cache_on_s3(project, s3):
     assert cloud.run(TARGET, "--cache=s3://models/cache", "--work-dir=new").kinds("done") == set()
 
 
-def test_the_workflow_passes_actionlint():
+def test_the_workflows_pass_actionlint():
     if not shutil.which("actionlint"):
         pytest.skip("actionlint is not installed")
-    assert subprocess.run(["actionlint", WORKFLOW], check=False).returncode == 0
+    assert subprocess.run(["actionlint", *WORKFLOWS], check=False).returncode == 0

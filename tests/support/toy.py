@@ -3,6 +3,8 @@
 import itertools
 import random
 
+from support import guides
+
 WHO = {
     "The teacher": "Der Lehrer",
     "My sister": "Meine Schwester",
@@ -59,3 +61,10 @@ def misalign(pairs, share):
     for index, donor in zip(chosen, chosen[1:] + chosen[:1], strict=True):
         mixed[index] = (pairs[index][0], pairs[donor][1])
     return mixed, {mixed[index] for index in chosen} - set(pairs)
+
+
+def write_files_of_the_guides(folder):
+    english, german = zip(*pairs(200, 600), strict=True)
+    edits = [(s, t, t.replace(" am ", " an dem ")) for s, t in pairs(300, 800) if " am " in t]
+    texts = english[:100], german[100:]
+    guides.write_files(folder, pairs(600), *texts, edits, pairs(20, 1100), ["Sell {count} books."])

@@ -100,7 +100,12 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
 
 
 def schema() -> None:
-    """Print the config's JSON Schema, with which an editor completes and checks a config."""
+    """Print the config's JSON Schema, with which an editor completes and checks a config.
+
+    Save it beside the config, and make this the config's first line:
+
+    # yaml-language-server: $schema=mtgraph.schema.json
+    """
     from mtgraph.config.schema import json_schema
     from mtgraph.config.sections.root import Sections
 

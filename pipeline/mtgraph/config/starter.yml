@@ -1,5 +1,6 @@
 # Paths are relative to this file. Only src, trg and datasets.train are required.
 # After a change, `mtgraph why` says what would run again, and why.
+# An editor can complete these keys: see `mtgraph schema --help`.
 
 experiment:
   src: $src
@@ -27,7 +28,11 @@ teacher:
   # To start from a trained model instead, name it: hf:google-t5/t5-small, a path or a URL.
   model: auto
 
-# With this section, the model is then tuned by reinforcement learning.
+# With this section, the model keeps its training pairs, and follows their near matches. That pays
+# for text that repeats itself, such as interface strings.
+# memory: {}
+
+# With this one, the model is then tuned by reinforcement learning.
 # rl:
 #   steps: 300
 

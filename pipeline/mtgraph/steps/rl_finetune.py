@@ -67,7 +67,7 @@ def run_as_rank(settings: Settings, job: Job) -> None:
         return
 
     if described.has_memory:
-        job.events.note("tuning does not keep the start's memory; a `memory` section adds one")
+        job.events.warning("tuning does not keep the start's memory; a `memory` section adds one")
     if too_long:
         total = too_long + len(prompts)
         job.events.note(f"{too_long:,} of {total:,} prompts are over rl.max-prompt-tokens")

@@ -27,7 +27,7 @@ def training_job(settings: Settings, job: Job) -> TrainingJob:
             "start from a model that knows this script"
         )
     if not settings.recipes[0].shape and description.read(job.inputs / "start").has_memory:
-        job.events.note("training does not keep the start's memory; a `memory` section adds one")
+        job.events.warning("training does not keep the start's memory; a `memory` section adds one")
     network = job.use("network") if "network" in job.modules else None
     recipe, alignments = _fitted_to_start(settings.recipe_for(data.merged_pairs), job), None
     if recipe.guided_alignment:
