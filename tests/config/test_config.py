@@ -219,8 +219,9 @@ def test_each_section_has_a_valid_example():
 def test_the_published_schema_takes_the_shipped_configs_and_refuses_a_misspelt_key():
     schema = json.loads((REPOSITORY / "docs/config.schema.json").read_text())
     assert schema == json_schema.document(Sections), "run `make generated`"
+    validator = jsonschema.validators.validator_for(schema)(schema)
     for path in (REPOSITORY / "configs").glob("*.yml"):
         config = document.parse(path.read_text(), path.name).data
-        jsonschema.validate(config, schema)
+        validator.validate(config)
     with pytest.raises(jsonschema.ValidationError, match="'modle' was unexpected"):
-        jsonschema.validate(config | {"teacher": {"modle": "nano"}}, schema)
+        validator.validate(config | {"teacher": {"modle": "nano"}})
