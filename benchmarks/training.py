@@ -20,8 +20,9 @@ ONE_CORE = {"resources": {"cores": 1}}
 UNSCORED = {"bicleaner": {"default-threshold": 0}}
 TEACHERS = {
     "Marian": {"engine": "marian"},
-    "mtgraph, AdamW": {"optimizer": "adamw"},
-    "mtgraph, Muon": {"optimizer": "muon"},
+    "mtgraph, AdamW in float32": {"optimizer": "adamw", "precision": "float32"},
+    "mtgraph, Muon in float32": {"optimizer": "muon", "precision": "float32"},
+    "mtgraph at its defaults": {},  # Muon, in bfloat16 if the CPU has instructions for it
 }
 # The best of four trials; see docs/benchmarks.md.
 MARIAN_TUNED = {"lr-warmup": 400, "lr-decay-inv-sqrt": 400, "valid-mini-batch": 64}
