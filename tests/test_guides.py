@@ -39,6 +39,7 @@ def test_the_first_guide(first):
 @pytest.mark.parametrize(
     "name", ["corrections-in-ci", "firefox-student", "house-style", "small-language"]
 )
+@pytest.mark.long(minutes=3)
 def test_a_guide_that_goes_on_from_the_first(first, name, tmp_path):
     folder = shutil.copytree(first[0], tmp_path / name, symlinks=True)
     assert_as_shown(guides.follow(name, folder)[0])

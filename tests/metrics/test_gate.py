@@ -151,6 +151,7 @@ def test_an_identical_model_passes_and_a_damaged_one_fails_cached_or_not(project
     assert against_run.kinds("done") == set()
 
 
+@pytest.mark.long(minutes=2)
 def test_a_model_that_forgets_fails_on_a_test_set_that_its_config_does_not_name(project, first):
     old_tests = first.pairs("merge", "test-0")
     # The new data turns every translation round, and five of its sources are old test sentences.

@@ -166,6 +166,7 @@ def test_t5_is_used_as_it_is_without_training_data(project):
     assert all(part in marked for part in ("<b>", "%(count)d", "</b>", "{folder}", "Dateien"))
 
 
+@pytest.mark.long(minutes=2)
 def test_a_hugging_face_model_is_fine_tuned_and_tuned_and_its_start_is_the_baseline(project):
     hub_models.make("nllb", project.folder / "start")
     project.configure(

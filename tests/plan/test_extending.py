@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from support import toy
 from support.project import REPOSITORY, TINY_TEACHER
 
@@ -21,6 +23,7 @@ def apply_examples(project):
             (project.folder / "edited" / path).write_text(text)
 
 
+@pytest.mark.long(minutes=1)
 def test_the_manuals_examples_add_a_model_and_a_step(project):
     project.configure(
         [{"name": project.write_pairs("a", toy.pairs(400)), "trusted": True}],

@@ -230,6 +230,7 @@ def test_a_rehearsal_with_shards_runs_as_jobs_and_leaves_no_result(project):
     assert not list(project.folder.rglob("*.zst"))
 
 
+@pytest.mark.long(minutes=3)
 def test_the_guide(slurm, tmp_path):
     toy.write_files_of_the_guides(tmp_path)
     Project(tmp_path).mtgraph("init", "--src=en", "--trg=de", "phrases.en", "phrases.de")

@@ -128,6 +128,7 @@ def test_without_any_pairs_the_student_validates_on_distilled_ones(distilled):
     assert sorted(held_out + read_pairs(folder)) == sorted(MONO)
 
 
+@pytest.mark.long(minutes=3)
 def test_an_ensemble_teaches_a_student_that_is_judged_as_it_ships(project):
     student = TINY_TEACHER | {"width": 64, "epochs": 4}
     configure(

@@ -50,6 +50,7 @@ def left_behind(work_dir):
     return [path for name in folders for path in work_dir.glob(f"{name}/*")]
 
 
+@pytest.mark.long(minutes=1)
 def test_the_whole_graph_runs_on_nfs_and_is_shared_and_collected_there(nfs):
     project = Project(nfs)
     project.configure(

@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -37,11 +38,18 @@ def pytest_addoption(parser):
         action="store_true",
         help="run only the tests that download from the Hugging Face Hub",
     )
+    parser.addoption(
+        "--finish-by",
+        type=int,
+        metavar="UNIX_TIME",
+        help="skip each test that is marked as long and would not have ended by then",
+    )
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "downloads: the test downloads from the Hugging Face Hub")
     config.addinivalue_line("markers", "slow: the test takes more than about a second")
+    config.addinivalue_line("markers", "long(minutes): the test may take that long on a slow core")
     if not config.getoption("downloads"):
         stack = contextlib.ExitStack()
         config.add_cleanup(stack.close)
@@ -64,6 +72,13 @@ def pytest_collection_modifyitems(config, items):
     else:
         for item in downloading:
             item.add_marker(pytest.mark.skip("it downloads a model; `make test-downloads` runs it"))
+
+
+@pytest.hookimpl(tryfirst=True)  # before the fixtures, which may take most of the time
+def pytest_runtest_setup(item):
+    deadline, long = item.config.getoption("finish_by"), item.get_closest_marker("long")
+    if deadline is not None and long and time.time() + 60 * long.kwargs["minutes"] > deadline:
+        pytest.skip(f"NOT RUN, for lack of time: {item.nodeid}")
 
 
 def _skip_what_is_slow(event, arguments):

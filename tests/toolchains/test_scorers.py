@@ -51,6 +51,7 @@ def trained(public_data, tmp_path_factory):
     return score(project, multi30k(public_data, "val"), bicleaner, [train])
 
 
+@pytest.mark.long(minutes=14)
 def test_a_trained_bicleaner_tells_true_pairs_from_shuffled_ones(trained):
     tasks, separation = trained
     assert separation >= 0.98
@@ -58,6 +59,7 @@ def test_a_trained_bicleaner_tells_true_pairs_from_shuffled_ones(trained):
     assert names >= {"source.dict.gz", "target.dict.gz", "source.lm", "target.lm"}
 
 
+@pytest.mark.long(minutes=14)
 def test_a_downloaded_pack_serves_the_other_direction(project, trained, public_data, tmp_path):
     pack = Path(
         shutil.make_archive(tmp_path / "pack", "gztar", trained[0].output("bicleaner-model"))
@@ -79,6 +81,7 @@ def test_a_downloaded_pack_serves_the_other_direction(project, trained, public_d
     assert "is for en and de, not en and fr" in stderr
 
 
+@pytest.mark.long(minutes=14)
 def test_too_few_pairs_for_bicleaner_is_an_error_with_a_way_out(project):
     sets = [project.write_pairs("a", toy.pairs(50))]
     project.configure(sets, experiment={"bicleaner": {"scorer": "bicleaner"}})

@@ -5,6 +5,7 @@ import struct
 import time
 
 import psutil
+import pytest
 import torch
 
 from mtgraph.training import checkpoint_file
@@ -24,6 +25,7 @@ def test_an_altered_checkpoint_is_not_loaded(tmp_path):
     assert checkpoint_file.load(path, int) is None
 
 
+@pytest.mark.long(minutes=3)
 def test_a_run_killed_five_times_ends_with_the_same_weights(project):
     project.configure(
         [{"name": project.write_pairs("train", toy.pairs(1200)), "trusted": True}],

@@ -302,6 +302,7 @@ def test_a_fault_is_explained_and_the_last_good_checkpoint_stays(trained, tmp_pa
     assert "resuming from update 5" in (tmp_path / "events.jsonl").read_text()
 
 
+@pytest.mark.long(minutes=1)
 def test_two_processes_with_unequal_shares_learn_what_one_does(project, tmp_path):
     """Batches of one or two pairs leave a rank with nothing, as does an epoch's last update."""
     changes = ["teacher.batch-tokens=30", "teacher.accumulation=7", "teacher.epochs=1"]

@@ -242,6 +242,7 @@ def test_train_refuses_a_bad_config_and_files_from_elsewhere(deployment, tmp_pat
     assert not jsonschema.Draft7Validator(form).is_valid(config | {"teacher": {"heads": 0}})
 
 
+@pytest.mark.long(minutes=1)
 def test_hundreds_of_awkward_names_give_valid_distinct_tasks(deployment):
     project = Project(deployment.repository)
     awkward = [

@@ -119,6 +119,7 @@ def test_corpora_and_scores_equal_those_of_a_local_run(deployment, project, trai
     ).read_bytes()
 
 
+@pytest.mark.long(minutes=2)
 def test_a_sweep_takes_the_plain_runs_teacher_and_reports_on_its_best_variant(
     deployment, project, trained
 ):
@@ -129,6 +130,7 @@ def test_a_sweep_takes_the_plain_runs_teacher_and_reports_on_its_best_variant(
     assert b"decoding.beam-size" in artifact(deployment, group, "report-en-de", "summary.md")
 
 
+@pytest.mark.long(minutes=2)
 def test_back_translation_runs_in_shards_and_a_start_stage_keeps_nothing_that_follows_it(
     deployment, project, trained
 ):
@@ -311,6 +313,7 @@ def test_evaluate_keeps_the_model_although_the_merge_changes(deployment, pull_re
     assert metrics["dataset"] == "file_other.[LANG]"
 
 
+@pytest.mark.long(minutes=2)
 def test_rl_finetune_starts_from_the_model_and_its_result_can_be_evaluated(
     deployment, pull_request, trained
 ):
@@ -374,6 +377,7 @@ def test_generic_actions_reach_the_groups_of_trainings(deployment, project, pull
     assert deployment.services.states[clone] == "exception"
 
 
+@pytest.mark.long(minutes=3)
 def test_training_goes_on_along_a_chain_and_in_a_later_graph(
     deployment, project, trained, tmp_path
 ):
@@ -403,6 +407,7 @@ def test_training_goes_on_along_a_chain_and_in_a_later_graph(
     assert deployment.created_by(submit(deployment, project, *changes)) == {}
 
 
+@pytest.mark.long(minutes=2)
 def test_the_last_task_of_a_chain_goes_on_in_its_next_run_and_large_files_travel_in_parts(
     deployment, project, trained, monkeypatch
 ):
@@ -443,6 +448,7 @@ def test_a_failed_gate_fails_the_check_each_time_and_a_pull_request_cannot_publi
     assert b"<td>cached</td>" in artifact(deployment, group, "report-en-de", "report.html")
 
 
+@pytest.mark.long(minutes=4)
 def test_the_main_branch_publishes_and_becomes_the_baseline(deployment, project, trained):
     services = deployment.services
     services.secrets["project/mtgraph/level-3/publish"] = {"AWS_SECRET_ACCESS_KEY": "hush-hush"}
@@ -486,6 +492,7 @@ def test_submit_explains_what_is_missing(deployment, project, pull_request):
     assert "bad.tsv differs from the one in commit" in stale.stderr
 
 
+@pytest.mark.long(minutes=2)
 def test_a_rehearsal_is_estimated_and_leaves_nothing_in_the_index(deployment, project, trained):
     arguments = ["rehearse", "run.yml", "--on=taskcluster", "--target=merge", "--json"]
     following = project.start(*arguments, "--pr=7")
