@@ -54,7 +54,7 @@ def init(
     if mono and files:  # The shell gives only the first file of an unquoted glob to --mono.
         print(f"Parallel: {shlex.join(map(str, files))}\nMonolingual: {shlex.join(map(str, mono))}")
     if not mono:
-        print(f"Do you have text in {trg} alone? The model can learn from it: see mono-trg there.")
+        print(f"The model can also learn from text in {trg} alone: see mono-trg in {output}.")
     print(f"Wrote {output}. Next: mtgraph run {shlex.quote(str(output))}")
 
 
