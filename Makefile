@@ -16,6 +16,7 @@ COMPILE := $(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib pipeline t
 
 # `install` brings what the quick start and its page need. `setup` adds the extras, and the tools for development.
 install: $(RUNNABLE)
+	@echo "Installed. Next: source $(BIN)/activate"
 setup: $(INSTALLED)
 
 # Some indexes carry torch's build for CPUs. Otherwise uv fetches it from PyTorch's own.

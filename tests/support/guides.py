@@ -14,7 +14,9 @@ from pathlib import Path
 
 import polib
 
-GUIDES = Path(__file__).parents[2] / "docs/guides"
+from support.project import REPOSITORY
+
+GUIDES = REPOSITORY / "docs/guides"
 FIRST = "first-model"  # The other guides start in a copy of the folder that this one leaves.
 _BLOCK = re.compile(
     r'^```(?P<kind>\w+)(?: title="(?P<name>.+?)")?\n(?P<text>.*?)^```$', re.M | re.S
@@ -58,8 +60,8 @@ def write_files(folder, pairs, english, german, post_edits, formal_pairs, messag
 
 def follow(name, folder, env=None):
     """Return the commands that were run, and the guide with what they printed."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{(env or os.environ).get('PATH', '')}"
-    environment, commands = os.environ | (env or {}) | {"PATH": path}, []
+    environment, commands = os.environ | (env or {}), []
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
 
     def run(match):
         line, shown = match.groups()
@@ -82,5 +84,5 @@ def follow(name, folder, env=None):
 
 
 def _abridged(output, folder):
-    output = _PROGRESS.sub("…\n", output.replace(str(folder), "."))
+    output = _PROGRESS.sub("…\n", output.replace(str(folder), ".").replace(str(REPOSITORY), "."))
     return re.sub(r"\b([0-9a-f]{8})[0-9a-f]{24}\b", r"\1…", output)

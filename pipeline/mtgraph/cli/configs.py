@@ -80,7 +80,7 @@ def check(config: ConfigName, assignments: Assignments = None) -> None:
         names = [each.dataset.name for each in text.sets]
         shown = f"{len(names)} sets" if len(names) > 5 else ", ".join(names)
         print(f"  {f'{text.language} alone:':<12}{shown}")
-    for role in ("corrections", "glossary", "distilled"):
+    for role in ("corrections", "glossary", "distilled", "preferences", "prompts"):
         if names := [dataset.name for dataset in experiment.data.given[role]]:
             print(f"  {role + ':':<11} {', '.join(names)}")
     if student := experiment.student:

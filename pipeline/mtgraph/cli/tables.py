@@ -97,7 +97,7 @@ def print_results(outcomes: list[Outcome], results: dict[str, Results], file: Te
     print_failures(outcomes)
     console = _console(file)
     console.print(f"\n{_tally(outcomes)}")
-    print_yields(results, file)
+    print_yields(results, file, has_failed=any(outcome.state == "failed" for outcome in outcomes))
     if not any(own.best_model for own in results.values()) and all(
         outcome.entry for outcome in outcomes
     ):
@@ -107,14 +107,14 @@ def print_results(outcomes: list[Outcome], results: dict[str, Results], file: Te
                 console.print(f"{last.task.label}: {_shown(last.entry.output)}")
 
 
-def print_yields(by_direction: dict[str, Results], file: TextIO) -> None:
+def print_yields(by_direction: dict[str, Results], file: TextIO, has_failed: bool = False) -> None:
     for pair, results in by_direction.items():
         if len(by_direction) > 1 and (results.scores or results.best_model):
             _console(file).print(f"\nFrom {pair.replace('-', ' to ')}", style="bold")
-        _print_yield(results, file)
+        _print_yield(results, file, has_failed)
 
 
-def _print_yield(results: Results, file: TextIO) -> None:
+def _print_yield(results: Results, file: TextIO, has_failed: bool) -> None:
     console = _console(file)
     if results.ranking:
         console.print()
@@ -135,6 +135,10 @@ def _print_yield(results: Results, file: TextIO) -> None:
         name, folder = results.best_model
         if reservation := verdicts.reservation(results):
             console.print(f"\n{name} {reservation}. To see what it writes:")
+        elif has_failed:
+            console.print(
+                f"\nThe run failed, but it got as far as {name}. To see what that writes:"
+            )
         else:
             console.print(f"\nTranslate with {name}, {why_chosen(name)}:")
         server = " --endpoint URL" if (folder / CHAT_FILE).exists() else ""

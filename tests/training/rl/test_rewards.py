@@ -173,6 +173,7 @@ def test_the_code_of_a_reward_function_enters_the_digest_and_its_errors_are_loca
     stderr = shared.run("--target=rl-finetune", status=1).stderr
     (shared.folder / "helper.py").write_text("LIKED = 'Boot'")
     assert "own.py:6: TypeError" in stderr
+    assert "The run failed, but it got as far as" in stderr
 
 
 def test_a_bad_preference_is_located(shared):

@@ -17,7 +17,10 @@ _NAMES = {
     "rejected translation": "rejected mt mtoutput output machine machineoutput machinetranslation",
 }
 _NAMES_SHOWN = 8
-_ADVICE = "name the source, the chosen and the rejected translation, in that order, in `columns`"
+_ADVICE = (
+    "give your own names in this order: {name: file_..., columns: [SOURCE, CORRECTION, OUTPUT]}, "
+    "where the correction is the chosen translation"
+)
 
 
 def find(
