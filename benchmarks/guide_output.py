@@ -24,7 +24,7 @@ def write_files(folder):
     preferences = (tatoeba.preference(*each) for each in parts["preferences"])
     edits = [(each["prompt"], each["rejected"], each["chosen"]) for each in preferences]
     texts = english[:MONOLINGUAL], german[MONOLINGUAL:]
-    formal = tatoeba.in_house_style(parts["dev"])[:500]
+    formal = tatoeba.in_house_style(parts["dev"])[:1000]
     guides.write_files(folder, pairs[:PAIRS], *texts, edits, formal, MESSAGES)
 
 

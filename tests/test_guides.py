@@ -23,7 +23,7 @@ def assert_as_shown(commands):
 
 
 def models_in(output):
-    return set(re.findall(r"^(\S+) .* \d+\.\d +\d+\.\d$", output, re.M))
+    return set(re.findall(r"^(\S+) .*@\w+ +\d+\.\d ", output, re.M))
 
 
 @pytest.fixture(scope="module")

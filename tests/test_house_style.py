@@ -62,6 +62,7 @@ def test_post_edits_change_the_style_and_the_gate_holds_the_model_to_it(configur
 
     stricter = configured.mtgraph("run", "run.yml", "--set=gate.floors.function=1.5", status=3)
     assert "is under its floor of 1.5" in stricter.stdout
+    assert "chrF  Own measure" in stricter.stdout
 
     hypotheses = tasks.outputs("evaluate")[0] / "hypotheses.txt"
     files = f"--hyp={hypotheses}", "--ref=test.de", "--source=test.en"

@@ -51,7 +51,8 @@ def write_files(folder, pairs, english, german, post_edits, formal_pairs, messag
     write_lines("english.txt", english)
     write_lines("german.txt", german)
     write_table("post-edits.csv", ("source", "output", "correction"), post_edits)
-    write_table("formal.csv", ("en", "de"), formal_pairs)
+    write_table("formal.csv", ("en", "de"), formal_pairs[::2])
+    write_table("test.csv", ("en", "de"), formal_pairs[1::2])
     catalogue = polib.POFile()
     catalogue.metadata = {"Language": "de", "Content-Type": "text/plain; charset=UTF-8"}
     catalogue.extend(polib.POEntry(msgid=message) for message in messages)

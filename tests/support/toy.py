@@ -67,4 +67,4 @@ def write_files_of_the_guides(folder):
     english, german = zip(*pairs(200, 600), strict=True)
     edits = [(s, t, t.replace(" am ", " an dem ")) for s, t in pairs(300, 800) if " am " in t]
     texts = english[:100], german[100:]
-    guides.write_files(folder, pairs(600), *texts, edits, pairs(20, 1100), ["Sell {count} books."])
+    guides.write_files(folder, pairs(600), *texts, edits, pairs(40, 1100), ["Sell {count} books."])

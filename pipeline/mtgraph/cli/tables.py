@@ -15,7 +15,7 @@ from rich.text import Text
 
 from mtgraph.cli import verdicts
 from mtgraph.config import swept_values
-from mtgraph.config.measures import HEADLINE, METRICS
+from mtgraph.config.measures import HEADLINE, METRICS, OWN
 from mtgraph.config.settings.choose_variant import Ranking
 from mtgraph.config.settings.fetch_model import CHAT_FILE
 from mtgraph.history.estimates import Expected
@@ -174,20 +174,20 @@ def _print_failure(outcome: Outcome) -> None:
 
 
 def _print_scores(results: Results, file: TextIO) -> None:
-    shown = [name for name in HEADLINE if name in results.scores[0]]
+    shown = [name for name in (*HEADLINE, OWN) if any(name in row for row in results.scores)]
     of_models = results.scores_of_best_variant if results.ranking else results.scores
     names = {row.get("dataset-id"): row["dataset"] for row in of_models}
     looked_up = [
         row | {"model": "(nearest training pair)", "dataset": names[row["dataset-id"]]}
         for row in results.lookups
-        # A sweep's variants may each have their own, and the lookup has no score by COMET.
-        if not results.ranking and "comet" not in shown and row.get("dataset-id", "") in names
+        # A sweep's variants may each have their own.
+        if not results.ranking and row.get("dataset-id", "") in names
     ]
     rows = (
         [
             _model(row, results),
             set_name(row["dataset"], row.get("dataset-id")),
-            *(METRICS[m].shown(row[m]["score"]) for m in shown),
+            *(METRICS[m].shown(row[m]["score"]) if m in row else "" for m in shown),
         ]
         for row in [*of_models, *looked_up]
         if row["model"] not in results.rejected

@@ -148,7 +148,7 @@ TABLE = [
     _row(
         "existing_tasks",
         "not done yet",
-        "tasks are reused through the cache, or by `previous-group-ids`",
+        "it is ignored; tasks are reused through the cache, or by `previous-group-ids`",
     ),
 ]
 

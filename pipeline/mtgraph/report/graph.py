@@ -3,13 +3,14 @@
 import graphlib
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
+from itertools import chain
 
 from markupsafe import Markup
 
 from mtgraph.report.content import Json
 from mtgraph.report.edges import direct
 from mtgraph.report.figure import BLUE, GREEN, GREY, ORANGE, axes, svg
+from mtgraph.report.layout import laid_out
 
 _COLUMN, _ROW = 1.55, 0.56  # inches
 _START_OF_PASS = "tokenize"
@@ -29,9 +30,8 @@ def draw(tasks: Sequence[Json]) -> Markup:
         kind: {kind_of[p] for task in own for p in task["dependencies"] if p in kind_of} - {kind}
         for kind, own in by_kind.items()
     }
-    parents = direct(needed)
-    places = _places(parents)
-    columns, rows = ([place[axis] for place in places.values()] for axis in (0, 1))
+    places, routes = laid_out(direct(needed))
+    columns, rows = zip(*chain(places.values(), *routes.values()), strict=True)
     with axes(_COLUMN * (max(columns) - min(columns) + 1), _ROW * (max(rows) + 1)) as chart:
         chart.set(position=(0, 0, 1, 1), xlim=(min(columns) - 0.5, max(columns) + 0.5))
         chart.set(ylim=(max(rows) + 0.5, -0.5))
@@ -47,18 +47,16 @@ def draw(tasks: Sequence[Json]) -> Markup:
             boxes[kind] = chart.text(
                 *places[kind], text, ha="center", va="center", size=8, bbox=style
             )
-        for kind, own_parents in parents.items():
-            for parent in sorted(own_parents):
-                (x, y), (from_x, from_y) = places[kind], places[parent]
-                bend = 0.35 if y - from_y > 1 and abs(x - from_x) < 1 else 0.0
-                arrow: dict[str, object] = {
-                    "arrowstyle": "->",
-                    "color": GREY,
-                    "connectionstyle": f"arc3,rad={bend}",
-                    "patchA": boxes[parent].get_bbox_patch(),
-                    "patchB": boxes[kind].get_bbox_patch(),
-                }
-                chart.annotate("", places[kind], places[parent], arrowprops=arrow)
+        for (parent, kind), bends in routes.items():
+            start, end = boxes[parent].get_bbox_patch(), boxes[kind].get_bbox_patch()
+            arrow: dict[str, object] = {"arrowstyle": "->", "color": GREY}
+            arrow |= {"patchA": start, "patchB": end}
+            if bends:
+                line = arrow | {"arrowstyle": "-", "patchB": None, "shrinkB": 0}
+                chart.annotate("", bends[0], places[parent], arrowprops=line)
+                chart.plot(*zip(*bends, strict=True), color=GREY, linewidth=1)
+                arrow |= {"patchA": None, "shrinkA": 0}
+            chart.annotate("", places[kind], [places[parent], *bends][-1], arrowprops=arrow)
         return svg(chart, "The task graph, by kind")
 
 
@@ -87,23 +85,3 @@ def boxes_of(tasks: Sequence[Json]) -> dict[str, str]:
         else kind
         for label, kind in kinds.items()
     }
-
-
-def _places(parents: dict[str, set[str]]) -> dict[str, tuple[float, int]]:
-    """Places each kind as low as its children allow, and near to their middle."""
-    children = {kind: [child for child in parents if kind in parents[child]] for kind in parents}
-    rows: dict[str, int] = {}
-    for kind, own in parents.items():
-        rows[kind] = 1 + max((rows[parent] for parent in own), default=-1)
-    for kind in reversed(parents):
-        rows[kind] = min((rows[child] - 1 for child in children[kind]), default=rows[kind])
-    places: dict[str, tuple[float, int]] = {}
-    for row in sorted(set(rows.values()), reverse=True):
-        pulls = {
-            kind: fmean([places[child][0] for child in children[kind]] or [9])
-            for kind in parents
-            if rows[kind] == row
-        }
-        in_order = sorted(pulls, key=pulls.__getitem__)
-        places |= {kind: (column, row) for column, kind in enumerate(in_order)}
-    return places

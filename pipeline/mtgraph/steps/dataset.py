@@ -61,6 +61,6 @@ def conclude(request: Request, count: int, units: str, job: Job) -> None:
     if skipped:
         job.events.note(f"skipped: {skipped}")
     for reason, where in stats.first_skipped.items() if files else ():
-        job.events.note(f"the first skipped as {reason}: {where}")
+        job.events.note(f"the first of those skipped ({reason}): {where}")
     origin = {"fetched": stats.fetched, "licence": stats.licence}
     job.write_json(STATS, {"kept": count, "skipped": stats.skipped} | origin)

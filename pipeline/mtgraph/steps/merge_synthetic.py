@@ -17,7 +17,7 @@ def run(settings: Settings, job: Job) -> None:
     outcomes = Outcomes([*FAULTS, "in-validation-or-test"])
     written = Corpus.at(job.outputs, settings).write(outcomes.kept(_judged(settings, job)))
     counts = outcomes.counts
-    advice = "the model that made them is too weak; give it more `epochs`, or more pairs"
+    advice = "the model that made them is too weak; raise backward.epochs, or give it more pairs"
     if not written:
         raise DataError(f"no synthetic pair is left: checking them {counts.describe()}; {advice}")
     if counts.is_heavy_loss:
