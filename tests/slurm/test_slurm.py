@@ -230,6 +230,18 @@ def test_a_rehearsal_with_shards_runs_as_jobs_and_leaves_no_result(project):
     assert not list(project.folder.rglob("*.zst"))
 
 
+def test_the_jobs_of_an_abandoned_rehearsal_can_be_cancelled(project, slurm):
+    project.configure([project.write_pairs("a", toy.pairs(9))], slurm={"partition": "gpu"})
+    rehearsal = project.start("rehearse", "run.yml", ON_SLURM, "--target=clean")
+    for line in rehearsal.stderr:
+        if "Logging out" in line:
+            rehearsal.terminate()
+    assert rehearsal.wait() != 0
+    assert slurm.jobs()
+    assert "Cancelled" in project.mtgraph("cancel").stdout
+    assert slurm.jobs() == {}
+
+
 @pytest.mark.long(minutes=3)
 def test_the_guide(slurm, tmp_path):
     toy.write_files_of_the_guides(tmp_path)

@@ -15,17 +15,21 @@ def cancel(
     ] = None,
     work_dir: WorkDir = DEFAULT_WORK_DIR,
 ) -> None:
-    """Cancel the Slurm jobs of a run. Its checkpoints stay."""
+    """Cancel the Slurm jobs of a run or a rehearsal. Its checkpoints stay."""
+    from mtgraph.executors import rehearsals
     from mtgraph.executors.slurm import submission
     from mtgraph.store.store import Store
 
-    store = Store(work_dir)
-    names = sorted(submission.active(store))
+    real = Store(work_dir)
+    stores = {
+        name: own for own in (real, *rehearsals.left(real)) for name in submission.active(own)
+    }
+    names = sorted(stores)
     if run:
         names = names[-1:] if run == "latest" else [name for name in names if run in name]
     if len(names) > 1:
         raise UsageError(f"say which run: {' or '.join(names)}")
-    if count := sum(submission.cancel(store, name) for name in names):
+    if count := sum(submission.cancel(stores[name], name) for name in names):
         jobs = "1 job" if count == 1 else f"{count} jobs"
         print(f"Cancelled {jobs} of the run {names[0]}")
     else:

@@ -16,13 +16,18 @@ from mtgraph.store.store import REHEARSALS, Store
 @contextlib.contextmanager
 def stage(real: Store) -> Iterator[Store]:
     """Give an empty store, having cleared away what earlier rehearsals left."""
-    for folder in trash.listed(real.work_dir / REHEARSALS):
-        with try_lock(real.lock(f"rehearsal-{folder.name}")) as lock:
-            if lock is not None and not leases.live(Store(folder)):
-                real.remove(folder)
+    for earlier in left(real):
+        with try_lock(real.lock(f"rehearsal-{earlier.work_dir.name}")) as lock:
+            if lock is not None and not leases.live(earlier):
+                real.remove(earlier.work_dir)
     name = secrets.token_hex(4)
     with wait_for_lock(real.lock(f"rehearsal-{name}")):
         yield Store(real.work_dir / REHEARSALS / name)
+
+
+def left(real: Store) -> list[Store]:
+    """Return the stores of the rehearsals that are under way, or that failed or were stopped."""
+    return [Store(folder) for folder in trash.listed(real.work_dir / REHEARSALS)]
 
 
 def clear(store: Store, real: Store, outcomes: list[Outcome]) -> None:

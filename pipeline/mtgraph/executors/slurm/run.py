@@ -17,7 +17,11 @@ from mtgraph.plan.graph import Task
 from mtgraph.store.store import Store
 
 _LOGIN_CORES = 4  # other users share the login node
-_GOES_ON = "The run goes on without this command. The same command follows it again"
+_GOES_ON = (
+    "The run goes on without this command. "
+    "The same command follows it again, and `mtgraph cancel` ends it."
+)
+_REHEARSAL_GOES_ON = "The rehearsal's jobs are left in the queue. `mtgraph cancel` ends them."
 
 
 def run_on_slurm(
@@ -39,7 +43,8 @@ def run_on_slurm(
 
         outcomes = _follow(state, observer, detach) if submitted.requests else submitted.planned
         if any(o.state == "pending" and o.task.label in submitted.requests for o in outcomes):
-            observer.announce(f"{_GOES_ON}, and `mtgraph cancel` ends it.")
+            is_rehearsal = any(task.step.rehearsal for task in tasks)
+            observer.announce(_REHEARSAL_GOES_ON if is_rehearsal else _GOES_ON)
             if held_back := state.held_back():
                 observer.announce(
                     f"warning: until then, these are not submitted: {', '.join(held_back)}"
