@@ -6,6 +6,7 @@ To Lightning, an epoch is the stretch between two validations: a pass over the d
 
 import functools
 import logging
+import math
 import shutil
 import warnings
 from collections.abc import Iterator, Sequence
@@ -35,6 +36,7 @@ from mtgraph.training.validation import Validation
 
 _LOADER_WORKERS_OF_A_GPU = 2
 _PAIRS_FOR_FREQUENCIES = 20_000
+_SHARE_OF_A_STRETCH = 2e-5
 
 
 @device.borrowed()
@@ -69,7 +71,10 @@ def _start(job: TrainingJob) -> TrainableModel:
 
 def _log_frequencies(corpus: TokenizedCorpus, vocabulary: int) -> torch.Tensor:
     """Return how common each target token is. Learning that would take hundreds of updates."""
-    rows = range(0, len(corpus), -(-len(corpus) // _PAIRS_FOR_FREQUENCIES))
+    # A large corpus is sampled in stretches, since single pairs would bring in the whole file.
+    length = math.ceil(len(corpus) * _SHARE_OF_A_STRETCH)
+    starts = range(0, len(corpus), length * math.ceil(len(corpus) / _PAIRS_FOR_FREQUENCIES))
+    rows = (row for start in starts for row in range(start, min(start + length, len(corpus))))
     tokens = np.concatenate([corpus.pair(row)[1] for row in rows])
     logs = np.log(np.bincount(tokens, minlength=vocabulary) + 0.5)
     return torch.tensor(logs - logs.mean(), dtype=torch.float32)
