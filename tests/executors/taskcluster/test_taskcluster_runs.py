@@ -146,6 +146,14 @@ def test_back_translation_runs_in_shards_and_a_start_stage_keeps_nothing_that_fo
     assert set(created) == {"back-translate-de-en-1", "merge-synthetic-de-en", "tokenize-en-de"}
 
 
+@pytest.mark.long(minutes=2)
+def test_a_memory_is_added_without_training_again(deployment, project, trained):
+    tasks = finish(deployment, group := submit(deployment, project, "--set=memory={}"))
+    assert "add-memory-en-de" in tasks
+    assert "train-teacher-en-de" not in tasks
+    assert b"add-memory" in artifact(deployment, group, "report-en-de", "summary.md")
+
+
 def test_a_request_that_fails_once_costs_no_run(deployment, trained):
     assert deployment.services.outages == deployment.services.failing_uploads == []
     assert {deployment.attempts[id_] for id_ in deployment.created_by(trained).values()} == {1}
