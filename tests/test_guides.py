@@ -32,6 +32,7 @@ def first(tmp_path_factory):
     return folder, guides.follow(guides.FIRST, folder)[0]
 
 
+@pytest.mark.slow
 def test_the_first_guide(first):
     assert_as_shown(first[1])
 
@@ -39,6 +40,7 @@ def test_the_first_guide(first):
 @pytest.mark.parametrize(
     "name", ["corrections-in-ci", "firefox-student", "house-style", "small-language"]
 )
+@pytest.mark.slow
 @pytest.mark.long(minutes=3)
 def test_a_guide_that_goes_on_from_the_first(first, name, tmp_path):
     folder = shutil.copytree(first[0], tmp_path / name, symlinks=True)
@@ -46,6 +48,7 @@ def test_a_guide_that_goes_on_from_the_first(first, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["from-mozilla", "taskcluster"])
+@pytest.mark.slow
 def test_a_guide_that_trains_nothing(name, tmp_path):
     if name == "taskcluster" and not shutil.which("jq"):
         pytest.skip("jq is not installed")
