@@ -61,7 +61,7 @@ def test_the_run_ends_in_that_model_and_exports_the_network_with_its_own_scores(
     assert len(shown) == 4
     assert all(f"  {source}\n    {text}\n" in tasks.stderr for source, text in shown)
     assert (
-        "703 sentences of 702 training pairs"
+        "702 training pairs, split into 703 sentences"
         in (tasks.output("report") / "report.html").read_text()
     )
     assert "| `file_test.[LANG]` |" in (tasks.output("export") / "marian/README.md").read_text()
