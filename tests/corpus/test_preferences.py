@@ -116,7 +116,7 @@ def test_every_layout_gives_the_same_preferences(read, name, content, options):
         (
             "a.csv",
             b"source,mt,pe\nYes.,Ja.,Ja.\n",
-            r"no pairs \(skipped: 1 with two equal translations",
+            r"no pairs \(skipped: 1 with equal candidates",
         ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

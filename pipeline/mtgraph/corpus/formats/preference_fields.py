@@ -56,7 +56,7 @@ def pairs_of(texts: Sequence[str], stats: ReadStats, where: str) -> Iterator[Pai
     if not (source.strip() and chosen.strip()):
         stats.skip("without a source or a chosen translation", where)
     elif chosen == rejected:
-        stats.skip("with two equal translations", where)
+        stats.skip("with equal candidates", where)
     else:
         yield from ((source, chosen), (source, rejected))
 
