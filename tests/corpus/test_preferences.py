@@ -113,11 +113,7 @@ def test_every_layout_gives_the_same_preferences(read, name, content, options):
             r"a\.jsonl:2: expected the names prompt",
         ),
         ("a.jsonl", b'{"prompt": "a", "chosen": 1, "rejected": "b"}', "needs text under chosen"),
-        (
-            "a.csv",
-            b"source,mt,pe\nYes.,Ja.,Ja.\n",
-            r"no pairs \(skipped: 1 with equal candidates",
-        ),
+        ("a.csv", b"source,mt,pe\nYes.,Ja.,Ja.\n", r"no pairs \(skipped: 1 with equal candidates"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
