@@ -45,6 +45,7 @@ def output(tasks, label):
     return next(tasks.output_of(task) for task in tasks if task["label"] == label)
 
 
+@pytest.mark.long(minutes=2)
 def test_each_direction_ends_in_a_model_a_verdict_and_an_export(project, tasks):
     for kind in ("train-teacher", "gate", "export", "report"):
         assert sorted(task["pair"] for task in tasks if task["kind"] == kind) == ["de-en", "en-de"]
@@ -69,6 +70,7 @@ def test_each_direction_ends_in_a_model_a_verdict_and_an_export(project, tasks):
     )
 
 
+@pytest.mark.long(minutes=2)
 def test_the_teacher_learns_synthetic_pairs_of_real_targets_and_no_test_sentence(tasks):
     synthetic = tasks.pairs("merge-synthetic")
     assert {de for _, de in synthetic} <= {de for _, de in MONOLINGUAL}
@@ -85,6 +87,7 @@ def test_the_teacher_learns_synthetic_pairs_of_real_targets_and_no_test_sentence
 
 
 @pytest.mark.parametrize("search", ["sampling", "beam"])
+@pytest.mark.long(minutes=2)
 def test_shards_threads_and_a_kill_change_no_translation(
     project, tasks, tmp_path, monkeypatch, search
 ):

@@ -49,6 +49,7 @@ def own_scores(folders):
     return {row["model"]: row["function"] for row in rows}
 
 
+@pytest.mark.long(minutes=2)
 def test_post_edits_change_the_style_and_the_gate_holds_the_model_to_it(configured):
     tasks = configured.run()
     scores = own_scores(tasks.outputs("evaluate"))

@@ -38,6 +38,7 @@ def rehearsed(project):
     return project.json("rehearse", "run.yml")
 
 
+@pytest.mark.long(minutes=3)
 def test_every_task_is_estimated_at_its_real_size(project, rehearsed):
     tasks = {task["label"]: task for task in rehearsed["tasks"]}
     assert tasks.keys() == {task["label"] for task in project.plan() if task["kind"] != "publish"}
@@ -52,6 +53,7 @@ def test_every_task_is_estimated_at_its_real_size(project, rehearsed):
     assert 0.7 * size < tasks["clean-file-pairs"]["disk-bytes"] < 2 * size
 
 
+@pytest.mark.long(minutes=3)
 def test_nothing_is_left_but_the_estimates(project, rehearsed):
     left = [p for p in (project.folder / ".mtgraph").rglob("*") if p.is_file() and p.stat().st_size]
     assert [path.name for path in left] == ["estimates.json"]
@@ -60,6 +62,7 @@ def test_nothing_is_left_but_the_estimates(project, rehearsed):
     assert project.plan().kinds("cached") == set()
 
 
+@pytest.mark.long(minutes=3)
 def test_plan_shows_the_estimates_and_which_are_of_other_settings(project, rehearsed):
     planned = {task["label"]: task["estimate"] for task in project.plan()}
     [teacher] = [task for task in rehearsed["tasks"] if task["kind"] == "train-teacher"]
@@ -71,6 +74,7 @@ def test_plan_shows_the_estimates_and_which_are_of_other_settings(project, rehea
     assert "train-teacher-en-de" not in marked
 
 
+@pytest.mark.long(minutes=3)
 def test_run_warns_of_days_and_of_a_full_disk_unless_that_is_cached(project, rehearsed):
     saved = json.loads((project.folder / ".mtgraph/estimates.json").read_text())
     [own] = saved["experiments"].values()

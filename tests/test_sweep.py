@@ -40,6 +40,7 @@ def read(path):
     return json.loads(path.read_bytes())
 
 
+@pytest.mark.long(minutes=2)
 def test_the_best_variant_on_validation_is_gated_published_and_found_again(project, tasks):
     ranked = read(tasks.output("choose-variant") / "sweep.json")["variants"]
     assert [row["variant"]["teacher.learning-rate"] for row in ranked] == [GOOD, BAD]
@@ -56,6 +57,7 @@ def test_the_best_variant_on_validation_is_gated_published_and_found_again(proje
     assert [row["chrf"] for row in run["scores"]] == [metrics["chrf"]["score"]]
 
 
+@pytest.mark.long(minutes=2)
 def test_gc_keeps_the_best_variant_and_its_scores_over_the_others(project, tasks):
     collected = project.json("cache", "gc", "--older-than=0s", "--dry-run")
     kept, removed = ([e["kind"] for e in collected[k] if e["model"]] for k in ("kept", "removed"))
@@ -63,6 +65,7 @@ def test_gc_keeps_the_best_variant_and_its_scores_over_the_others(project, tasks
     assert "passes against" in project.mtgraph("compare", "latest", "latest").stdout
 
 
+@pytest.mark.long(minutes=2)
 def test_the_report_and_the_terminal_compare_the_variants(tasks):
     page = (tasks.output("report") / "report.html").read_text()
     assert 'aria-label="chrF of each variant"' in page
@@ -83,6 +86,7 @@ def test_a_swept_seed_gives_each_setting_its_mean_and_spread():
     assert Ranking(1, "chrf", 100, variants[:2]).over_seeds(variants[0]) is None
 
 
+@pytest.mark.long(minutes=2)
 def test_a_further_value_trains_only_its_own_model(project, tasks):
     more = f"--set=sweep.teacher.learning-rate=[{BAD:.0e}, 0.02, {GOOD}]"
     pending = [task for task in project.plan(more) if task["state"] == "pending"]

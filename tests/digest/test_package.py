@@ -134,6 +134,7 @@ def mutate(node):
 
 
 @pytest.mark.slow
+@pytest.mark.long(minutes=2)
 def test_no_edit_to_code_that_ran_leaves_the_digest_unchanged(project, copy, tmp_path):
     (traces := tmp_path / "traces").mkdir()
     (traces / "sitecustomize.py").write_text(TRACER)

@@ -80,6 +80,7 @@ def test_two_runs_at_once_build_the_dataset_that_they_share_once(project):
     assert [task["state"] for task in cleaned] == ["done", "done"]
 
 
+@pytest.mark.long(minutes=2)
 def test_a_short_round_of_faults_loses_nothing():
     if subprocess.run([*faults.UNSHARE, "true"], check=False).returncode:
         pytest.skip("this machine allows no user namespaces, so there is no disk to fill")

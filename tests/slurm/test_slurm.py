@@ -42,6 +42,7 @@ def project(tmp_path, slurm):
     return Project(folder, dict(slurm.env))
 
 
+@pytest.mark.long(minutes=6)
 def test_the_ci_config_ends_as_it_does_locally_whatever_befalls_its_training(project, slurm):
     command = ["run", "ci", "--json", "--set=resources.cores=1"]
     locally = project.start(*command, "--work-dir=local")

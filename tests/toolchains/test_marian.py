@@ -169,6 +169,7 @@ def assert_marian_scores_alike(stored, tool, folder):
     assert ours.tolist() == pytest.approx(theirs, abs=1e-3)
 
 
+@pytest.mark.long(minutes=4)
 def test_a_killed_training_resumes_from_its_checkpoint(tmp_path, trained):
     project = configured(tmp_path, teacher=MARIAN | {"epochs": 30})
     run = project.start("run", "run.yml", "--target", "train-teacher")
@@ -187,6 +188,7 @@ def test_a_killed_training_resumes_from_its_checkpoint(tmp_path, trained):
     assert not list(tmp_path.glob(".mtgraph/checkpoints/*"))
 
 
+@pytest.mark.long(minutes=4)
 def test_marian_trains_and_decodes_with_split_vocabularies(project, trained):
     by_marian = "--set=marian-args.decoding-teacher={mini-batch-words: 500}"
     tasks = project.run("--set=experiment.spm-vocab-split=true", by_marian)

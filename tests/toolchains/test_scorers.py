@@ -88,6 +88,7 @@ def test_too_few_pairs_for_bicleaner_is_an_error_with_a_way_out(project):
     assert "or use the builtin scorer" in project.run("--target", "bicleaner", status=1).stderr
 
 
+@pytest.mark.long(minutes=7)
 def test_the_fluency_filter_drops_garbled_text_beside_any_scorer(project):
     generator = random.Random(0)
 
