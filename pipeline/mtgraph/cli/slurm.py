@@ -22,7 +22,9 @@ def cancel(
 
     real = Store(work_dir)
     stores = {
-        name: own for own in (real, *rehearsals.left(real)) for name in submission.active(own)
+        name: own
+        for own in (real, *rehearsals.remaining_stores(real))
+        for name in submission.active(own)
     }
     names = sorted(stores)
     if run:

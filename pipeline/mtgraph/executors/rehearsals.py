@@ -16,7 +16,7 @@ from mtgraph.store.store import REHEARSALS, Store
 @contextlib.contextmanager
 def stage(real: Store) -> Iterator[Store]:
     """Give an empty store, having cleared away what earlier rehearsals left."""
-    for earlier in left(real):
+    for earlier in remaining_stores(real):
         with try_lock(real.lock(f"rehearsal-{earlier.work_dir.name}")) as lock:
             if lock is not None and not leases.live(earlier):
                 real.remove(earlier.work_dir)
@@ -25,7 +25,7 @@ def stage(real: Store) -> Iterator[Store]:
         yield Store(real.work_dir / REHEARSALS / name)
 
 
-def left(real: Store) -> list[Store]:
+def remaining_stores(real: Store) -> list[Store]:
     """Return the stores of the rehearsals that are under way, or that failed or were stopped."""
     return [Store(folder) for folder in trash.listed(real.work_dir / REHEARSALS)]
 
